@@ -1,0 +1,2 @@
+title: Introduction to Artificial Intelligence
+timezone: America/Regina

@@ -1,0 +1,3 @@
+"""Fairmark: a mark depends on the student's work and on nothing else."""
+
+__version__ = "0.1.0"

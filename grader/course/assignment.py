@@ -1,0 +1,77 @@
+"""A course, and an assignment as one self-contained value that can travel to a worker."""
+
+import os
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from grader.course.settings import read_settings
+from grader.course.spec import AssignmentSpec, CourseSpec
+from grader.errors import FairmarkError, suggest
+from grader.files import Files, digest, digest_files, read_folder
+
+PROBES = "probes.py"
+
+
+def is_test_file(path: str) -> bool:
+    name = PurePosixPath(path).name
+    return fnmatch(name, "test_*.py") or fnmatch(name, "*_test.py")
+
+
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    spec: AssignmentSpec
+    provided: Files  # provided code, probes.py and data/...: public, and put in every sandbox
+    public: Files  # public tests
+    hidden: Files = field(default_factory=dict)  # hidden tests and their oracles
+    solution: Files = field(default_factory=dict)  # the reference, as if it had been handed in
+    handout: bytes = b""
+    image: str | None = None  # the course's base image
+
+    @cached_property
+    def digest(self) -> str:
+        parts = (self.provided, self.public, self.hidden, self.solution)
+        return digest(self.name, self.spec, self.image, *map(digest_files, parts))
+
+
+class Course:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        if not (self.root / "course.yaml").is_file():
+            raise FairmarkError(
+                f"{self.root} has no course.yaml. Pass --course DIR, or make a course with `fairmark init DIR`."
+            )
+        self.spec = read_settings(self.root / "course.yaml", CourseSpec)
+
+    @property
+    def home(self) -> Path:
+        """Where the gradebook lives."""
+        return Path(os.environ.get("FAIRMARK_HOME") or self.root / ".fairmark").resolve()
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(path.parent.name for path in self.root.glob("reference/*/assignment.yaml"))
+
+    def assignment(self, name: str) -> Assignment:
+        if name not in self.names:
+            raise FairmarkError(f"There is no reference/{name}/assignment.yaml. {suggest(name, self.names)}")
+        settings = self.root / "reference" / name / "assignment.yaml"
+        spec = read_settings(settings, AssignmentSpec)
+        rest = read_folder(settings.parent)
+        del rest[settings.name]
+        for key, listed in (("files", spec.files), ("provided", spec.provided)):
+            for path in listed:
+                if path not in rest:
+                    raise FairmarkError(f"{settings}: {key}: {path} is not beside it. {suggest(path, rest)}")
+        handout = rest.pop("handout.md", b"")
+        provided = {path: rest.pop(path) for path in (*spec.provided, PROBES) if path in rest}
+        provided |= {f"data/{path}": data for path, data in read_folder(self.root / "data" / name).items()}
+        public = {path: rest.pop(path) for path in list(rest) if is_test_file(path) and path not in spec.files}
+        hidden = {
+            path: data
+            for path, data in read_folder(self.root / "tests_hidden" / name).items()
+            if PurePosixPath(path).parts[0] not in ("samples", "samples.yaml", "mutants.yaml")
+        }
+        return Assignment(name, spec, provided, public, hidden, rest, handout, self.spec.image)

@@ -1,0 +1,1 @@
+"""From whatever was handed in to one set of files per student."""

@@ -1,0 +1,1 @@
+"""From (assignment, files, seed) to a verdict per test. Nothing here touches a database."""

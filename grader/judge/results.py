@@ -1,0 +1,73 @@
+"""What judging produces. The gradebook stores these as JSON, so a change here is a change of stored format."""
+
+from enum import StrEnum
+from fractions import Fraction
+
+from msgspec import Struct
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"  # a wrong answer, or a missing file or name
+    ERROR = "error"  # the student's code raised an exception
+    TIMEOUT = "timeout"
+    MEMORY = "memory"
+    CRASHED = "crashed"  # the student's process ended, or sent nonsense
+    BLOCKED = "blocked"  # not run, because a test that it needs did not pass
+    NEEDS_REVIEW = "needs_review"  # the tests cannot tell; a person must
+    NOT_GRADED = "not_graded"  # our fault: never a zero, and never reused
+
+
+class TestInfo(Struct, frozen=True, omit_defaults=True):
+    """What is known of a test before it runs."""
+
+    __test__ = False
+
+    id: str  # a hidden test's is for staff only, as it holds the parametrize id
+    question: str
+    title: str
+    ordinal: int  # from 1, within its question
+    hidden: bool
+    digest: str  # covers all of the course that can change its outcome, and so not weight, title or hint
+    weight: str = "1"  # a fraction's text
+    hint: str = ""
+    option: str = ""  # a question with options is worth its best one
+    needs: tuple[str, ...] = ()  # ids of earlier tests
+    cpu_seconds: float = 2.0
+
+    @property
+    def share(self) -> Fraction:
+        return Fraction(self.weight)
+
+
+class Note(Struct, frozen=True, omit_defaults=True):
+    """Something that we did to get the work to load."""
+
+    text: str  # our own words, naming file and line
+    detail: str = ""  # the student's exception text: as secret as the test that the note belongs to
+
+
+class Figure(Struct, frozen=True, omit_defaults=True):
+    """A grid for a report to draw."""
+
+    caption: str
+    rows: tuple[tuple[str, ...], ...]
+    marked: tuple[tuple[int, int], ...] = ()  # (row, column)
+
+
+class TestResult(Struct, frozen=True, omit_defaults=True):
+    """Every text is capped and has been through `printable`. For a hidden test, all of it is staff-only."""
+
+    __test__ = False
+
+    id: str
+    outcome: Outcome
+    message: str = ""  # why it did not pass, with expected and actual
+    traceback: str = ""  # the student's own frames
+    calls: tuple[str, ...] = ()  # the last calls into the student's code, with inputs and results
+    output: str = ""
+    figures: tuple[Figure, ...] = ()
+    notes: tuple[Note, ...] = ()
+    remarks: tuple[str, ...] = ()  # from the test to the marker
+    cpu_seconds: float = 0.0
+    memory_mb: int = 0

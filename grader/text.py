@@ -1,0 +1,22 @@
+"""Text from outside: getting it out of bytes, and making it harmless to show."""
+
+import re
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def decode(data: bytes) -> str:
+    """The text of a file saved as UTF-8, UTF-16 or Windows-1252. Bytes that are no text give ""."""
+    from charset_normalizer import from_bytes
+
+    encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
+    return str(from_bytes(data, cp_isolation=encodings, threshold=10.0).best() or "")
+
+
+def printable(text: str) -> str:
+    """Replace whatever could steer a terminal or break XML, UTF-8 or a database."""
+    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}... [{len(text) - limit} more characters]"
