@@ -22,7 +22,7 @@ def read_deadline(text: str) -> datetime:
 
     def read(year: int, dayfirst: bool) -> datetime:
         default = datetime(year, year % 2 + 1, year % 2 + 1)
-        return parser.parse(text, default, dayfirst=dayfirst, tzinfos=_offset)  # type: ignore[arg-type]
+        return parser.parse(text, default=default, dayfirst=dayfirst, tzinfos=_offset)
 
     fix = "Write it like 2026-12-04 23:59"
     try:
@@ -32,7 +32,7 @@ def read_deadline(text: str) -> datetime:
         raise ValueError(f"{text!r} is not a date and time in the course's zone. {fix}") from None
     if first != second or not 1990 < first.year < 3000:
         raise ValueError(f"{text!r} does not settle the year, month and day. {fix}")
-    has_time = parser.parse(text, first.replace(hour=1, tzinfo=None), ignoretz=True).hour == first.hour
+    has_time = parser.parse(text, default=datetime(2000, 1, 1, 1), ignoretz=True).hour == first.hour
     return first if has_time else first.replace(hour=23, minute=59, second=59, microsecond=999_999)
 
 
