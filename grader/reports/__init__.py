@@ -1,0 +1,1 @@
+"""What people read: reports, exports and the similarity check."""
