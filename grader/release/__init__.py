@@ -1,0 +1,1 @@
+"""Handing an assignment out, and what students run in the handout."""

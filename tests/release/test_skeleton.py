@@ -1,0 +1,157 @@
+import ast
+import json
+
+import nbformat
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grader.course.skeleton import file_regions, file_skeleton
+from grader.errors import FairmarkError
+
+B, E = "# BEGIN SOLUTION", "# END SOLUTION"
+FUNCTION = f'def f(x: int) -> int:\n    """Doubles."""\n    {B}\n    return 2 * x\n    {E}\n'
+STUB = 'def f(x: int) -> int:\n    """Doubles."""\n    raise NotImplementedError\n'
+
+
+def strip(text):
+    return file_skeleton("a.py", text.encode()).decode()
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (FUNCTION, STUB),
+        (FUNCTION.replace(f"    {B}", "### Begin solution "), STUB),
+        (f"{B}\ndef helper():\n    return 1\n{E}\n", "# your code here\n"),
+        (
+            f"class A:\n    {B}\n    @property\n    def x(self): ...\n    {E}\n",
+            "class A:\n    pass  # your code here\n",
+        ),
+        (
+            f"def f():\n  return [\n    {B}\n    1,\n    {E}\n  ]",
+            "def f():\n  return [\n    # your code here\n  ]",
+        ),
+        (f"{B}\n# SKELETON: if x:\n# SKELETON:     y = 0\ny = 7\n{E}", "if x:\n    y = 0"),
+        (
+            f"# find solution\n# the best solution\n{FUNCTION}",
+            f"# find solution\n# the best solution\n{STUB}",
+        ),
+    ],
+)
+def test_regions_are_replaced(source, expected):
+    assert strip(source) == expected
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_saved_on_windows_gives_the_same_skeleton(encoding):
+    data = f"# café\n{FUNCTION}".replace("\n", "\r\n").encode(encoding)
+    assert file_skeleton("a.py", data).decode() == f"# café\n{STUB}"
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (f"{B}\n{B}\nx = 1\n{E}\n{E}", "line 2: a region begins inside"),
+        (f"x = 1\n{B}\ny = 2", "line 2: this region is never closed"),
+        (f"{FUNCTION}{E}", "line 6: `# END SOLUTION` closes nothing"),
+        (f"# SKELETON: x = 1\n{FUNCTION}", "line 1: `# SKELETON:` stands outside"),
+        ("def f():\n    return 1\n", "line 1: no solution is marked"),
+        (f"x = 0\n{B}\nif x:\n{E}\n    y = 1\n", "line 2: without this region"),
+        (f"{FUNCTION}def (", "line 6: "),
+    ],
+)
+def test_bad_markers_are_refused_with_file_and_line(source, message):
+    with pytest.raises(FairmarkError, match=f"a.py, {message}"):
+        strip(source)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("# BEGIN SOLUTON", "# BEGN SOLUTION", "# EDN SOLUTION", "# BEGIN_SOLUTION", "# beginsolution"),
+        *("# START SOLUTION", "# solution start", "# END OF SOLUTION", "# BEGIN SOLN", "# begin soluiton"),
+        *(
+            f"x = 1  {B}",
+            f"{B} q1",
+            "x = 1  # SOLUTION",
+            "# SKELTON: x",
+            "BEGIN SOLUTION",
+            "# BEGIN HIDDEN TESTS",
+        ),
+    ],
+)
+def test_misspelt_markers_are_refused(line):
+    with pytest.raises(FairmarkError, match=r"a\.py, line 6: .* misspelt"):
+        strip(f"{FUNCTION}{line}\n")
+
+
+def test_a_notebook_loses_solutions_outputs_and_widget_state():
+    new = nbformat.v4
+    output = new.new_output("stream", text="SECRET")
+    cells = [
+        new.new_markdown_cell(f"Why?\n{B}\nSECRET\n{E}"),
+        new.new_code_cell(
+            f"%%time\n{FUNCTION}", outputs=[output], execution_count=3, metadata={"a": "SECRET"}
+        ),
+    ]
+    data = nbformat.writes(new.new_notebook(cells=cells, metadata={"widgets": {"a": "SECRET"}})).encode()
+    made = file_skeleton("a.ipynb", data)
+    nbformat.validate(json.loads(made))
+    assert b"SECRET" not in made
+    assert nbformat.reads(made.decode(), 4).cells[1].source == f"%%time\n{STUB}"
+    found = [(region.cell, list(region.lines), region.code) for region in file_regions("a.ipynb", data)]
+    assert found == [(0, [3], False), (1, [5], True)]
+    with pytest.raises(FairmarkError, match=r"a\.ipynb, cell 1, line 4: `# END"):
+        file_skeleton("a.ipynb", data.replace(B.encode(), b""))
+
+
+PIECES = [
+    B,
+    E,
+    B,
+    E,
+    "def f():",
+    "class A:",
+    "x = 1",
+    "SECRET = 1",
+    "# SKELETON: y = 2",
+    '"""',
+    "(",
+    ")",
+    "\f",
+]
+LINES = st.tuples(st.sampled_from(["", "", "    ", "\t"]), st.sampled_from(PIECES) | st.text(max_size=8))
+
+
+@settings(max_examples=400, derandomize=True, deadline=None)
+@given(st.lists(LINES.map("".join), max_size=8))
+def test_any_text_is_refused_or_gives_python_with_no_marked_line(lines):
+    inside, marked = False, []
+    for line in lines:
+        inside = {B: True, E: False}.get(line.strip(), inside)
+        marked.append(line if inside else line.replace("SECRET", "public"))
+    try:
+        made = strip("\n".join([*marked, B, "SECRET = 2", E]))
+    except FairmarkError as error:
+        assert str(error).startswith("a.py, line ")
+    else:
+        ast.parse(made)
+        assert "SECRET" not in made
+
+
+JSON = st.recursive(
+    st.none() | st.integers() | st.sampled_from(["code", f"{B}\nx = 1\n{E}"]),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["cells", "cell_type", "source", "metadata"]), inner)
+    ),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.binary(max_size=30) | JSON.map(lambda value: json.dumps(value).encode()))
+def test_a_broken_notebook_is_refused_by_name(data):
+    with pytest.raises(FairmarkError, match=r"a\.ipynb"):
+        file_skeleton("a.ipynb", data)
