@@ -41,7 +41,7 @@ def _case(suite: str, test: TestInfo, result: TestResult) -> TestCase:
 def junit_report(
     name: str, tests: Iterable[tuple[TestInfo, TestResult]], properties: Mapping[str, object] | None = None
 ) -> bytes:
-    """One flat suite, in UTF-8. It holds all that it is given: a student's copy needs `student_view` first."""
+    """One flat suite, in UTF-8. It holds all that it is given, so a student's copy needs `student_view`."""
     cases = [_case(name, test, result) for test, result in tests]
     values = {_clean(key): _clean(str(value)) for key, value in (properties or {}).items()}
     suite = TestSuite(_clean(name), cases, properties=values).build_xml_doc()

@@ -1,0 +1,113 @@
+"""A CSV for Canvas's gradebook to import."""
+
+import re
+from collections.abc import Iterable
+
+from grader.course.assignment import Assignment
+from grader.errors import FairmarkError, suggest
+from grader.gradebook.standing import Standing
+from grader.reports.exports.marks import Export, Person, Result, amount, match, on_scale, whole, words
+from grader.reports.exports.worksheet import table
+from grader.reports.wording import shown
+from grader.tables import csv_bytes
+
+POINTS = "    Points Possible"
+_NUMBERED = re.compile(r"(.*?)\s*\(\d+\)")
+# Canvas reads these by position, so they go back in its order and spelling.
+_NAMES = ("Student", "LastName", "FirstName")
+_LOGINS = ("SIS User ID", "SIS Login ID", "Integration ID")
+_IDENTITY = (*_NAMES, "ID", *_LOGINS, "Root Account", "Section")
+
+
+def new_column(assignment: Assignment, standings: Iterable[Standing], column: str | None = None) -> Export:
+    """Without a downloaded gradebook: Canvas matches the column by its title, or offers to add it."""
+    title = column or assignment.spec.title
+    if re.search("(Current|Final) (Score|Points|Grade)", title):
+        raise FairmarkError(f"Canvas would ignore a column called {title!r}. Choose a title with --column.")
+    export, rows, out_of = Export(), [], ""
+    for result in (Result.of(standing, "canvas") for standing in standings):
+        out_of = shown(result.out_of)
+        if result.total is None:
+            export.withhold(result)
+        else:
+            export.marks += 1
+        if result.handed_in or result.total is not None:
+            if not result.number:
+                export.noted["No Canvas id, so Canvas will match by login or name"].append(result.student)
+            login = "" if result.number else result.email or result.student
+            rows.append([result.name, result.number, "", login, "", shown(result.total, result.out_of)])
+    header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title]
+    export.noted["Importing this sets the assignment's points in Canvas to"].append(out_of)
+    export.table = csv_bytes([header, [POINTS, "", "", "", "", out_of], *rows])
+    return export
+
+
+def _column(name: str, header: list[str], wanted: list[str]) -> int:
+    titles = {n: found[1] for n, title in enumerate(header) if (found := _NUMBERED.fullmatch(title))}
+    keys = set(map(words, wanted))
+    found_in = [n for n, title in titles.items() if {words(title), words(header[n])} & keys]
+    if len(found_in) != 1:
+        choices = [header[n] for n in found_in or titles]
+        problem = "several columns" if found_in else "no column"
+        fix = f"Choose from: {', '.join(choices)}." if found_in else suggest(wanted[0], choices)
+        raise FairmarkError(f"{name} has {problem} for {wanted[0]!r}. Name one with --column. {fix}")
+    return found_in[0]
+
+
+def fill_gradebook(
+    assignment: Assignment,
+    standings: Iterable[Standing],
+    name: str,
+    cells: list[list[str]],
+    column: str | None = None,
+    scale: bool = False,
+) -> Export:
+    """Only this assignment's column goes back, so that the import cannot undo a newer grade in another."""
+    header, body = table(name, cells)
+    places = {words(title): n for n, title in reversed(list(enumerate(header)))}
+    identity = {title: places[words(title)] for title in _IDENTITY if words(title) in places}
+    if not {"ID", "Section"} <= identity.keys() or not identity.keys() & _NAMES:
+        raise FairmarkError(
+            f"{name} lacks a Student, ID or Section column. In Canvas's Grades, choose Export."
+        )
+    grade = _column(name, header, [column] if column else [assignment.spec.title, assignment.name])
+
+    def texts(row: list[str], titles: Iterable[str]) -> list[str]:
+        return [row[identity[title]].strip() for title in titles if title in identity]
+
+    points = next((row[grade] for row in body if words(" ".join(texts(row, _NAMES))) == words(POINTS)), "")
+    if not (most := amount(points)):
+        raise FairmarkError(
+            f"{name} gives no Points Possible for {header[grade]!r}. Export it from Canvas again."
+        )
+    rows = [row for row in body if row[identity["ID"]].strip()]
+    people = [
+        Person(whole(row[identity["ID"]]), " ".join(texts(row, _NAMES)), texts(row, _LOGINS)) for row in rows
+    ]
+    seen = set()
+    for row, person in zip(rows, people, strict=True):
+        if not person.number.isdigit() or person.number in seen:
+            problem = "is in two rows" if person.number in seen else "is not a whole number"
+            raise FairmarkError(
+                f"{name}: the ID {row[identity['ID']]!r} {problem}. Export it from Canvas again."
+            )
+        seen.add(person.number)
+
+    export = Export()
+    owners = match([Result.of(standing, "canvas") for standing in standings], people, export)
+    filled = [[*identity, header[grade]], [POINTS, *[""] * (len(identity) - 1), shown(most)]]
+    for place, (row, person) in enumerate(zip(rows, people, strict=True)):
+        result, cell = owners.get(place), row[grade].strip()
+        if result and cell.upper() == "EX":
+            export.noted["Excused in Canvas, and left so"].append(result.student)
+        elif result and result.total is not None:
+            cell = str(on_scale(result.total, result.out_of, most, scale))
+            export.marks += 1
+        elif result:
+            export.withhold(result)
+            if cell:
+                export.noted["Canvas holds an earlier grade, which stays"].append(result.student)
+        row[identity["ID"]] = person.number
+        filled.append([*texts(row, identity), cell if amount(cell) is None else shown(amount(cell))])
+    export.table = csv_bytes(filled)
+    return export

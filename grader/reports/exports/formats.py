@@ -1,0 +1,41 @@
+"""The one way in to the exports, for the command line and the web service alike."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from grader.course.assignment import Assignment
+from grader.errors import FairmarkError
+from grader.gradebook.standing import Standing
+from grader.reports.exports.canvas import fill_gradebook, new_column
+from grader.reports.exports.marks import Export
+from grader.reports.exports.moodle import export_moodle
+from grader.reports.exports.sheet import export_csv
+from grader.reports.exports.worksheet import DOWNLOAD, read_worksheet
+from grader.tables import read_cells
+
+
+def export(
+    assignment: Assignment,
+    standings: Iterable[Standing],
+    format: Literal["moodle", "canvas", "csv"],
+    worksheet: tuple[str, bytes] | None = None,
+    column: str | None = None,
+    scale: bool = False,
+) -> Export:
+    """`worksheet` is the name and content of the LMS's file. Only Moodle needs detailed standings."""
+    if format == "csv":
+        if worksheet or column or scale:
+            raise FairmarkError("--worksheet, --column and --scale are for --format moodle or canvas.")
+        return export_csv(assignment, standings)
+    if worksheet is None:
+        if format == "moodle":
+            raise FairmarkError(
+                f"Moodle takes back only its own worksheet: pass --worksheet FILE. {DOWNLOAD}"
+            )
+        if scale:
+            raise FairmarkError("--scale takes the maximum from Canvas's own export: pass --worksheet FILE.")
+        return new_column(assignment, standings, column)
+    name, cells = worksheet[0], read_cells(*worksheet)
+    if format == "canvas":
+        return fill_gradebook(assignment, standings, name, cells, column, scale)
+    return export_moodle(assignment, standings, read_worksheet(name, cells, column), scale)

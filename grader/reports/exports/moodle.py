@@ -1,0 +1,104 @@
+"""Moodle's grading worksheet, filled in, and the zip of feedback files that goes with it."""
+
+import re
+import zlib
+from collections.abc import Iterable
+from decimal import Decimal
+from html import escape
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from grader.course.assignment import Assignment
+from grader.gradebook.standing import Standing
+from grader.reports.exports.marks import Export, Person, Result, amount, match, on_scale, words
+from grader.reports.exports.worksheet import Worksheet
+from grader.reports.feedback import for_student
+from grader.reports.pages import student_page
+from grader.reports.wording import duration, shown
+from grader.tables import csv_bytes
+from grader.text import printable
+
+_EARLIER = re.compile(r'<div class="fairmark">.*?</div>', re.DOTALL)
+
+
+def _comment(standing: Standing) -> str:
+    """The marks by question, with the markers' comments. Moodle takes it as HTML."""
+    lines = []
+    for part in standing.questions if standing.handed_in else ():
+        if part.marks is not None:
+            title = f"{part.question.id} {part.question.title}".strip()
+            lines.append(f"{title}: {shown(part.marks, part.out_of)} / {shown(part.out_of)}")
+        lines += [
+            mark.comment for mark in (part.entered, *(w.mark for w in part.written)) if mark and mark.comment
+        ]
+    if standing.override:
+        lines.append("The instructor set the total.")
+    elif (late := standing.lateness).penalty:
+        lines.append(f"Late by {duration(late.late_by)}: {shown(late.penalty * 100)}% taken off.")
+    text = escape(printable("\n".join(lines)), quote=False).replace("\n", "<br>")
+    return f'<div class="fairmark">{text}</div>'
+
+
+def _with_comment(cell: str, ours: str) -> str:
+    """Keep what staff typed in Moodle, which an empty cell would erase, and replace what we wrote before."""
+    text = _EARLIER.sub("", cell).strip() + ours if ours else cell
+    # A spreadsheet's guard against formulas would show in Moodle; a character reference does not.
+    return re.sub(r"\A(\s*)([=+@-])", lambda found: f"{found[1]}&#{ord(found[2])};", text)
+
+
+def _same_person(result: Result, person: Person) -> bool:
+    """Participants' numbers are per assignment and site, so a name that is wholly different overrules one."""
+    ours, theirs = words(result.name), words(person.name)
+    blind = result.number in result.name or not theirs
+    logins = {login.strip().casefold() for login in person.logins}
+    known = bool(logins & {result.email.casefold(), result.student.casefold()} - {""})
+    return blind or known or bool({*ours} & {*theirs}) or "".join(ours) == "".join(theirs)
+
+
+def _feedback_zip(pages: Iterable[tuple[str, str, bytes]]) -> bytes:
+    """Moodle splits a folder's name at underscores, and skips one that starts with a dot or a tilde."""
+    buffer = BytesIO()
+    with ZipFile(buffer, "w") as archive:
+        for name, number, page in pages:
+            name = " ".join(re.findall(r"[^\W_](?:[^\W_]|['-])*", name))[:80] or "Participant"
+            entry = ZipInfo(f"{name}_{number}_assignsubmission_file_/report.html")
+            archive.writestr(entry, zlib.decompress(page), ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def export_moodle(
+    assignment: Assignment, standings: Iterable[Standing], sheet: Worksheet, scale: bool = False
+) -> Export:
+    """Only a student with a final total gets a grade, a comment and a feedback file."""
+    export, results, comments, pages = Export(), [], {}, {}
+    for standing in standings:
+        results.append(Result.of(standing, "moodle"))
+        if standing.total is not None:
+            comments[standing.student] = _comment(for_student(standing))
+            pages[standing.student] = zlib.compress(student_page(assignment, standing), 1)
+    owners = match(results, sheet.people, export, _same_person)
+    rows, files = [list(row) for row in sheet.rows], []
+    for place, (row, person) in enumerate(zip(rows, sheet.people, strict=True)):
+        result, comment = owners.get(place), ""
+        if amount(row[sheet.grade]) is not None:  # Moodle in English would read a kept 7,5 as 7
+            row[sheet.grade] = row[sheet.grade].strip(" '").replace(",", ".")
+        if result and result.total is not None:
+            most = amount(row[sheet.maximum]) or Decimal(0)
+            mark = on_scale(result.total, result.out_of, most, scale)
+            if mark > most:
+                export.noted["Capped at the maximum, as Moodle ignores a grade above it"].append(
+                    result.student
+                )
+            if sheet.changeable is not None and words(row[sheet.changeable]) == ("no",):
+                export.noted["Locked in Moodle, which will ignore the grade"].append(result.student)
+            row[sheet.grade], comment = shown(min(mark, most)), comments[result.student]
+            files.append((person.name, person.number, pages[result.student]))
+            export.marks += 1
+        elif result:
+            export.withhold(result)
+            if row[sheet.grade].strip():
+                export.noted["Moodle holds an earlier grade, which stays"].append(result.student)
+        if sheet.comments is not None:
+            row[sheet.comments] = _with_comment(row[sheet.comments], comment)
+    export.table, export.feedback = csv_bytes([sheet.header, *rows]), _feedback_zip(files)
+    return export

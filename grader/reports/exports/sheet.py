@@ -1,0 +1,55 @@
+"""Every mark in one plain table, for a spreadsheet or another LMS."""
+
+from collections.abc import Iterable, Iterator
+
+from grader.course.assignment import Assignment
+from grader.gradebook.standing import Standing
+from grader.reports.exports.marks import Export, Result
+from grader.reports.wording import shown
+from grader.tables import csv_bytes
+
+
+def export_csv(assignment: Assignment, standings: Iterable[Standing]) -> Export:
+    """A question with any part unmarked is blank, and so is its student's total."""
+    export = Export()
+
+    def rows() -> Iterator[list[str]]:
+        ids = [question.id for question in assignment.spec.questions]
+        yield [
+            "student",
+            "name",
+            "email",
+            "status",
+            *ids,
+            "late_penalty_percent",
+            "total",
+            "out_of",
+            "comments",
+        ]
+        for standing in standings:
+            result = Result.of(standing)
+            if result.total is None:
+                export.withhold(result)
+            else:
+                export.marks += 1
+            comments = (
+                f"{part.question.id}: {mark.comment}"
+                for part in standing.questions
+                for mark in (part.entered, *(written.mark for written in part.written))
+                if mark and mark.comment and not mark.doubt
+            )
+            yield [
+                *(standing.student, standing.name, standing.email),
+                "overridden" if standing.override else result.state.replace(" ", "_"),
+                *(
+                    shown(part.marks, part.out_of) if standing.handed_in else ""
+                    for part in standing.questions
+                ),
+                shown(standing.lateness.penalty * 100),
+                shown(standing.total, standing.out_of),
+                shown(standing.out_of),
+                "\n".join(comments),
+            ]
+
+    export.table = csv_bytes(rows())
+    return export

@@ -1,0 +1,149 @@
+"""The folder of reports that `grade` leaves.
+
+Each file appears whole or not at all. marks.csv and index.html go first and come back last, so a folder
+that has them is complete. We know our own files by how they begin, and replace or remove no others.
+"""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from grader import __version__
+from grader.course.assignment import Assignment
+from grader.errors import FairmarkError
+from grader.files import digest, digest_files, read_folder
+from grader.gradebook.standing import Standing
+from grader.reports.pages import class_page, staff_page, student_page
+from grader.reports.records import junit_xml, result_json
+from grader.reports.saving import save
+from grader.reports.summary import Summary
+from grader.reports.wording import number
+from grader.tables import csv_bytes
+
+CLASS_FILES = ("marks.csv", "index.html")
+STUDENT_FILES = {"staff": ("result.json", "junit.xml", "report.html"), "feedback": ("report.html",)}
+_OURS = re.compile(
+    rb'"generator"(: | content=| value=)"Fairmark|\A(\xef\xbb\xbf)?student,status,.*,total\r?\n'
+)
+
+
+def _head(path: str | Path) -> bytes | None:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return file.read(4096)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def _is_ours(head: bytes | None) -> bool:
+    return bool(head and _OURS.search(head))
+
+
+def _check_free(path: str | Path, head: bytes | None) -> None:
+    if head and not _is_ours(head):
+        raise FairmarkError(f"{path} is not a report of Fairmark's. Move it, or choose another --out folder.")
+
+
+def _unwritable(out: Path, error: OSError) -> FairmarkError:
+    return FairmarkError(f"Cannot write reports to {error.filename or out}: {error.strerror}.")
+
+
+def check_folder(out: Path) -> None:
+    """Refuse, before any grading, a folder that we cannot write to or whose files we would overwrite."""
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        for name in CLASS_FILES:
+            _check_free(out / name, _head(out / name))
+        if not os.access(out, os.W_OK):
+            raise PermissionError(0, "Permission denied")
+    except OSError as error:
+        raise _unwritable(out, error) from None
+
+
+def _write_student(out: Path, assignment: Assignment, standing: Standing, edition: str) -> None:
+    # Strings, since making Paths would be a third of the time that an unchanged student takes.
+    paths = [
+        f"{out}/{kind}/{standing.student}/{name}" for kind, names in STUDENT_FILES.items() for name in names
+    ]
+    heads = list(map(_head, paths))
+    stamp = digest(edition, standing.fingerprint) if standing.fingerprint else ""
+    if stamp and all(map(_is_ours, heads)) and stamp.encode() in (heads[0] or b""):
+        return
+    for path, head in zip(paths, heads, strict=True):
+        _check_free(path, head)
+    for path, head in zip(paths, heads, strict=True):
+        if head is not None:  # so that old and new never stand side by side
+            os.unlink(path)
+    contents = (
+        result_json(assignment, standing, stamp),
+        junit_xml(assignment, standing),
+        staff_page(assignment, standing),
+        student_page(assignment, standing),
+    )
+    for path, data in zip(paths, contents, strict=True):
+        save(path, data)
+
+
+def _sweep(out: Path, current: set[str]) -> None:
+    """Remove our reports on everyone else."""
+    folded = {student.casefold(): student for student in current}
+    for kind, names in STUDENT_FILES.items():
+        for folder in (out / kind).glob("*/"):
+            twin = folded.get(folder.name.casefold())  # some disks ignore case
+            if folder.name in current or folder.is_symlink() or (twin and folder.samefile(out / kind / twin)):
+                continue
+            if ours := [folder / name for name in names if _is_ours(_head(folder / name))]:
+                for path in ours:
+                    path.unlink()
+                with suppress(OSError):  # it holds something of someone else's
+                    folder.rmdir()
+
+
+def marks_csv(summary: Summary) -> bytes:
+    header = ["student", "status", *(question.id for question in summary.spec.questions), "total"]
+    rows = (
+        [
+            row.student,
+            row.status.value if row.handed_in else "not_handed_in",
+            *row.marks,
+            number(row.total, summary.out_of),
+        ]
+        for row in summary.rows
+    )
+    return csv_bytes([header, *rows])
+
+
+def write_reports(
+    out: Path,
+    assignment: Assignment,
+    standings: Iterable[Standing],
+    *,
+    unassigned: Sequence[str] = (),
+    detail: Callable[[Standing], Standing] = lambda standing: standing,
+) -> Summary:
+    """Bring the folder up to date with the whole class, in one pass. An unchanged student's files are kept."""
+    check_folder(out)
+    edition = digest(
+        __version__, assignment.name, assignment.spec, digest_files(read_folder(Path(__file__).parent))
+    )
+    summary = Summary(assignment, unassigned)
+    current: set[str] = set()
+    try:
+        for name in CLASS_FILES:
+            (out / name).unlink(missing_ok=True)
+        try:
+            for standing in standings:
+                standing = detail(standing)
+                summary.add(standing)
+                if standing.handed_in or standing.override:
+                    _write_student(out, assignment, standing, edition)
+                    current.add(standing.student)
+        finally:  # after an interruption too: a report that was not checked may be out of date
+            _sweep(out, current)
+        save(out / "index.html", class_page(summary))
+        save(out / "marks.csv", marks_csv(summary))
+    except OSError as error:
+        raise _unwritable(out, error) from None
+    return summary

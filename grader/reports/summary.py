@@ -1,0 +1,143 @@
+"""The class at a glance. It keeps a small row for each student, so that standings can stream through."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from grader.course.assignment import Assignment
+from grader.gradebook.standing import Standing
+from grader.judge.results import Outcome, TestInfo
+from grader.judge.scoring import Status
+from grader.reports.wording import plural, shown, so_far, state
+from grader.text import clip
+
+UNJUDGED = (Outcome.NOT_GRADED, Outcome.NEEDS_REVIEW)
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    student: str
+    name: str
+    handed_in: bool
+    status: Status
+    state: str
+    marks: tuple[str, ...]  # each question's so far, as shown
+    auto_marks: Fraction | None  # None unless the tests judged every part that counts
+    total: Fraction | None
+    unmarked: int
+    late: bool
+    attention: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Rate:
+    test: TestInfo
+    outcomes: Counter[Outcome]
+
+    @property
+    def passed(self) -> int:
+        return self.outcomes[Outcome.PASSED]
+
+    @property
+    def judged(self) -> int:
+        return sum(count for outcome, count in self.outcomes.items() if outcome not in UNJUDGED)
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Marks in ten bands of a tenth each, and one more for full marks."""
+
+    out_of: Fraction
+    bands: tuple[int, ...]
+    mean: Fraction
+    median: Fraction
+
+
+def spread(marks: Iterable[Fraction | None], out_of: Fraction) -> Spread | None:
+    known = sorted((mark for mark in marks if mark is not None), key=float)
+    if not known or not out_of:
+        return None
+    bands = Counter(min(10, 10 * mark // out_of) for mark in known)
+    middle = (known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2
+    return Spread(out_of, tuple(bands[n] for n in range(11)), sum(known, Fraction()) / len(known), middle)
+
+
+def attention(standing: Standing) -> Iterator[str]:
+    """Why a person should look at this student, written marks apart."""
+    if not standing.handed_in:
+        return
+    for status, outcome in zip((Status.NOT_GRADED, Status.NEEDS_REVIEW), UNJUDGED, strict=True):
+        if parts := [part for part in standing.questions if part.status is status]:
+            said = (r.message for part in parts for _, r in part.tests if r.outcome is outcome)
+            why = clip((standing.fault or next(said, "")).strip().partition("\n")[0], 200)
+            ids = ", ".join(part.question.id for part in parts)
+            yield f"{status.replace('_', ' ').capitalize()} ({ids}){': ' + why if why else '.'}"
+    for part in standing.questions:
+        marks = (part.entered, *(written.mark for written in part.written))
+        for doubt in dict.fromkeys(mark.doubt for mark in marks if mark and mark.doubt):
+            yield f"Confirm the mark for {part.question.id}: {doubt}"
+    yield from standing.refused[:3]
+    if len(standing.refused) > 3:
+        yield f"And {plural(len(standing.refused) - 3, 'more file')} could not be taken."
+
+
+class Summary:
+    def __init__(self, assignment: Assignment, unassigned: Sequence[str] = ()) -> None:
+        self.name, self.spec = assignment.name, assignment.spec
+        self.unassigned = unassigned  # a sentence for each entry of the download that went to nobody
+        self.rows: list[Row] = []
+        self.rates: dict[str, Rate] = {}
+        self.auto_out_of = self.out_of = Fraction()
+
+    def add(self, standing: Standing) -> None:
+        if not self.rows:
+            self.auto_out_of, self.out_of = standing.auto_out_of, standing.out_of
+        for part in standing.questions:
+            for test, result in part.tests:
+                if test.id not in self.rates:
+                    self.rates[test.id] = Rate(test, Counter())
+                self.rates[test.id].outcomes[result.outcome] += 1
+        handed_in = standing.handed_in
+        judged = handed_in and all(part.auto_status is Status.GRADED for part in standing.required)
+        self.rows.append(
+            Row(
+                student=standing.student,
+                name=standing.name,
+                handed_in=handed_in,
+                status=standing.status,
+                state=state(standing),
+                marks=tuple(shown(so_far(q), q.out_of) if handed_in else "" for q in standing.questions),
+                auto_marks=standing.auto_marks if judged else None,
+                total=standing.total,
+                unmarked=standing.unmarked,
+                late=bool(standing.lateness.late_by),
+                attention=tuple(attention(standing)),
+            )
+        )
+
+    def count(self, status: Status) -> int:
+        """Among those who handed something in."""
+        return sum(row.handed_in and row.status == status for row in self.rows)
+
+    @property
+    def missing(self) -> list[Row]:
+        return [row for row in self.rows if not row.handed_in]
+
+    @property
+    def flagged(self) -> list[Row]:
+        """Those who need a person's attention, the gravest first."""
+        rows = (row for row in self.rows if row.attention)
+        return sorted(rows, key=lambda row: -list(Status).index(row.status))
+
+    @property
+    def unmarked(self) -> int:
+        return sum(row.unmarked for row in self.rows)
+
+    @property
+    def auto_spread(self) -> Spread | None:
+        return spread((row.auto_marks for row in self.rows), self.auto_out_of)
+
+    @property
+    def total_spread(self) -> Spread | None:
+        return spread((row.total for row in self.rows), self.out_of)

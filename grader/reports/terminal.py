@@ -1,0 +1,69 @@
+"""The summary that `grade` prints."""
+
+from pathlib import Path
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from grader.judge.scoring import Status
+from grader.reports.summary import Summary
+from grader.reports.wording import plural, shown
+from grader.text import printable
+
+MAX_ROWS = 40  # a larger class is listed in index.html alone
+MAX_LINES = 10
+STYLES = {"not graded": "red", "needs review": "yellow", "incomplete": "dim", "not handed in": "dim"}
+
+
+def _text(text: str, style: str = "") -> Text:
+    """As Text, so that Rich reads no markup in a name."""
+    return Text(" ".join(printable(text).split()), style)
+
+
+def _table(summary: Summary, width: int) -> Table:
+    ids = [question.id for question in summary.spec.questions]
+    longest = max(len(row.student) for row in summary.rows)
+    if longest + sum(max(len(name), 5) + 2 for name in ids) + 27 > width:
+        ids = []  # rather than cut a mark short
+    table = Table(box=None, pad_edge=False)
+    table.add_column("student", overflow="fold")
+    for title in (*ids, f"tests/{shown(summary.auto_out_of)}", f"total/{shown(summary.out_of)}"):
+        table.add_column(title, justify="right", no_wrap=True)
+    for row in summary.rows:
+        marks = (*row.marks[: len(ids)], shown(row.auto_marks, summary.auto_out_of))
+        total = _text(shown(row.total, summary.out_of) or row.state, STYLES.get(row.state, "bold"))
+        table.add_row(_text(row.student), *(mark or "-" for mark in marks), total)
+    return table
+
+
+def _lines(summary: Summary) -> list[Text]:
+    counts = {status.replace("_", " "): summary.count(status) for status in Status}
+    counts["not handed in"] = len(summary.missing)
+    said = ", ".join(f"{count:,} {words}" for words, count in counts.items() if count)
+    lines = [_text(f"{summary.spec.title}: {said or 'no students'}.", "bold")]
+    if spread := summary.auto_spread:
+        median, mean = (shown(marks, spread.out_of) for marks in (spread.median, spread.mean))
+        full = f"{spread.bands[-1]:,} with full marks"
+        lines.append(
+            _text(f"From the tests: median {median}, mean {mean}, out of {shown(spread.out_of)}; {full}.")
+        )
+    if summary.unmarked:
+        lines.append(_text(f"Awaiting a marker: {plural(summary.unmarked, 'written part')}."))
+    flagged = [f"{row.student}: {' '.join(row.attention)}" for row in summary.flagged]
+    for title, items in (("Needs attention:", flagged), ("Given to no student:", summary.unassigned)):
+        if items:
+            lines += [_text(title, "yellow"), *(Text("  ") + _text(item) for item in items[:MAX_LINES])]
+        if len(items) > MAX_LINES:
+            lines.append(Text(f"  and {len(items) - MAX_LINES:,} more, in index.html"))
+    return lines
+
+
+def print_summary(summary: Summary, out: Path | None = None, console: Console | None = None) -> None:
+    console = console or Console()
+    if 0 < len(summary.rows) <= MAX_ROWS:
+        console.print(_table(summary, console.width), "")
+    for line in _lines(summary):
+        console.print(line, soft_wrap=True)
+    if out:
+        console.print(Text(printable(f"Reports: {out / 'index.html'}")), soft_wrap=True)

@@ -1,0 +1,50 @@
+"""Marks, times and states in the words that every report and export uses."""
+
+from datetime import datetime, timedelta
+from decimal import Decimal
+from fractions import Fraction
+
+from grader.gradebook.standing import QuestionStanding, Standing
+from grader.judge.scoring import Status, rounded
+
+
+def number(marks: Fraction | Decimal | None, out_of: Fraction | Decimal = Decimal(0)) -> Decimal | None:
+    """Marks as every format gives them: rounded once, and never up to full."""
+    return None if marks is None else rounded(Fraction(marks), out_of)
+
+
+def shown(marks: Fraction | Decimal | None, out_of: Fraction | Decimal = Decimal(0)) -> str:
+    """No mark is the empty string."""
+    return "" if marks is None else str(number(marks, out_of))
+
+
+def so_far(part: QuestionStanding) -> Fraction | None:
+    """The code's marks and the written marks entered up to now."""
+    code = part.code_marks
+    if code is None or not (part.question.marks or any(w.marks is not None for w in part.written)):
+        return part.marks
+    return sum((written.marks or 0 for written in part.written), code)
+
+
+def state(standing: Standing) -> str:
+    """`final`, or why there is no total."""
+    if standing.total is not None:
+        return "final"
+    if not standing.handed_in:
+        return "not handed in"
+    return "incomplete" if standing.status is Status.GRADED else standing.status.replace("_", " ")
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def moment(time: datetime) -> str:
+    return f"{time.day} {time:%b %Y, %H:%M %Z}".strip()
+
+
+def duration(span: timedelta) -> str:
+    """To the minute, rounded up, so that late work is never late by nothing."""
+    hours, minutes = divmod(-(-span // timedelta(minutes=1)), 60)
+    parts = zip((*divmod(hours, 24), minutes), ("day", "hour", "minute"), strict=True)
+    return " ".join(plural(count, unit) for count, unit in parts if count)
