@@ -1,0 +1,149 @@
+"""One student's folder, archive or upload as Work. What cannot be taken is named, and the rest is kept."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import partial
+from io import BytesIO
+from pathlib import Path
+
+from grader.errors import FairmarkError
+from grader.files import Files
+from grader.intake.entries import DAMAGE, MAX_DEPTH, Allowance, Entry, Refused, on_disk, reason, tree, unpack
+from grader.intake.submission import Work
+from grader.text import clip
+
+MAX_WORK_BYTES = 100 << 20  # archives count both packed and unpacked
+MAX_FILE_BYTES = 25 << 20
+MAX_FILES = 2_000
+MAX_ENTRIES = 50_000  # in archives and, again, in folders
+MAX_NESTING = 4  # archives within archives
+MAX_NAME_BYTES = 255
+MAX_PATH_BYTES = 1_000
+MAX_NAMED = 20
+CODE = (".py", ".ipynb")
+_ENVIRONMENT = {"bin", "etc", "include", "lib", "lib64", "scripts", "share", "pyvenv.cfg"}
+
+
+def read_work(path: Path) -> Work:
+    """A folder, a file or an archive."""
+    if not path.exists():
+        raise FairmarkError(f"There is no file or folder {path}.")
+    return collect([on_disk(path.resolve())], opened=True)
+
+
+def read_uploads(uploads: Iterable[tuple[str, bytes]]) -> Work:
+    return collect(tree(Entry(name, len(data), partial(bytes, data)) for name, data in uploads))
+
+
+def collect(entries: list[Entry], opened: bool = False) -> Work:
+    """The files in these entries. If `opened`, the one entry may be the student's folder itself."""
+    reader = _Reader()
+    if opened and entries[0].children:
+        entries = reader.inside(entries[0].name, entries[0])
+    reader.take(entries, "", 0)
+    notes = reader.notes
+    if reader.litter:
+        notes.append(f"Left out as litter: {', '.join(_few(sorted(reader.litter), 'more'))}.")
+    refused = _few(reader.refused, "more were refused.")
+    return Work(dict(sorted(reader.files.items())), tuple(refused), tuple(_few(notes, "more notes.")))
+
+
+def _few(items: list[str], more: str) -> list[str]:
+    return items if len(items) <= MAX_NAMED else [*items[:MAX_NAMED], f"{len(items) - MAX_NAMED:,} {more}"]
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.files: Files = {}
+        self.refused: list[str] = []
+        self.notes: list[str] = []
+        self.litter: set[str] = set()
+        self.folders: set[str] = set()
+        self.copies: Counter[str] = Counter()
+        self.allowance = Allowance(MAX_WORK_BYTES, MAX_ENTRIES)
+        self.visits = Allowance(0, MAX_ENTRIES)
+        self.taken = 0
+
+    def refuse(self, path: str, why: str) -> None:
+        self.refused.append(f"{clip(path, 200)} was refused: {why}.")
+
+    def inside(self, path: str, folder: Entry) -> list[Entry]:
+        try:
+            entries = folder.children() if folder.children else []
+            self.visits.spend(entries=len(entries))
+        except (Refused, OSError) as error:
+            self.refuse(path, reason(error))
+            return []
+        return entries
+
+    def walk(self, entries: list[Entry], prefix: str) -> Iterator[tuple[str, Entry]]:
+        environment = any(entry.name == "pyvenv.cfg" for entry in entries)
+        for entry in entries:
+            path = prefix + entry.name
+            if entry.is_litter or (environment and entry.name.lower() in _ENVIRONMENT):
+                self.litter.add(clip(entry.name, 60))
+            elif entry.problem:
+                self.refuse(path, entry.problem)
+            elif len(entry.name.encode()) > MAX_NAME_BYTES or len(path.encode()) > MAX_PATH_BYTES:
+                self.refuse(path, "its name is too long")
+            elif path.count("/") > MAX_DEPTH:
+                self.refuse(path, f"it is more than {MAX_DEPTH} folders deep")
+            elif entry.children:
+                yield from self.walk(self.inside(path, entry), f"{path}/")
+            else:
+                yield path, entry
+
+    def take(self, entries: list[Entry], prefix: str, nesting: int) -> None:
+        """Code first and small files next, so that a limit falls on what matters least."""
+        found = list(self.walk(entries, prefix))
+        found.sort(key=lambda pair: (pair[1].is_archive, not pair[0].lower().endswith(CODE), pair[1].size))
+        for path, entry in found:
+            try:
+                data = self.read(entry)
+                if entry.is_archive:
+                    alone = len(found) == 1 and path == entry.name
+                    self.open(path, data, "" if alone else f"{path}/", nesting + 1)
+                else:
+                    self.keep(path, data)
+            except (Refused, *DAMAGE) as error:
+                self.refuse(path, reason(error))
+
+    def read(self, entry: Entry) -> bytes:
+        if entry.size > MAX_FILE_BYTES and not entry.is_archive:
+            raise Refused(f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MB for a file")
+        if self.taken >= MAX_FILES:
+            raise Refused(f"it is past the limit of {MAX_FILES:,} files")
+        self.allowance.spend(entry.size)
+        self.taken += 1
+        return entry.read()
+
+    def open(self, path: str, data: bytes, prefix: str, nesting: int) -> None:
+        if nesting > MAX_NESTING:
+            raise Refused(f"archives may be nested only {MAX_NESTING} deep")
+        try:
+            entries = unpack(path.rpartition("/")[2], BytesIO(data), self.allowance)
+        except (Refused, *DAMAGE):
+            if len(data) <= MAX_FILE_BYTES:
+                self.keep(path, data)  # a person may be able to open it
+            raise
+        self.take(entries, prefix, nesting)
+
+    def keep(self, path: str, data: bytes) -> None:
+        """An archive can hold one path twice, or as both a file and a folder. Neither replaces the other."""
+        if self.files.get(path) == data:
+            return
+        place = path
+        while (
+            place in self.files or place in self.folders or not self.files.keys().isdisjoint(_parents(place))
+        ):
+            self.copies[path] += 1
+            place = f"copy-{self.copies[path] + 1}/{path}"
+        if place != path:
+            self.notes.append(f"The name {path} is used twice; one is kept as {place}.")
+        self.files[place] = data
+        self.folders.update(_parents(place))
+
+
+def _parents(path: str) -> Iterator[str]:
+    while path := path.rpartition("/")[0]:
+        yield path
