@@ -1,9 +1,12 @@
 """Arguments that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
+if TYPE_CHECKING:
+    from grader.gradebook.book import Book
 
 AssignmentName = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="A folder name under reference/.")]
 CourseDir = Annotated[Path, typer.Option("--course", metavar="DIR", help="The course's folder.")]
@@ -12,3 +15,16 @@ SandboxKind = Annotated[
     Literal["docker", "local"],
     typer.Option("--sandbox", help="`local` has no isolation: use it only for code that you trust."),
 ]
+Scheduler = Annotated[
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Grade on a Dask cluster, such as tls://HOST:8786."),
+]
+StudentName = Annotated[str, typer.Argument(metavar="STUDENT", help="An id, a name or an email address.")]
+By = Annotated[str | None, typer.Option("--by", metavar="NAME", help="Who, for the log. By default, you.")]
+
+
+def open_book(course_dir: Path, name: str) -> "Book":
+    from grader.course.assignment import Course
+    from grader.gradebook.book import Book
+
+    return Book.open(Course(course_dir), name)

@@ -22,7 +22,8 @@ def read_deadline(text: str) -> datetime:
 
     def read(year: int, dayfirst: bool) -> datetime:
         default = datetime(year, year % 2 + 1, year % 2 + 1)
-        return parser.parse(text, default=default, dayfirst=dayfirst, tzinfos=_offset)
+        plain = re.sub("(?i)(UTC|GMT)(?=[+-])", "", text)  # dateutil reads UTC+2 as two hours behind
+        return parser.parse(plain, default=default, dayfirst=dayfirst, tzinfos=_offset)
 
     fix = "Write it like 2026-12-04 23:59"
     try:
@@ -30,7 +31,7 @@ def read_deadline(text: str) -> datetime:
         first, second = read(2000, False), read(2001, not re.match(r"\s*\d{4}", text))
     except (ValueError, OverflowError):
         raise ValueError(f"{text!r} is not a date and time in the course's zone. {fix}") from None
-    if first != second or not 1990 < first.year < 3000:
+    if first != second or not 1990 < first.year < 3000 or str(first.year) not in text:
         raise ValueError(f"{text!r} does not settle the year, month and day. {fix}")
     has_time = parser.parse(text, default=datetime(2000, 1, 1, 1), ignoretz=True).hour == first.hour
     return first if has_time else first.replace(hour=23, minute=59, second=59, microsecond=999_999)

@@ -1,0 +1,59 @@
+"""`fairmark evidence`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from grader.commands.grade import OUT, report
+from grader.commands.options import AssignmentName, CourseDir, Jobs, SandboxKind, Scheduler, open_book
+from grader.commands.progress import progress, say, warn
+
+app = typer.Typer()
+
+
+@app.command()
+def evidence(
+    name: AssignmentName,
+    students: Annotated[list[str] | None, typer.Argument(help="By default, the whole class.")] = None,
+    question: Annotated[str | None, typer.Option(metavar="ID", help="Only this one's experiment.")] = None,
+    out: Annotated[Path | None, OUT] = None,
+    jobs: Jobs = None,
+    sandbox: SandboxKind = "docker",
+    scheduler: Scheduler = None,
+    course_dir: CourseDir = Path(),
+) -> None:
+    """Measure what written answers claim, by running the assignment's experiments."""
+    from grader.gradebook.evidence import measure, read_evidence, trials
+    from grader.gradebook.log import Author
+    from grader.gradebook.runs import Run
+    from grader.gradebook.standings import standings, standings_of
+    from grader.gradebook.workers import Workers
+    from grader.judge.results import Outcome
+    from grader.reports.folder import check_folder
+
+    book = open_book(course_dir, name)
+    if out:
+        check_folder(out)
+    named = {book.student(who) for who in students or ()}
+    found = list(standings_of(book, named, detail=False) if named else standings(book, detail=False))
+    with Workers(sandbox, jobs, scheduler) as workers:
+        run = Run(book, workers, Author.local(None, "evidence"))
+        todo = trials(run, found, question)
+        with progress("Measuring", len(todo)) as advance:
+            faults = measure(run, todo, advance)
+    for standing in found:
+        for part, measured in read_evidence(book, standing.attempt).items():
+            if question in (None, part):
+                counts = {outcome: measured.count(outcome) for outcome in Outcome}
+                solved, untried = counts.pop(Outcome.PASSED), counts.pop(Outcome.BLOCKED)
+                rest = (counts | {"not tried": untried}).items()
+                others = "".join(f", {count} {words.replace('_', ' ')}" for words, count in rest if count)
+                say(f"{standing.student} {part}: solved {solved} of {len(measured.cases)}{others}")
+    if not any(standing.handed_in for standing in found):
+        say(f"There is no work to measure yet. Run `fairmark grade {name}` first.")
+    if out:
+        report(book, out)
+    if faults:
+        warn(f"{faults:,} could not be finished, through no fault of the work. Run this again.")
+        raise typer.Exit(1)

@@ -1,0 +1,48 @@
+"""`fairmark explain`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from grader.commands.options import AssignmentName, CourseDir, SandboxKind, StudentName, open_book
+from grader.commands.progress import say
+
+app = typer.Typer()
+TEST_HELP = "A label such as q1.2, a question, or part of a name. By default, those that did not pass."
+
+
+@app.command()
+def explain(
+    name: AssignmentName,
+    student: StudentName,
+    test: Annotated[str | None, typer.Argument(help=TEST_HELP)] = None,
+    sandbox: SandboxKind = "docker",
+    course_dir: CourseDir = Path(),
+) -> None:
+    """Replay a student's tests with the recorded seed. For staff: it shows hidden inputs."""
+    from grader.gradebook.replay import replay
+    from grader.gradebook.standings import standing
+    from grader.gradebook.workers import Workers
+    from grader.reports.plain import describe
+    from grader.reports.wording import shown, state
+
+    book = open_book(course_dir, name)
+    found = standing(book, student)
+    with Workers(sandbox, 1) as workers:
+        replays = replay(book, found, workers, test)
+    total = f"{shown(found.total, found.out_of)}/{shown(found.out_of)}" if found.total is not None else ""
+    say(f"{found.student} ({found.name}), {name}. For staff only: this shows hidden tests' inputs.")
+    say(f"From the tests: {shown(found.auto_marks, found.auto_out_of)}/{shown(found.auto_out_of)}.")
+    say(f"Total: {total or state(found)}.\nSeed: {found.seed}\nFiles: {', '.join(found.read().files)}")
+    for note in (*found.refused, *found.notes):
+        say(f"Note: {note}")
+    for info, recorded, now in replays:
+        say(f"\n{describe(info, now)}")
+        kind = "hidden" if info.hidden else "public"
+        say(f"    Test: {info.id} ({kind}), {now.cpu_seconds:.2f} of {info.cpu_seconds:g} CPU-seconds")
+        if recorded.outcome is not now.outcome:
+            say(f"    THIS DIFFERS from the gradebook, which has:\n{describe(info, recorded)}")
+    differing = sum(recorded.outcome is not now.outcome for _, recorded, now in replays)
+    verdict = f"{differing} of {len(replays)} differ from" if differing else "Every outcome agrees with"
+    say(f"\n{verdict} the gradebook. A replay changes no mark.")

@@ -1,0 +1,147 @@
+"""`fairmark grade`, `regrade` and `reports`"""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from grader.commands.options import AssignmentName, By, CourseDir, Jobs, SandboxKind, Scheduler, open_book
+from grader.commands.progress import progress, say, warn
+from grader.errors import FairmarkError
+
+if TYPE_CHECKING:
+    from grader.gradebook.book import Book
+    from grader.gradebook.runs import Run
+
+app = typer.Typer()
+OUT = typer.Option("--out", metavar="DIR", help="The folder for the reports.")
+MAX_MOVES = 20  # `grade` lists no more; `regrade` lists all
+
+
+@app.command()
+def grade(
+    name: AssignmentName,
+    path: Annotated[Path, typer.Argument(help="A folder or archive per student, or an LMS's download.")],
+    out: Annotated[Path, OUT],
+    roster: Annotated[Path | None, typer.Option(metavar="FILE", help="Load this roster first.")] = None,
+    student: Annotated[str | None, typer.Option(metavar="ID", help="All of PATH is this student's.")] = None,
+    jobs: Jobs = None,
+    sandbox: SandboxKind = "docker",
+    scheduler: Scheduler = None,
+    by: By = None,
+    course_dir: CourseDir = Path(),
+) -> None:
+    """Grade a class, and write its reports. Run it again to resume."""
+    from grader.commands.roster import load_roster
+    from grader.gradebook.downloads import take_download
+    from grader.gradebook.log import Author
+    from grader.gradebook.moves import last_change
+    from grader.gradebook.runs import Run
+    from grader.gradebook.workers import Workers
+    from grader.reports.folder import check_folder
+
+    if not path.exists():
+        raise FairmarkError(f"There is no {path}.")
+    if out.resolve().is_relative_to(path.resolve()):
+        raise FairmarkError(f"Reports in {out} would be read as work next time. Put --out outside {path}.")
+    book, author = open_book(course_dir, name), Author.local(by, f"graded {path.resolve().name}")
+    check_folder(out)
+    with Workers(sandbox, jobs, scheduler) as workers:
+        run, since = Run(book, workers, author), last_change(book)
+        if roster:
+            load_roster(roster, by)
+        taken = take_download(book, path, author, student=student)
+        say(f"Read {path} ({taken.format}): work from {len(taken.students):,}.")
+        for note in taken.notes:
+            say(note)
+        # Without a sandbox, only what was asked for may run: not other work that is waiting.
+        grade_all(run, run.pending(among=None if sandbox == "docker" else taken.attempts))
+    _show_moves(book, since, MAX_MOVES)
+    raise typer.Exit(report(book, out))
+
+
+@app.command()
+def regrade(
+    name: AssignmentName,
+    out: Annotated[Path | None, OUT] = None,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the log.")] = "regrade",
+    jobs: Jobs = None,
+    sandbox: SandboxKind = "docker",
+    scheduler: Scheduler = None,
+    by: By = None,
+    course_dir: CourseDir = Path(),
+) -> None:
+    """Rerun what a change to the course can affect, and show whose marks moved."""
+    from grader.gradebook.log import Author
+    from grader.gradebook.moves import last_change
+    from grader.gradebook.runs import Run
+    from grader.gradebook.workers import Workers
+    from grader.reports.folder import check_folder
+
+    book = open_book(course_dir, name)
+    if out:
+        check_folder(out)
+    with Workers(sandbox, jobs, scheduler) as workers:
+        run, since = Run(book, workers, Author.local(by, reason)), last_change(book)
+        grade_all(run, run.pending())
+    if not _show_moves(book, since):
+        say("No marks moved.")
+    raise typer.Exit(report(book, out))
+
+
+@app.command()
+def reports(name: AssignmentName, out: Annotated[Path, OUT], course_dir: CourseDir = Path()) -> None:
+    """Bring the reports up to date with marks and extensions. It runs no code."""
+    raise typer.Exit(report(open_book(course_dir, name), out))
+
+
+def grade_all(run: "Run", attempts: list[int]) -> None:
+    if run.fault:
+        warn(f"Nothing can be graded until this is put right:\n{run.fault}")
+    with progress(f"Grading {run.book.name}", len(attempts)) as advance:
+        ran = run.grade(attempts, advance)
+    if not run.fault:
+        say(f"Tests run: {ran:,}." if ran else "Every stored result is still valid, so no test was run.")
+
+
+def report(book: "Book", out: Path | None) -> int:
+    """Write the reports if there is a folder for them, print the summary, and return the exit code."""
+    from grader.gradebook.database import locked
+    from grader.gradebook.downloads import unassigned
+    from grader.gradebook.standings import detailed, standings
+    from grader.judge.scoring import Status
+    from grader.reports.folder import write_reports
+    from grader.reports.summary import Summary
+    from grader.reports.terminal import print_summary
+
+    detail, left = partial(detailed, book), unassigned(book)
+    if out:
+        with locked(book.course.home / "reports.lock"):  # the later of two runs must have the last word
+            found = standings(book, detail=False)
+            summary = write_reports(out, book.assignment, found, detail=detail, unassigned=left)
+    else:
+        summary = Summary(book.assignment, left)
+        for standing in standings(book, detail=False):
+            summary.add(standing if standing.status is Status.GRADED else detail(standing))
+    print_summary(summary, out)
+    return int(bool(summary.count(Status.NOT_GRADED)))
+
+
+def _show_moves(book: "Book", since: int, most: int | None = None) -> bool:
+    from grader.gradebook.moves import moves
+    from grader.reports.wording import plural, shown, state
+
+    if moved := moves(book, since):
+        say(f"Marks moved for {plural(len(moved), 'student')}:")
+    for now, changes in moved[:most]:
+        parts = ", ".join(
+            f"{change.what} {change.before or '-'} -> {change.after or '-'}" for change in changes
+        )
+        total = f"{shown(now.total, now.out_of) or state(now)}{', overridden' if now.override else ''}"
+        kept = [part.question.id for part in now.questions if part.entered and part.entered.marks is not None]
+        entered = f"; a person's mark stands for {', '.join(kept)}" if kept else ""
+        say(f"  {now.student}: {parts} (total: {total}{entered})")
+    if most and len(moved) > most:
+        say(f"  and {len(moved) - most:,} more: see `fairmark log {book.name}`.")
+    return bool(moved)

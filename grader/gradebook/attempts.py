@@ -1,0 +1,153 @@
+"""Record what was handed in, files and all, and read it back."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+import msgspec
+
+from grader.files import digest
+from grader.gradebook.book import Book
+from grader.gradebook.database import upsert, writing
+from grader.gradebook.log import Author, change
+from grader.gradebook.models import Attempt, Blob, Change, Entry, Result, Student
+from grader.intake.submission import Submission, Work
+from grader.judge.results import TestResult
+from grader.text import printable
+
+BATCH_SUBMISSIONS = 200
+BATCH_BYTES = 16 << 20
+Blobs = dict[str, bytes]
+
+
+def record(
+    book: Book, submissions: Iterable[Submission], author: Author, uploaded: bool = False
+) -> list[int]:
+    """Each submission's attempt: a new one, unless it is in the gradebook already."""
+    recorded = []
+    for batch, blobs in _batches(book, submissions):
+        for _, attempt in batch:
+            attempt.uploaded = uploaded
+        with writing():
+            _enter(book, [submission for submission, _ in batch])
+            recorded += _add(book, [attempt for _, attempt in batch], blobs, author)
+    return recorded
+
+
+def record_upload(book: Book, student: str, work: Work, received: datetime) -> Attempt:
+    """A known student's upload, timed by this machine's clock. It is on disk when this returns."""
+    blobs: Blobs = {}
+    attempt = _attempt(book, student, work, blobs)
+    attempt.uploaded, attempt.received, attempt.submitted = True, received, received.isoformat()
+    with writing():
+        _store(blobs)
+        attempt.save()
+    return attempt
+
+
+def read_work(attempt: int) -> Work:
+    files, refused, notes = Attempt.objects.values_list("files", "refused", "notes").get(id=attempt)
+    blobs = dict(Blob.objects.filter(digest__in=set(files.values())).values_list("digest", "data"))
+    return Work({path: bytes(blobs[files[path]]) for path in sorted(files)}, tuple(refused), tuple(notes))
+
+
+def read_results(attempt: int) -> list[tuple[str, TestResult]]:
+    """Each with its key."""
+    rows = Result.objects.filter(attempt=attempt).values_list("key", "data")
+    return [(key, msgspec.json.decode(data, type=TestResult)) for key, data in rows]
+
+
+def _attempt(book: Book, student: str, work: Work, blobs: Blobs) -> Attempt:
+    files = {}
+    for path, data in work.files.items():
+        files[path] = hashlib.sha256(data).hexdigest()
+        blobs[files[path]] = data
+    refused = [printable(text) for text in work.refused]
+    return Attempt(
+        assignment_id=book.name,
+        student_id=student,
+        work=digest(sorted(files.items()), refused),
+        files=files,
+        refused=refused,
+        notes=[printable(text) for text in work.notes],
+    )
+
+
+def _batches(
+    book: Book, submissions: Iterable[Submission]
+) -> Iterator[tuple[list[tuple[Submission, Attempt]], Blobs]]:
+    """Read outside any transaction, a few at a time, so that neither memory nor other writers' waits grow."""
+    batch: list[tuple[Submission, Attempt]] = []
+    blobs: Blobs = {}
+    for submission in submissions:
+        attempt = _attempt(book, submission.student, submission.read(), blobs)
+        attempt.submitted = submission.submitted.isoformat() if submission.submitted else ""
+        batch.append((submission, attempt))
+        if len(batch) == BATCH_SUBMISSIONS or sum(map(len, blobs.values())) > BATCH_BYTES:
+            yield batch, blobs
+            batch, blobs = [], {}
+    if batch:
+        yield batch, blobs
+
+
+def _enter(book: Book, submissions: list[Submission]) -> None:
+    """Note who these students are. A roster's name for someone stands."""
+    ids = {submission.student for submission in submissions}
+    students = Student.objects.in_bulk(ids)
+    entries = {
+        entry.student_id: entry for entry in Entry.objects.filter(assignment=book.name, student__in=ids)
+    }
+    new_students, new_entries = {}, {}
+    for submission in submissions:
+        who, name, group = submission.student, printable(submission.name), printable(submission.group)
+        if who not in students or not (students[who].listed or students[who].name == name):
+            new_students[who] = Student(id=who, name=name)
+        old = entries.get(who)
+        lms_ids = (old.lms_ids if old else {}) | submission.lms_ids
+        if not old or lms_ids != old.lms_ids or group not in ("", old.group):
+            entry = Entry(assignment_id=book.name, student_id=who, lms_ids=lms_ids)
+            entry.group = group or (old.group if old else "")
+            entries[who] = new_entries[who] = entry
+    upsert(Student, new_students.values(), ["id"], ["name"])
+    upsert(Entry, new_entries.values(), ["assignment", "student"], ["lms_ids", "group"])
+
+
+def _add(book: Book, attempts: list[Attempt], blobs: Blobs, author: Author) -> list[int]:
+    known: dict[str, list[Attempt]] = defaultdict(list)
+    stored = Attempt.objects.filter(assignment=book.name, student__in={a.student_id for a in attempts})
+    for attempt in stored.order_by("id"):
+        known[attempt.student_id].append(attempt)
+    found, new, changes = [], [], []
+    for attempt in attempts:
+        earlier = known[attempt.student_id]
+        same = _same(attempt, earlier)
+        if same is None:
+            if earlier:
+                before, after = (f"attempt {len(earlier) + step}" for step in (0, 1))
+                changes.append(change(book.name, author, attempt.student_id, "work", before, after))
+            earlier.append(attempt)
+            new.append(attempt)
+        elif same.notes != attempt.notes or (attempt.submitted and not same.submitted):
+            if attempt.submitted and not same.submitted:
+                same.submitted = attempt.submitted
+                changes.append(change(book.name, author, same.student_id, "submitted", "", same.submitted))
+            same.notes = attempt.notes
+            Attempt.objects.filter(id=same.id).update(notes=same.notes, submitted=same.submitted)
+        found.append(same or attempt)
+    _store({key: blobs[key] for attempt in new for key in attempt.files.values()})
+    Attempt.objects.bulk_create(new)
+    Change.objects.bulk_create(changes)
+    return [attempt.id for attempt in found]
+
+
+def _same(attempt: Attempt, earlier: list[Attempt]) -> Attempt | None:
+    """Only the last one with its time can match, so that files changed and changed back count again."""
+    then = [other for other in earlier if attempt.submitted and other.submitted == attempt.submitted]
+    if not then:  # a time that one side lacks is no difference
+        then = [other for other in earlier[-1:] if not (other.submitted and attempt.submitted)]
+    return then[-1] if then and then[-1].work == attempt.work else None
+
+
+def _store(blobs: Blobs) -> None:
+    Blob.objects.bulk_create((Blob(key, data) for key, data in blobs.items()), 100, ignore_conflicts=True)

@@ -1,0 +1,159 @@
+"""Set Django up, open the gradebook, and write to it.
+
+The gradebook is SQLite in the course's home, or PostgreSQL when FAIRMARK_DATABASE_URL is set. On both,
+writers take turns and a commit is on disk before it returns, so no other module thinks of races or crashes.
+"""
+
+import os
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from pkgutil import iter_modules
+from typing import Any, TypeVar
+
+import django
+from django.apps import apps as registry
+from django.conf import settings
+from django.core.files import locks
+from django.db import DatabaseError, IntegrityError, connection, connections, transaction
+from django.db.models import Model
+
+from grader.errors import FairmarkError
+
+FILE = "gradebook.sqlite3"
+WAIT_SECONDS = 60
+Row = TypeVar("Row", bound=Model)
+_turn = threading.RLock()  # SQLite's own queue polls, which would starve some of a server's threads
+
+
+class GradebookError(FairmarkError):
+    """The database cannot be reached or written. Whatever was saved before is intact."""
+
+
+def set_up(apps: Sequence[str] = (), **extra: Any) -> None:
+    """Configure Django, with any further apps and settings. It may be called again to add more."""
+    if not settings.configured:
+        base = {
+            "DEFAULT_AUTO_FIELD": "django.db.models.BigAutoField",
+            "TIME_ZONE": "UTC",
+            "LOGGING_CONFIG": None,
+        }
+        settings.configure(INSTALLED_APPS=["grader.gradebook", *apps], **base | extra)
+        django.setup()
+        return
+    for name, value in extra.items():
+        setattr(settings, name, value)
+    if added := [app for app in apps if app not in settings.INSTALLED_APPS]:
+        settings.INSTALLED_APPS = [*settings.INSTALLED_APPS, *added]
+        registry.set_installed_apps(settings.INSTALLED_APPS)
+
+
+def open_gradebook(home: Path, url: str | None = None) -> None:
+    """Make this the process's gradebook, creating or upgrading it. `url` overrides FAIRMARK_DATABASE_URL."""
+    set_up()
+    url = os.environ.get("FAIRMARK_DATABASE_URL") if url is None else url
+    try:
+        make_home(home)
+        _connect(_postgres(url) if url else _sqlite(home / FILE))
+        with locked(home / "gradebook.lock"):  # two first runs must not both switch on the write-ahead log
+            _migrate()
+    except (OSError, DatabaseError) as error:
+        where = "at FAIRMARK_DATABASE_URL" if url else f"in {home}"
+        raise GradebookError(f"The gradebook {where} cannot be opened: {error}") from None
+
+
+def make_home(home: Path) -> None:
+    """It will hold marks and the secret seed, so keep it from other users and from git."""
+    if not home.exists():
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (home / ".gitignore").write_text("*\n")
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Take turns with the other processes on this machine."""
+    with path.open("ab") as lock:
+        locks.lock(lock, locks.LOCK_EX)
+        yield
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """One transaction, with no other writer in any thread or process. It may be nested."""
+    try:
+        with _turn, transaction.atomic():
+            if connection.vendor == "postgresql":
+                connection.cursor().execute("SELECT pg_advisory_xact_lock(hashtext('fairmark'))")
+            yield
+    except IntegrityError:
+        raise
+    except DatabaseError as error:
+        raise GradebookError(
+            f"The gradebook cannot be written: {error}. All that was saved before is safe: "
+            "put this right, and try again."
+        ) from error
+
+
+def upsert(table: type[Row], rows: Iterable[Row], key: Sequence[str], fields: Sequence[str]) -> None:
+    """Add rows or, where one with the same key exists, change these fields of it."""
+    table._default_manager.bulk_create(rows, update_conflicts=True, unique_fields=key, update_fields=fields)
+
+
+def _sqlite(path: Path) -> dict[str, Any]:
+    if not path.exists():  # closing a descriptor of an open database would drop SQLite's locks on it
+        path.touch(mode=0o600)  # the log files take the same mode
+    options = {
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON",
+        "transaction_mode": "IMMEDIATE",
+        "timeout": WAIT_SECONDS,
+    }
+    return {"ENGINE": "django.db.backends.sqlite3", "NAME": str(path), "OPTIONS": options}
+
+
+def _postgres(url: str) -> dict[str, Any]:
+    try:
+        from psycopg import Error, conninfo
+    except ImportError:
+        raise GradebookError(
+            "FAIRMARK_DATABASE_URL needs the `postgres` extra: install fairmark[postgres]."
+        ) from None
+    try:
+        options = conninfo.conninfo_to_dict(url)
+    except Error:  # its text can quote the password
+        options = {}
+    if not (name := options.pop("dbname", None)):
+        raise GradebookError("FAIRMARK_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE.")
+    parts = {part.upper(): options.pop(part, "") for part in ("user", "password", "host", "port")}
+    options = {"connect_timeout": 10} | options
+    return {"ENGINE": "django.db.backends.postgresql", "NAME": name, "OPTIONS": options} | parts
+
+
+def _connect(database: dict[str, Any]) -> None:
+    wanted = connections.configure_settings({"default": database})["default"]
+    if any(connections.settings["default"].get(key) != value for key, value in database.items()):
+        connections["default"].close()
+        del connections["default"]
+        connections.settings["default"] = wanted
+
+
+def _migrate() -> None:
+    """Django's own check for work to do takes longer than a whole rerun, so compare the names first."""
+    known = {
+        (app.label, module.name)
+        for app in registry.get_app_configs()
+        for module in iter_modules([str(Path(app.path, "migrations"))])
+    }
+    applied = set()
+    if "django_migrations" in connection.introspection.table_names():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT app, name FROM django_migrations")
+            applied = set(cursor.fetchall())
+    if any(app == "gradebook" for app, _ in applied - known):
+        raise GradebookError("This gradebook was written by a newer Fairmark. Upgrade Fairmark to open it.")
+    if known - applied:
+        from django.core.management import call_command
+
+        # Alone, Django records a migration after committing it, and a crash in between would be for good.
+        with connection.constraint_checks_disabled(), writing():
+            call_command("migrate", verbosity=0, skip_checks=True)

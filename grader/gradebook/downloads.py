@@ -1,0 +1,44 @@
+"""Take a download into the gradebook."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.gradebook import models
+from grader.gradebook.attempts import record
+from grader.gradebook.book import Book
+from grader.gradebook.database import writing
+from grader.gradebook.log import Author
+from grader.gradebook.students import roster
+from grader.intake.downloads import read_download
+from grader.text import printable
+
+
+class Taken(NamedTuple):
+    format: str
+    students: set[str]
+    attempts: list[int]
+    unassigned: list[str]  # a sentence for each entry that went to nobody
+    notes: list[str]
+
+
+def take_download(
+    book: Book, path: Path, author: Author, *, student: str | None = None, uploaded: bool = False
+) -> Taken:
+    """Record every attempt in it. With `student`, all of it is that student's."""
+    seen = dict(models.Entry.objects.filter(assignment=book.name).values_list("student", "lms_ids"))
+    download = read_download(path, book.spec.files, roster(), seen, student)
+    attempts = record(book, download.submissions, author, uploaded)
+    students = {submission.student for submission in download.submissions}
+    unclaimed = [printable(sentence) for sentence in download.unclaimed]
+    # One student's late file says nothing of what the class's download left unassigned.
+    kept = [] if len(students) > 1 or students >= seen.keys() else unassigned(book)
+    with writing():
+        models.Assignment.objects.filter(name=book.name).update(
+            unassigned=list(dict.fromkeys(kept + unclaimed))
+        )
+    return Taken(download.format, students, list(dict.fromkeys(attempts)), unclaimed, list(download.notes))
+
+
+def unassigned(book: Book) -> list[str]:
+    """A sentence for each entry of the last download that went to nobody."""
+    return list(models.Assignment.objects.values_list("unassigned", flat=True).get(name=book.name))
