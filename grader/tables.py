@@ -137,11 +137,12 @@ def _check_size(name: str, size: int = 0, cells: int = 0) -> None:
 
 def _csv(name: str, text: str, keys: set[str]) -> Cells:
     def top(separator: str) -> Cells:
-        lines = StringIO(text[: csv.field_size_limit()], newline=None)
+        lines = StringIO(text[: 1 << 20], newline=None)
         return list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), TOP_ROWS))
 
     if "\0" in text:
         raise FairmarkError(f"{name} is not a table. Save it as CSV or .xlsx.")
+    csv.field_size_limit(MAX_BYTES)  # Moodle's worksheet holds whole essays
     separator = max(SEPARATORS, key=lambda separator: _likeness(top(separator), keys))
     _check_size(name, cells=text.count(separator) + max(text.count("\n"), text.count("\r")))
     rows: Cells = []
@@ -182,7 +183,7 @@ def _sheets(name: str, data: bytes) -> Iterator[Cells]:
     count = 0
     for sheet in load_workbook(BytesIO(data), read_only=True, data_only=True).worksheets:
         if sheet.sheet_state == "visible":
-            sheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs state them wrongly
+            sheet.reset_dimensions()  # some programs state them wrongly
             rows = []
             for row in sheet.iter_rows():
                 count += len(row) + 1

@@ -1,4 +1,4 @@
-"""Folders and archives as one kind of tree. Nothing is read until it is asked for, and nothing is extracted."""
+"""Folders and archives as one kind of tree. Files are read on demand, and never extracted."""
 
 import bz2
 import gzip
@@ -28,7 +28,7 @@ DAMAGE = (
     *(OSError, EOFError, ValueError, RuntimeError, OverflowError, IndexError),
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
 )
-LINK = "it is a link, not a file"
+_LINK = "it is a link, not a file"
 _SPECIAL = "it is not an ordinary file"
 _LITTER = re.compile(
     r"\..*|~\$.*|.*~|#.*#|.*\.(py[co]|sw[op]|egg-info)|.*:zone\.identifier"
@@ -48,7 +48,7 @@ class Refused(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A file, a folder (which has `children`), or something that must not be opened (which has a `problem`)."""
+    """A file, a folder (with `children`), or something that must not be opened (with a `problem`)."""
 
     name: str
     size: int = 0
@@ -63,6 +63,12 @@ class Entry:
     @property
     def is_archive(self) -> bool:
         return not self.children and bool(ARCHIVE.search(self.name))
+
+    def peek(self) -> "list[Entry]":
+        """What a folder holds, less litter. Any fault is left for whoever reads the folder to report."""
+        with suppress(OSError):
+            return [entry for entry in (self.children or list)() if not entry.is_litter]
+        return []
 
 
 @dataclass
@@ -108,7 +114,7 @@ def on_disk(path: Path) -> Entry:
         return Entry(name, children=lambda: [on_disk(path / child) for child in sorted(os.listdir(path))])
     if stat.S_ISREG(status.st_mode):
         return Entry(name, status.st_size, path.read_bytes)
-    return Entry(name, problem=LINK if stat.S_ISLNK(status.st_mode) else _SPECIAL)
+    return Entry(name, problem=_LINK if stat.S_ISLNK(status.st_mode) else _SPECIAL)
 
 
 def tree(entries: Iterable[Entry]) -> list[Entry]:
@@ -169,7 +175,7 @@ def _zip(file: IO[bytes], allowance: Allowance) -> Iterator[Entry]:
         if name.endswith(("/", "\\")):
             yield Entry(name, children=list)
         elif stat.S_ISLNK(info.external_attr >> 16):
-            yield Entry(name, problem=LINK)
+            yield Entry(name, problem=_LINK)
         elif info.flag_bits & 1:
             yield Entry(name, problem="it is locked with a password")
         elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -193,7 +199,7 @@ def _tar(archive: tarfile.TarFile, allowance: Allowance) -> Iterator[Entry]:
         elif info.isfile():
             yield Entry(info.name, info.size, partial(read, info))
         else:
-            yield Entry(info.name, problem=LINK if info.issym() or info.islnk() else _SPECIAL)
+            yield Entry(info.name, problem=_LINK if info.issym() or info.islnk() else _SPECIAL)
 
 
 def reason(error: Exception) -> str:

@@ -28,27 +28,28 @@ def read_work(path: Path) -> Work:
     """A folder, a file or an archive."""
     if not path.exists():
         raise FairmarkError(f"There is no file or folder {path}.")
-    return collect([on_disk(path.resolve())], opened=True)
+    entry = on_disk(path.resolve())
+    return collect([], [entry]) if entry.children else collect([entry])
 
 
 def read_uploads(uploads: Iterable[tuple[str, bytes]]) -> Work:
     return collect(tree(Entry(name, len(data), partial(bytes, data)) for name, data in uploads))
 
 
-def collect(entries: list[Entry], opened: bool = False) -> Work:
-    """The files in these entries. If `opened`, the one entry may be the student's folder itself."""
+def collect(entries: Iterable[Entry], folders: Iterable[Entry] = ()) -> Work:
+    """These entries, side by side with what is in these folders."""
     reader = _Reader()
-    if opened and entries[0].children:
-        entries = reader.inside(entries[0].name, entries[0])
-    reader.take(entries, "", 0)
+    reader.take(
+        [*entries, *(entry for folder in folders for entry in reader.inside(folder.name, folder))], "", 0
+    )
     notes = reader.notes
     if reader.litter:
-        notes.append(f"Left out as litter: {', '.join(_few(sorted(reader.litter), 'more'))}.")
-    refused = _few(reader.refused, "more were refused.")
-    return Work(dict(sorted(reader.files.items())), tuple(refused), tuple(_few(notes, "more notes.")))
+        notes.append(f"Left out as litter: {', '.join(few(sorted(reader.litter), 'more'))}.")
+    refused = few(reader.refused, "more were refused.")
+    return Work(dict(sorted(reader.files.items())), tuple(refused), tuple(few(notes, "more notes.")))
 
 
-def _few(items: list[str], more: str) -> list[str]:
+def few(items: list[str], more: str) -> list[str]:
     return items if len(items) <= MAX_NAMED else [*items[:MAX_NAMED], f"{len(items) - MAX_NAMED:,} {more}"]
 
 

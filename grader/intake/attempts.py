@@ -1,0 +1,72 @@
+"""The parts of a download that are one student's, as the Work of each attempt."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from grader.intake.lms import Part
+from grader.intake.reading import CODE, collect
+from grader.intake.submission import Work
+
+_CANVAS_COPY = re.compile(
+    r"-(\d{1,3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.(py|ipynb)$)", re.IGNORECASE
+)
+
+
+def read_attempt(attempts: list[list[Part]], stems: Collection[str]) -> Work:
+    """The last of these attempts. Students send a forgotten file alone, so it adds to those before it."""
+    work = _read(attempts[0], stems)
+    for parts in attempts[1:]:
+        work = _on_top_of(work, _read(parts, stems), stems)
+    return work
+
+
+def _read(parts: list[Part], stems: Collection[str]) -> Work:
+    names = [_before_canvas(part, stems) for part in parts]
+    uses, entries, notes = Counter(names), [], []
+    for part, name in zip(parts, names, strict=True):
+        if part.file:
+            entries.append(replace(part.entry, name=name if uses[name] == 1 else part.file))
+            if entries[-1].name != part.file:
+                notes.append(f"{part.file} is read as {name}: Canvas numbers a file that is sent again.")
+    work = collect(entries, [part.entry for part in parts if not part.file])
+    return replace(work, notes=(*work.notes, *notes))
+
+
+def _before_canvas(part: Part, stems: Collection[str]) -> str:
+    """A module called utils-1 could not be imported."""
+    from_canvas = any(lms.startswith("canvas") for lms in part.author.lms_ids)
+    return _CANVAS_COPY.sub("", part.file) if from_canvas and _stem(part.file) not in stems else part.file
+
+
+def _stem(path: str) -> str:
+    return PurePosixPath(path).stem.casefold()
+
+
+def _on_top_of(earlier: Work, work: Work, stems: Collection[str]) -> Work:
+    """Old code is never kept beside something that may be its replacement: renamed, refused or converted."""
+
+    def is_code(path: str) -> bool:
+        return path.lower().endswith(CODE)
+
+    def key(path: str) -> tuple[str, bool]:
+        return _stem(path), is_code(path)
+
+    code = [path for path in work.files if any(ending in path.lower() for ending in CODE)]
+    replaced = bool(work.refused) or any(_stem(path) not in stems for path in code)
+    keys = set(map(key, work.files))
+    folders = {str(folder) for path in work.files for folder in PurePosixPath(path).parents}
+    kept = {
+        path: data
+        for path, data in earlier.files.items()
+        if key(path) not in keys
+        and not (replaced and is_code(path))
+        and path not in folders
+        and work.files.keys().isdisjoint(map(str, PurePosixPath(path).parents))
+    }
+    if not kept:
+        return work
+    note = f"Kept from an earlier attempt: {', '.join(kept)}."
+    return Work(dict(sorted((kept | work.files).items())), work.refused, (*work.notes, note))

@@ -1,0 +1,82 @@
+"""Work that no LMS has labelled: a class with an entry for each student, or one student's own folder."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from grader.intake.entries import ARCHIVE, Entry
+from grader.intake.lms import Author, Part
+from grader.intake.names import safe_id, shared_start
+from grader.intake.roster import Roster
+
+_CODE = re.compile(r"(\.py|\.ipynb)+(\.txt)?$", re.IGNORECASE)
+# Names that are not people's.
+_PIECE = re.compile(
+    r"src|source|code|lib|data|docs?|tests?|old|backup|main|solution|utils?|helpers?", re.IGNORECASE
+)
+_CLASS = re.compile(r"subs|submissions|students|class|downloads?|export|inbox|clones|repos", re.IGNORECASE)
+
+
+def stem(entry: Entry) -> str:
+    """A folder's name, or a file's without its extension."""
+    if entry.children or entry.problem:
+        return entry.name
+    ending = ARCHIVE.search(entry.name) or _CODE.search(entry.name) or re.search(r"\.\w+$", entry.name)
+    return entry.name[: ending.start()] or entry.name if ending else entry.name
+
+
+def could_be_work(entry: Entry) -> bool:
+    if entry.problem:
+        return "/" not in entry.name and entry.name != ".."
+    return bool(entry.children or entry.is_archive or _CODE.search(entry.name))
+
+
+def is_wanted(entry: Entry, stems: Collection[str]) -> bool:
+    name = re.sub(r" ?\(\d+\)$", "", stem(entry)).casefold()
+    return not entry.children and name in stems and bool(_CODE.search(entry.name))
+
+
+def _holds(entry: Entry, stems: Collection[str], depth: int = 3) -> bool:
+    return is_wanted(entry, stems) or (depth > 0 and any(_holds(e, stems, depth - 1) for e in entry.peek()))
+
+
+def holds_several(entries: list[Entry], stems: Collection[str]) -> bool:
+    """Whether two or more of these look like whole submissions."""
+    others = (entry for entry in entries if not _PIECE.fullmatch(stem(entry)))
+    found = (entry for entry in others if entry.is_archive or (entry.children and _holds(entry, stems)))
+    return next(found, None) is not None and next(found, None) is not None
+
+
+def is_one_student(top: Entry, entries: list[Entry], stems: Collection[str]) -> bool:
+    if holds_several(entries, stems):
+        return False
+    if any(is_wanted(entry, stems) for entry in entries):
+        return True
+    if _CLASS.fullmatch(stem(top)):
+        return False
+    work = [entry for entry in entries if could_be_work(entry)]
+    if len(work) == 1 and (top.is_archive or _CODE.search(work[0].name)):
+        return True
+    return bool(work) and all(_PIECE.fullmatch(stem(entry)) for entry in work)
+
+
+def author(name: str, *logins: str) -> Author:
+    return Author(name, name, safe_id(name), logins=(name, *logins))
+
+
+def by_entry(entries: list[Entry], stems: Collection[str], roster: Roster) -> Iterator[Part]:
+    """`ana/`, `ana.zip`, `ana.py` and `ana_toy.py` are all Ana's, and then so is `ana.pdf`."""
+    ending = re.compile(rf"(?<=.)[ _-]+({'|'.join(map(re.escape, stems))})$", re.IGNORECASE)
+
+    def owner(entry: Entry) -> str:
+        return stem(entry) if entry.children or entry.is_archive else ending.sub("", stem(entry))
+
+    entries = [entry for entry in entries if not is_wanted(entry, stems)]
+    names = {owner(entry) for entry in entries if could_be_work(entry)}
+    # Clones are called assignment-login.
+    shared = shared_start(names, "_-") if len(names) > 1 else ""
+    for entry in entries:
+        name = owner(entry)
+        if name in names or (not entry.problem and roster.find(name)):
+            login = name.removeprefix(shared)
+            logins = () if login.isdigit() else (login,)
+            yield Part(entry, author(name, *logins), "" if entry.children else entry.name)

@@ -1,0 +1,156 @@
+"""The class list, and finding people on it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from grader.errors import FairmarkError
+from grader.intake.names import safe_id, slug
+from grader.tables import Row, Table, read_table
+from grader.text import clip, printable, words
+
+_COLUMNS = {
+    "student": (),
+    "id": ("student id",),
+    "name": ("full name", "student name", "display name"),
+    "first": ("first name", "given name", "given names", "forename", "forenames"),
+    "last": ("last name", "surname", "family name"),
+    "email": ("email address", "mail", "student email"),
+    "username": ("user", "login", "login id", "sis login id", "netid", "user id"),
+    "number": ("id number", "student number", "student no", "sid", "sis user id", "org defined id"),
+    "github": ("github username",),
+    "canvas": ("canvas id",),
+    "identifier": (),
+    "group": ("groups", "group name", "team"),
+    "sis login id": (),  # the sign of Canvas's gradebook, whose ID is Canvas's own
+}
+LOGINS = ("id", "username", "number", "github")
+_NOT_STUDENTS = {("points", "possible"), ("test", "student")}  # in Canvas's gradebook
+
+
+@dataclass(frozen=True)
+class Member:
+    student: str  # the course-wide id
+    name: str
+    email: str = ""
+    ids: dict[str, str] = field(default_factory=dict)  # the LOGINS, "canvas", "participant" and "group"
+
+
+def read_roster(name: str, data: bytes) -> list[Member]:
+    table = read_table(name, data, _COLUMNS)
+    if not table.columns.keys() - {"first", "last", "group", "identifier"} and not _has_names(table):
+        raise FairmarkError(
+            f"{name} needs a header with a column such as 'Student ID', 'Username', 'Name' or 'Email'."
+            f" It begins: {clip(', '.join(table.header), 200)}"
+        )
+    # A column called Student holds names, unless another does or its cells are single words.
+    named = not _has_names(table) and any(" " in row["student"] for row in table.rows)
+    members: dict[str, tuple[int, Member]] = {}
+    for row in table.rows:
+        if member := _member(f"{name}, row {row.number}", row, named):
+            number, first = members.setdefault(_login(member.student), (row.number, member))
+            if first != member or (
+                number != row.number and not (member.ids.keys() - {"group"} or member.email)
+            ):
+                raise FairmarkError(
+                    f"{name}: rows {number} and {row.number} are both {member.student!r}."
+                    " Remove one, or give each student an id of their own."
+                )
+    if not members:
+        raise FairmarkError(f"{name} has no students below its header.")
+    return [member for _, member in members.values()]
+
+
+def _has_names(table: Table) -> bool:
+    return "name" in table.columns or {"first", "last"} <= table.columns.keys()
+
+
+def _member(where: str, row: Row, named: bool) -> Member | None:
+    def cell(key: str) -> str:
+        return " ".join(printable(row[key]).split())
+
+    def code(key: str) -> str:
+        if re.fullmatch(r"\d([.,]\d+)?E\+\d+", row[key], re.IGNORECASE):
+            raise FairmarkError(
+                f"{where}: a spreadsheet has rounded the id {row[key]!r}. Format the column as text, and"
+                " enter the ids again."
+            )
+        # Brightspace puts # in front; spreadsheets add an apostrophe or decimals.
+        return re.sub(r"^(\d+)[.,]00?$", r"\1", cell(key).lstrip("#'"))
+
+    name = cell("student" if named else "name")
+    if "first" in row.columns:  # beside it, Name may be the surname
+        name = f"{cell('first')} {cell('last')}".strip() if cell("last") else name
+        name = name if cell("first") in name else f"{cell('first')} {name}".strip()
+    name = re.sub(r"^([^,]+), ?(?!(?:Jr|Sr|II|III)\b)([^,]+)$", r"\2 \1", name)
+    ids = {key: code(key) for key in (*LOGINS, "canvas")}
+    ids |= {"group": cell("group"), "participant": re.sub(r"\D", "", row["identifier"])}
+    own = "" if named else code("student")
+    if "sis login id" in row.columns:
+        if words(name) in _NOT_STUDENTS:
+            return None
+        ids["canvas"], ids["id"], own = ids["canvas"] or ids["id"], "", ""
+    email = cell("email")
+    if email and "@" not in email:
+        raise FairmarkError(
+            f"{where}: {email!r} is not an email address. Are its cells in the right columns?"
+        )
+    ids["id"] = ids["id"] or own
+    if student := own or next(
+        filter(None, (*(ids[key] for key in LOGINS), email.lower())), name and slug(name)
+    ):
+        return Member(
+            safe_id(student), name or student, email, {key: text for key, text in ids.items() if text}
+        )
+    if ids["canvas"] or ids["participant"] or ids["group"]:
+        raise FairmarkError(f"{where} has no id, name or email address. Add one, or remove the row.")
+    return None
+
+
+def _login(text: str) -> str:
+    """Spreadsheets drop the zeros in front of a number."""
+    return text.lstrip("0") or text if text.isdigit() else text.casefold()
+
+
+class Roster:
+    """Every look-up gives all who fit, so that a caller never takes one namesake for another."""
+
+    def __init__(self, members: Iterable[Member]) -> None:
+        self.members = list(members)
+        self._index: dict[tuple[str, object], dict[str, Member]] = defaultdict(dict)
+        for member in self.members:
+            name = words(member.name)
+            keys = [
+                ("student", _login(member.student)),
+                *(("login", _login(text)) for text in (member.email, *map(member.ids.get, LOGINS)) if text),
+                ("mailbox", member.email.casefold().partition("@")[0]),
+                ("name", tuple(sorted(name))),
+                *(("joined", "".join(name[n:] + name[:n])) for n in range(len(name))),
+                ("canvas", member.ids.get("canvas")),
+                ("group", "".join(words(member.ids.get("group", "")))),
+            ]
+            for key in keys:
+                self._index[key][member.student] = member
+
+    def _look_up(self, kind: str, key: object) -> list[Member]:
+        return list(self._index.get((kind, key), {}).values()) if key else []
+
+    def find(self, text: str) -> list[Member]:
+        return self.by_login(text) or self.by_name(text)
+
+    def by_login(self, text: str) -> list[Member]:
+        """By id, user name, number or email address, with or without its domain."""
+        key = _login(text.strip())
+        return self._look_up("student", key) or self._look_up("login", key) or self._look_up("mailbox", key)
+
+    def by_name(self, name: str) -> list[Member]:
+        """In any order, case and accents, or run together as in Canvas. Part of a name fits nobody."""
+        parts = words(name)
+        return self._look_up("name", tuple(sorted(parts))) or self._look_up("joined", "".join(parts))
+
+    def by_canvas_id(self, number: str) -> list[Member]:
+        return self._look_up("canvas", number)
+
+    def in_group(self, name: str) -> list[Member]:
+        return self._look_up("group", "".join(words(name)))
