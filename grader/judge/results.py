@@ -1,4 +1,4 @@
-"""What judging produces. The gradebook stores these as JSON, so a change here is a change of stored format."""
+"""What judging produces. The gradebook stores these as JSON, so a change here changes the stored format."""
 
 from enum import StrEnum
 from fractions import Fraction

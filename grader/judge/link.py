@@ -1,0 +1,164 @@
+"""One test's conversation with the student's process. Every reply is checked, since the student wrote it."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NoReturn, Protocol
+
+from grader.judge.handles import Handle, StudentError, mirror
+from grader.judge.results import Outcome
+from grader.judge.showing import brief
+from grader.sandbox.guest import boxes, wire
+from grader.sandbox.guest.server import MAX_OUTPUT
+from grader.sandbox.runtime import SandboxError
+from grader.sandbox.session import Reply
+from grader.text import clip
+
+Ref = int | str
+Description = tuple[Ref, str, list[str]]  # of an object: its number or name, label, and exception ancestors
+
+
+class Sandbox(Protocol):
+    def load(self) -> Reply: ...
+    def begin(self, cpu_seconds: float) -> None: ...
+    def request(self, payload: bytes) -> Reply: ...
+    def close(self) -> None: ...
+
+
+class Stop(BaseException):
+    """The test is over, whatever it catches."""
+
+    def __init__(self, outcome: Outcome, message: str, fault: SandboxError | None = None) -> None:
+        super().__init__(message)
+        self.outcome, self.message, self.fault = outcome, message, fault
+
+
+def stop_for(reply: Reply) -> Stop:
+    return Stop(Outcome(reply.status), f"The code {reply.payload.decode(errors='replace')}.")
+
+
+class Link:
+    def __init__(self, sandbox: Sandbox) -> None:
+        self.sandbox = sandbox
+        self.stopped: Stop | None = None
+        self.output = b""
+        self.cpu_seconds, self.memory_mb = 0.0, 0
+        self.wanted: set[str] = set()  # names that the student's code looked for in vain
+        self._known: dict[int, dict[str, Description]] | None = {}  # attributes, until any code has run
+        self._objects: dict[Ref, Any] = {}
+        self._refs: dict[int, Ref] = {}
+        self._errors: dict[str, type[StudentError]] = {}
+        self._calls: deque[tuple[bytes, bytes]] = deque(maxlen=4)
+        self._undo: dict[int, tuple[Any, list[Any]]] = {}
+
+    def stop(self, stop: Stop) -> NoReturn:
+        self.stopped = self.stopped or stop
+        raise self.stopped
+
+    def object_for(self, description: Description) -> Any:
+        ref, label, ancestors = description
+        if ref not in self._objects:
+            found = mirror(ancestors[:20], self._errors) if ancestors else Handle(self, clip(label + "", 80))
+            self._objects[ref], self._refs[id(found)] = found, ref
+        return self._objects[ref]
+
+    def _ref_for(self, value: object) -> Ref:
+        if id(value) not in self._refs:
+            raise wire.WireError(f"a {type(value).__name__} of the test's own; put it in probes.py")
+        return self._refs[id(value)]
+
+    def module(self, description: Description, functions: dict[str, Description]) -> Any:
+        handle = self.object_for(description)
+        if self._known is not None:
+            self._known[id(handle)] = functions
+        return handle
+
+    def attribute(self, handle: Handle, name: str) -> Any:
+        if self._known and (description := self._known.get(id(handle), {}).get(name)):
+            return self.object_for(description)
+        return self.ask("getattr", handle, name)
+
+    def items(self, iterator: Handle) -> Iterator[Any]:
+        while item := self.ask("next", iterator):  # empty at the end, and otherwise a list of one
+            yield item[0]
+
+    def ask(self, operation: str, *arguments: object) -> Any:
+        if self.stopped:
+            raise self.stopped
+        self._known = None
+        sent: list[Any] = []
+        try:
+            request = wire.encode((operation, arguments), self._ref_for, boxes=sent)
+        except wire.WireError as error:
+            raise TypeError(f"A test cannot send {error}.") from None
+        if operation == "call":
+            self._calls.append((request, b""))
+        payload = self._exchange(request)
+        if operation == "call":
+            self._calls[-1] = (request, payload)
+        try:
+            value, error_raised = self._read(payload, sent)
+        except Exception:
+            self.stop(Stop(Outcome.CRASHED, "The code wrote to the grader's channel."))
+        if error_raised:
+            raise error_raised
+        return value
+
+    def _exchange(self, request: bytes) -> bytes:
+        try:
+            reply = self.sandbox.request(request)
+        except SandboxError as error:
+            self.stop(Stop(Outcome.NOT_GRADED, str(error), error))
+        self.output += reply.output
+        self.cpu_seconds, self.memory_mb = reply.cpu_seconds, reply.memory_mb
+        if reply.status != "ok":
+            self.stop(stop_for(reply))
+        return reply.payload
+
+    def _read(self, payload: bytes, sent: list[Any]) -> tuple[Any, StudentError | None]:
+        reply = wire.decode(payload, self.object_for)
+        if isinstance(reply, str):
+            self.stop(Stop(Outcome.FAILED, f"The code gave {reply}."))
+        value, raised, changes = reply
+        for index, members, moved in changes:
+            box = sent[index]
+            self._undo.setdefault(id(box), (box, boxes.members(box)))
+            for position, other in moved:
+                members[position] = sent[other]
+            boxes.refill(box, members)
+        if raised is None:
+            return value, None
+        ancestors, *texts = raised
+        text, traceback, wanted = (clip(part + "", 4000) for part in texts)
+        if "SystemExit" in ancestors:
+            self.stop(Stop(Outcome.CRASHED, f"The code exited instead of returning.\n{traceback}"))
+        self.wanted.add(wanted)
+        kind = clip(ancestors[0] + "", 80)
+        return None, mirror(ancestors[:20], self._errors)(
+            kind, text.removeprefix(kind).removeprefix(": "), traceback
+        )
+
+    def printed(self) -> str:
+        text = self.output[:MAX_OUTPUT].decode(errors="replace")
+        return text + f"\n[Output past {MAX_OUTPUT >> 10} KB was discarded.]" * (
+            len(self.output) > MAX_OUTPUT
+        )
+
+    def calls(self) -> Iterator[str]:
+        """The last few, with their arguments as they were sent."""
+        for request, reply in self._calls:
+            _, (function, args, kwargs) = wire.decode(request, self._objects.__getitem__)
+            shown = [*map(brief, args), *(f"{name}={brief(value)}" for name, value in kwargs.items())]
+            ending = ""
+            with suppress(Exception):
+                value, raised, _ = wire.decode(reply, self.object_for)
+                ending = f" raised {raised[0][0]}" if raised else f" returned {brief(value)}"
+            yield f"{function!r}({', '.join(shown)}){ending}"
+
+    def close(self) -> None:
+        """Undo the changes to arguments: the next student's test may use the very same list."""
+        for box, members in self._undo.values():
+            boxes.refill(box, members)
+        self.stopped = self.stopped or Stop(
+            Outcome.NOT_GRADED, "The test used a handle from an earlier test."
+        )

@@ -1,0 +1,19 @@
+"""What a student may know of a test. Every format for students is made from this."""
+
+from msgspec.structs import replace
+
+from grader.judge.results import Note, TestInfo, TestResult
+
+
+def student_view(test: TestInfo, result: TestResult) -> tuple[TestInfo, TestResult]:
+    """Of a hidden test: title, ordinal, outcome and hint, and what the loader did before any test began.
+
+    Even the time and memory that it took are left out, as code could spell its input with them.
+    """
+    if not test.hidden:
+        return replace(test, digest=""), replace(result, remarks=())
+    name = f"{test.question}.{test.ordinal}"
+    shown = TestInfo(
+        name, test.question, test.title, test.ordinal, True, "", test.weight, test.hint, test.option
+    )
+    return shown, TestResult(name, result.outcome, notes=tuple(Note(note.text) for note in result.notes))

@@ -1,0 +1,69 @@
+"""Where there is no `fork`, as on Windows: a new interpreter, and a new load, for each test."""
+
+from __future__ import annotations
+
+import os
+import queue
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from typing import IO, Any
+
+from . import wire
+from .child import Child, ended
+from .loader import Loader
+from .server import Server, become_student
+
+
+class Spawn(Child):
+    def __init__(self, code: bytes, setup: dict[str, Any]) -> None:
+        super().__init__()
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen([*sys.orig_argv, "spawned"], stdin=pipe, stdout=pipe, stderr=pipe)
+        self.pid = self.process.pid
+        self.arrivals: queue.Queue[tuple[bool, bytes]] = queue.Queue(maxsize=16)
+        for is_output, stream in enumerate((self.process.stdout, self.process.stderr)):
+            threading.Thread(target=self._read, args=(stream, is_output), daemon=True).start()
+        self.send(code)
+        self.send(wire.encode({**setup, "files": {}}, limit=1 << 30))
+
+    def _read(self, stream: IO[bytes], is_output: bool) -> None:
+        with stream, suppress(queue.Full):
+            while data := os.read(stream.fileno(), 1 << 16):
+                self.arrivals.put((is_output, data), timeout=600)
+            self.arrivals.put((is_output, b""), timeout=600)
+
+    def send(self, payload: bytes) -> None:
+        assert self.process.stdin
+        with suppress(OSError):  # the reader reports the end
+            self.process.stdin.write(wire.frame(payload))
+            self.process.stdin.flush()
+
+    def pump(self, seconds: float) -> None:
+        with suppress(queue.Empty):
+            is_output, data = self.arrivals.get(timeout=seconds)
+            if is_output:
+                self.keep_output(data)
+            elif data:
+                self.inbox += data
+            else:
+                with suppress(subprocess.TimeoutExpired):
+                    self.process.wait(1)
+                self.kill()
+                raise ended(self.process.returncode)
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+
+def main(code: bytes) -> None:
+    source, sink = os.dup(0), os.dup(1)
+    os.dup2(2, 1)
+    setup = wire.decode(wire.read_frame(lambda size: os.read(source, size)))
+    sys.path += setup["site"]
+    server = Server(Loader(setup))
+    server.loader.install()
+    become_student(server, sink)
+    server.serve(source, sink)

@@ -1,0 +1,71 @@
+"""Which Python, with which packages, a student's code gets."""
+
+import platform
+from collections.abc import Iterable
+from importlib import metadata
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.errors import FairmarkError
+
+ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",  # the same work gets the same marks, even if it iterates over a set of strings
+    "PYTHONUTF8": "1",
+    "PYTHONBREAKPOINT": "0",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MPLBACKEND": "agg",
+}
+
+
+class SandboxError(Exception):
+    """A fault of ours or of the engine's: never the student's zero."""
+
+
+class NoEngine(FairmarkError):
+    """There is no Docker engine that can be used."""
+
+
+class Runtime(Struct, frozen=True):
+    kind: Literal["docker", "local"]
+    image: str
+    python: str
+    packages: dict[str, str]
+    site: tuple[str, ...] = ()  # where the guest finds the packages
+
+
+def distributions(names: Iterable[str]) -> dict[str, metadata.Distribution]:
+    """The installed packages of these names, with all that they require."""
+    found: dict[str, metadata.Distribution] = {}
+    todo = list(names)
+    while todo:
+        from packaging.requirements import InvalidRequirement, Requirement
+        from packaging.utils import canonicalize_name
+
+        try:
+            wanted = Requirement(text := todo.pop())
+            if wanted.marker and not wanted.marker.evaluate({"extra": ""}):
+                continue
+            distribution = metadata.distribution(wanted.name)
+        except (metadata.PackageNotFoundError, InvalidRequirement):
+            raise FairmarkError(
+                f"The assignment needs a package that is not here: pip install '{text}'"
+            ) from None
+        if (name := canonicalize_name(wanted.name)) not in found:
+            found[name] = distribution
+            todo += distribution.requires or []
+    return dict(sorted(found.items()))
+
+
+def local_runtime(packages: Iterable[str]) -> Runtime:
+    found = distributions(packages)
+    site = {str(d.locate_file("")) for d in (*found.values(), metadata.distribution("psutil"))}
+    versions = {name: distribution.version for name, distribution in found.items()}
+    return Runtime("local", "", platform.python_version(), versions, tuple(sorted(site)))
+
+
+def importable(packages: Iterable[str]) -> list[str]:
+    """The top-level modules that these packages bring."""
+    paths = (path for d in distributions(packages).values() for path in d.files or ())
+    return sorted({path.parts[0].partition(".")[0] for path in paths} - {""})
