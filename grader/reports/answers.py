@@ -4,6 +4,7 @@ A small document can keep a parser busy for ever, so documents are read in a pro
 with limits on time and memory. Nothing here raises for a bad file: the marker gets a sentence instead.
 """
 
+import atexit
 import logging
 import multiprocessing
 import signal
@@ -99,7 +100,9 @@ def _extract(reader: Reader, data: bytes) -> str:
 
 @cache
 def _pool() -> Pool:
-    return multiprocessing.get_context("spawn").Pool(1, _limit)
+    pool = multiprocessing.get_context("spawn").Pool(1, _limit)
+    atexit.register(pool.terminate)
+    return pool
 
 
 def _read_apart(reader: Reader, data: bytes) -> str:

@@ -15,6 +15,7 @@ from grader.course.assignment import Assignment
 from grader.errors import FairmarkError
 from grader.files import digest, digest_files, read_folder
 from grader.gradebook.standing import Standing
+from grader.judge.scoring import Status
 from grader.reports.pages import class_page, staff_page, student_page
 from grader.reports.records import junit_xml, result_json
 from grader.reports.saving import save
@@ -62,20 +63,23 @@ def check_folder(out: Path) -> None:
         raise _unwritable(out, error) from None
 
 
-def _write_student(out: Path, assignment: Assignment, standing: Standing, edition: str) -> None:
-    # Strings, since making Paths would be a third of the time that an unchanged student takes.
-    paths = [
-        f"{out}/{kind}/{standing.student}/{name}" for kind, names in STUDENT_FILES.items() for name in names
-    ]
-    heads = list(map(_head, paths))
-    stamp = digest(edition, standing.fingerprint) if standing.fingerprint else ""
-    if stamp and all(map(_is_ours, heads)) and stamp.encode() in (heads[0] or b""):
-        return
-    for path, head in zip(paths, heads, strict=True):
+def _paths(out: Path, student: str) -> list[str]:
+    """Strings, since making Paths would be a third of the time that an unchanged student takes."""
+    return [f"{out}/{kind}/{student}/{name}" for kind, names in STUDENT_FILES.items() for name in names]
+
+
+def _up_to_date(paths: list[str], stamp: str) -> bool:
+    if not stamp or stamp.encode() not in (_head(paths[0]) or b""):
+        return False
+    return all(_is_ours(_head(path)) for path in paths[1:])
+
+
+def _write_student(paths: list[str], assignment: Assignment, standing: Standing, stamp: str) -> None:
+    heads = {path: head for path in paths if (head := _head(path)) is not None}
+    for path, head in heads.items():
         _check_free(path, head)
-    for path, head in zip(paths, heads, strict=True):
-        if head is not None:  # so that old and new never stand side by side
-            os.unlink(path)
+    for path in heads:  # so that old and new never stand side by side
+        os.unlink(path)
     contents = (
         result_json(assignment, standing, stamp),
         junit_xml(assignment, standing),
@@ -112,7 +116,7 @@ def marks_csv(summary: Summary) -> bytes:
         ]
         for row in summary.rows
     )
-    return csv_bytes([header, *rows])
+    return csv_bytes([header, *rows], bom=False)
 
 
 def write_reports(
@@ -123,7 +127,11 @@ def write_reports(
     unassigned: Sequence[str] = (),
     detail: Callable[[Standing], Standing] = lambda standing: standing,
 ) -> Summary:
-    """Bring the folder up to date with the whole class, in one pass. An unchanged student's files are kept."""
+    """Bring the folder up to date with the whole class, in one pass.
+
+    A student's files are kept while their fingerprint is the same. The standings may be brief ones,
+    if `detail` fills one in: it is called only where that is needed.
+    """
     check_folder(out)
     edition = digest(
         __version__, assignment.name, assignment.spec, digest_files(read_folder(Path(__file__).parent))
@@ -135,11 +143,16 @@ def write_reports(
             (out / name).unlink(missing_ok=True)
         try:
             for standing in standings:
-                standing = detail(standing)
-                summary.add(standing)
                 if standing.handed_in or standing.override:
-                    _write_student(out, assignment, standing, edition)
+                    paths = _paths(out, standing.student)
+                    stamp = standing.fingerprint and digest(edition, standing.fingerprint)
+                    if not _up_to_date(paths, stamp):
+                        standing = detail(standing)
+                        _write_student(paths, assignment, standing, stamp)
+                    elif standing.status is not Status.GRADED:  # the class page says why
+                        standing = detail(standing)
                     current.add(standing.student)
+                summary.add(standing)
         finally:  # after an interruption too: a report that was not checked may be out of date
             _sweep(out, current)
         save(out / "index.html", class_page(summary))

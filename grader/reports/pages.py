@@ -20,6 +20,7 @@ from grader.text import printable
 
 TEMPLATES = Path(__file__).parent / "templates"
 MAX_ATTACHED = 5 << 20
+PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8")  # how they begin. SVG can hold scripts
 
 
 class Shown(NamedTuple):
@@ -28,6 +29,7 @@ class Shown(NamedTuple):
     name: str
     answer: Answer
     link: str = ""  # downloads the file
+    picture: bool = False  # the link can be an <img>'s source
 
 
 def loader_notes(standing: Standing) -> list[Note]:
@@ -67,19 +69,24 @@ def render(template: str, **values: object) -> bytes:
     return printable(_environment().get_template(f"reports/{template}").render(values)).encode()
 
 
-def _answers(standing: Standing) -> dict[str, list[Shown]]:
+def _attached(path: str, data: bytes, evidence: bool) -> Shown:
     """A document is attached, plots and all. Its text is worth the time to extract only beside evidence."""
+    name = PurePosixPath(path).name
+    if not 0 < len(data) <= MAX_ATTACHED:
+        return Shown(name, read_answer(path, data))
+    document, picture = is_document(data), data.startswith(PICTURES)
+    answer = Answer() if picture or (document and not evidence) else read_answer(path, data)
+    if answer.text and not (document or answer.problem):
+        return Shown(name, answer)
+    return Shown(name, answer, f"data:application/octet-stream;base64,{b64encode(data).decode()}", picture)
+
+
+def _answers(standing: Standing) -> dict[str, list[Shown]]:
     files = standing.read().files if any(part.answers for part in standing.questions) else {}
-    found: dict[str, list[Shown]] = {}
-    for part in standing.questions:
-        for path in part.answers:
-            data, link = files[path], ""
-            document, fits = is_document(data), len(data) <= MAX_ATTACHED
-            answer = Answer() if document and fits and not part.evidence else read_answer(path, data)
-            if data and fits and (document or answer.problem):
-                link = f"data:application/octet-stream;base64,{b64encode(data).decode()}"
-            found.setdefault(part.question.id, []).append(Shown(PurePosixPath(path).name, answer, link))
-    return found
+    return {
+        part.question.id: [_attached(path, files[path], bool(part.evidence)) for path in part.answers]
+        for part in standing.questions
+    }
 
 
 def staff_page(assignment: Assignment, standing: Standing) -> bytes:

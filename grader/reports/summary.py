@@ -7,12 +7,13 @@ from fractions import Fraction
 
 from grader.course.assignment import Assignment
 from grader.gradebook.standing import Standing
-from grader.judge.results import Outcome, TestInfo
+from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.judge.scoring import Status
 from grader.reports.wording import plural, shown, so_far, state
 from grader.text import clip
 
 UNJUDGED = (Outcome.NOT_GRADED, Outcome.NEEDS_REVIEW)
+Tests = tuple[tuple[TestInfo, TestResult], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,17 +88,17 @@ class Summary:
         self.name, self.spec = assignment.name, assignment.spec
         self.unassigned = unassigned  # a sentence for each entry of the download that went to nobody
         self.rows: list[Row] = []
-        self.rates: dict[str, Rate] = {}
+        self._rates: dict[str, Rate] = {}
+        self._uncounted: dict[int, list[Tests]] = {}  # by identity: brief standings that are alike share them
         self.auto_out_of = self.out_of = Fraction()
 
     def add(self, standing: Standing) -> None:
         if not self.rows:
             self.auto_out_of, self.out_of = standing.auto_out_of, standing.out_of
         for part in standing.questions:
-            for test, result in part.tests:
-                if test.id not in self.rates:
-                    self.rates[test.id] = Rate(test, Counter())
-                self.rates[test.id].outcomes[result.outcome] += 1
+            self._uncounted.setdefault(id(part.tests), []).append(part.tests)
+        if len(self._uncounted) > 500:
+            self._count()
         handed_in = standing.handed_in
         judged = handed_in and all(part.auto_status is Status.GRADED for part in standing.required)
         self.rows.append(
@@ -115,6 +116,20 @@ class Summary:
                 attention=tuple(attention(standing)),
             )
         )
+
+    def _count(self) -> None:
+        for alike in self._uncounted.values():
+            for test, result in alike[0]:
+                if test.id not in self._rates:
+                    self._rates[test.id] = Rate(test, Counter())
+                self._rates[test.id].outcomes[result.outcome] += len(alike)
+        self._uncounted.clear()
+
+    @property
+    def rates(self) -> dict[str, Rate]:
+        """By test id."""
+        self._count()
+        return self._rates
 
     def count(self, status: Status) -> int:
         """Among those who handed something in."""

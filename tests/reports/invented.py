@@ -1,6 +1,10 @@
 """Invented standings, made without a sandbox or a gradebook."""
 
+import csv
+import re
 from decimal import Decimal
+from html import unescape
+from io import StringIO
 
 from grader.course.assignment import Assignment
 from grader.course.spec import AssignmentSpec, Experiment, Question, RubricItem
@@ -46,3 +50,13 @@ def student(id="ann", *parts, name=None, files=None, **more):
     return Standing(
         id, name or id.title(), parts or (part("passed"),), read=lambda: Work(files or {}), **more
     )
+
+
+def text_of(page: bytes) -> str:
+    """What a reader sees."""
+    markup = re.sub(r"(?s)<style>.*</style>|<[^>]*>", " ", page.decode())
+    return " ".join(unescape(markup).split()).replace(" ,", ",")
+
+
+def rows_of(table: bytes) -> list[list[str]]:
+    return list(csv.reader(StringIO(table.decode("utf-8-sig"), newline="")))

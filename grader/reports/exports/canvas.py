@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from grader.course.assignment import Assignment
 from grader.errors import FairmarkError, suggest
 from grader.gradebook.standing import Standing
-from grader.reports.exports.marks import Export, Person, Result, amount, match, on_scale, whole, words
+from grader.reports.exports.marks import Export, Person, Result, amount, match, on_scale, whole
 from grader.reports.exports.worksheet import table
 from grader.reports.wording import shown
 from grader.tables import csv_bytes
+from grader.text import words
 
 POINTS = "    Points Possible"
 _NUMBERED = re.compile(r"(.*?)\s*\(\d+\)")
@@ -33,7 +34,7 @@ def new_column(assignment: Assignment, standings: Iterable[Standing], column: st
             export.marks += 1
         if result.handed_in or result.total is not None:
             if not result.number:
-                export.noted["No Canvas id, so Canvas will match by login or name"].append(result.student)
+                export.usual["No Canvas id, so Canvas will match by login or name"].append(result.student)
             login = "" if result.number else result.email or result.student
             rows.append([result.name, result.number, "", login, "", shown(result.total, result.out_of)])
     header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title]

@@ -1,7 +1,6 @@
 """What the exports share: a student's mark, an LMS's scale, and which row of its sheet is whose."""
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -11,8 +10,10 @@ from typing import NamedTuple
 
 from grader.errors import FairmarkError
 from grader.gradebook.standing import Standing
+from grader.intake.roster import LOGINS
 from grader.judge.scoring import rounded
 from grader.reports.wording import shown, state
+from grader.text import words
 
 MAX_NAMED = 10
 
@@ -23,6 +24,7 @@ class Result(NamedTuple):
     student: str
     name: str
     email: str
+    logins: set[str]  # their id, email address, user name and the like
     number: str  # in the LMS that is being exported to
     group: str
     handed_in: bool
@@ -33,7 +35,10 @@ class Result(NamedTuple):
     @classmethod
     def of(cls, s: Standing, lms: str = "") -> "Result":
         number = s.lms_ids.get(lms, "")
-        return cls(s.student, s.name, s.email, number, s.group, s.handed_in, s.total, s.out_of, state(s))
+        logins = {s.student, s.email, *(s.lms_ids.get(key, "") for key in LOGINS)} - {""}
+        return cls(
+            s.student, s.name, s.email, logins, number, s.group, s.handed_in, s.total, s.out_of, state(s)
+        )
 
 
 class Person(NamedTuple):
@@ -43,6 +48,7 @@ class Person(NamedTuple):
     name: str
     logins: Sequence[str]  # email address, user name and the like
     group: str = ""
+    alias: str = ""  # their name under blind marking
 
 
 @dataclass
@@ -50,24 +56,19 @@ class Export:
     table: bytes = b""
     feedback: bytes | None = None  # a zip
     marks: int = 0  # how many were exported
-    noted: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # a remark, and on whom
+    # A remark, and on whom. Of `usual`, a few are named; `noted` may need a person, so all are.
+    usual: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    noted: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
     def withhold(self, result: Result) -> None:
-        self.noted[f"No mark ({result.state})"].append(result.student)
+        self.usual[f"No mark ({result.state})"].append(result.student)
 
     def notes(self) -> list[str]:
         return [
             f"{remark}: {', '.join(who[:MAX_NAMED])}"
             + (f" and {len(who) - MAX_NAMED:,} more." if len(who) > MAX_NAMED else ".")
-            for remark, who in self.noted.items()
-        ]
-
-
-def words(text: str) -> tuple[str, ...]:
-    """Without case, accents or punctuation."""
-    if not text.isascii():
-        text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return tuple(re.findall(r"[^\W_]+", text.casefold()))
+            for remark, who in self.usual.items()
+        ] + [f"{remark}: {', '.join(who)}." for remark, who in self.noted.items()]
 
 
 def whole(cell: str) -> str:
@@ -82,7 +83,7 @@ def amount(cell: str) -> Decimal | None:
 
 
 def on_scale(total: Fraction, out_of: Fraction, most: Decimal, scale: bool) -> Decimal:
-    """The total as a mark out of the LMS's maximum. Which is wanted, when the two differ, is not ours to guess."""
+    """The total out of the LMS's maximum. When the two differ, which is meant is not ours to guess."""
     if Fraction(most) == out_of:
         return rounded(total, out_of)
     if not (scale and out_of and most):
@@ -95,6 +96,10 @@ def on_scale(total: Fraction, out_of: Fraction, most: Decimal, scale: bool) -> D
 
 def _login(text: str) -> str:
     return text.strip().casefold()
+
+
+def _name(text: str) -> tuple[str, ...]:
+    return tuple(sorted(words(text)))
 
 
 def _index(keys: Iterable[Iterable[object]]) -> dict[object, set[int]]:
@@ -117,19 +122,21 @@ def match(
     """
     numbers = _index([person.number] for person in people)
     logins = _index(map(_login, person.logins) for person in people)
-    names = _index([tuple(sorted(words(person.name)))] for person in people)
+    names = _index([_name(person.name)] for person in people)
     groups = _index([words(person.group)] for person in people)
-    namesakes = Counter(tuple(sorted(words(result.name))) for result in results)
+    namesakes = Counter(_name(result.name) for result in results)
 
     def claim(result: Result) -> tuple[int, set[int]]:
         """How sure the claim is, from 0 down, and the rows."""
+        name, members = _name(result.name), groups[words(result.name)]
         if result.number:
-            return 0, {row for row in numbers[whole(result.number)] if agree(result, people[row])}
-        if result.group and words(result.group) == words(result.name):
-            return 3, groups[words(result.group)]
-        if rows := logins[_login(result.email)] or logins[_login(result.student)]:
+            rows = {row for row in numbers[whole(result.number)] if agree(result, people[row])}
+            # Moodle names a group's folder as it does a person's, but the number is then nobody's.
+            return (3, members) if members and not rows & names[name] else (0, rows)
+        if members and words(result.group) == words(result.name):
+            return 3, members
+        if rows := {row for login in result.logins for row in logins[_login(login)]}:
             return 1, rows if len(rows) == 1 else set()
-        name = tuple(sorted(words(result.name)))
         if len(names[name]) != 1 or namesakes[name] > 1:
             return 2, set()
         stranger = result.email and any("@" in text for row in names[name] for text in people[row].logins)
@@ -148,7 +155,7 @@ def match(
             found[row] = winners[0]
     if not found:
         raise FairmarkError(
-            "No row of the worksheet matches a student who handed in this assignment. Is it another's worksheet?"
+            "No row of the worksheet matches a student with work for this assignment. Is it another's?"
         )
     placed = {result.student for result in found.values()}
     for result in concerned:
@@ -156,5 +163,5 @@ def match(
             export.noted["NOT EXPORTED, as no one row is surely theirs"].append(result.student)
     for row, person in enumerate(people):
         if row not in found:
-            export.noted["Rows left as they were, with no graded work"].append(person.name or person.number)
+            export.usual["Rows left as they were, with no graded work"].append(person.name or person.number)
     return found

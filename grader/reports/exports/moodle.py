@@ -10,13 +10,13 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from grader.course.assignment import Assignment
 from grader.gradebook.standing import Standing
-from grader.reports.exports.marks import Export, Person, Result, amount, match, on_scale, words
+from grader.reports.exports.marks import Export, Person, Result, amount, match, on_scale
 from grader.reports.exports.worksheet import Worksheet
 from grader.reports.feedback import for_student
 from grader.reports.pages import student_page
 from grader.reports.wording import duration, shown
 from grader.tables import csv_bytes
-from grader.text import printable
+from grader.text import printable, words
 
 _EARLIER = re.compile(r'<div class="fairmark">.*?</div>', re.DOTALL)
 
@@ -49,10 +49,9 @@ def _with_comment(cell: str, ours: str) -> str:
 def _same_person(result: Result, person: Person) -> bool:
     """Participants' numbers are per assignment and site, so a name that is wholly different overrules one."""
     ours, theirs = words(result.name), words(person.name)
-    blind = result.number in result.name or not theirs
-    logins = {login.strip().casefold() for login in person.logins}
-    known = bool(logins & {result.email.casefold(), result.student.casefold()} - {""})
-    return blind or known or bool({*ours} & {*theirs}) or "".join(ours) == "".join(theirs)
+    if not theirs or {*ours} & {*theirs} or "".join(ours) in ("".join(theirs), "".join(words(person.alias))):
+        return True
+    return bool({*map(words, result.logins)} & {*map(words, person.logins)})
 
 
 def _feedback_zip(pages: Iterable[tuple[str, str, bytes]]) -> bytes:
@@ -89,6 +88,8 @@ def export_moodle(
                 export.noted["Capped at the maximum, as Moodle ignores a grade above it"].append(
                     result.student
                 )
+            if not mark:
+                export.noted["Check these zeros in Moodle, as some versions skip them"].append(result.student)
             if sheet.changeable is not None and words(row[sheet.changeable]) == ("no",):
                 export.noted["Locked in Moodle, which will ignore the grade"].append(result.student)
             row[sheet.grade], comment = shown(min(mark, most)), comments[result.student]

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from grader.errors import FairmarkError, suggest
-from grader.reports.exports.marks import Person, amount, whole, words
+from grader.reports.exports.marks import Person, amount, whole
+from grader.text import words
 
 _IDENTIFIER = re.compile(r"[^\d,;]+?(\d+)")
 DOWNLOAD = "In Moodle's table of submissions, choose 'Download grading worksheet'."
@@ -118,6 +119,7 @@ def read_worksheet(name: str, cells: list[list[str]], column: str | None = None)
             "" if full_name is None else row[full_name].strip(),
             [row[n] for n in logins if n not in (full_name, identifier) and " " not in row[n].strip()],
             "" if group is None else row[group],
+            row[identifier],
         )
         for row in rows
     ]

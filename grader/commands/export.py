@@ -1,0 +1,52 @@
+"""`fairmark export`"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from grader.commands.options import AssignmentName, CourseDir, open_book
+from grader.errors import FairmarkError
+from grader.text import printable
+
+app = typer.Typer()
+
+
+@app.command()
+def export(
+    name: AssignmentName,
+    format: Annotated[
+        Literal["moodle", "canvas", "csv"], typer.Option(case_sensitive=False, help="Who will read it.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The CSV file to write.")],
+    worksheet: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Moodle's worksheet, or Canvas's export."),
+    ] = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="TITLE", help="The column that takes the grade.")
+    ] = None,
+    scale: Annotated[bool, typer.Option("--scale", help="Convert marks to the worksheet's maximum.")] = False,
+    course_dir: CourseDir = Path(),
+) -> None:
+    """Write the final marks for an LMS or a spreadsheet. Incomplete totals are left blank."""
+    from grader.gradebook.standings import standings
+    from grader.reports.exports import formats
+    from grader.reports.saving import save
+    from grader.reports.wording import plural
+    from grader.tables import read_file
+
+    if out.suffix.lower() in (".xlsx", ".xls", ".ods", ".zip"):
+        raise FairmarkError(f"The export is a CSV file. Try --out {out.with_suffix('.csv')}.")
+    given = (str(worksheet), read_file(worksheet)) if worksheet else None
+    if format == "canvas" and worksheet and out.exists() and out.samefile(worksheet):
+        raise FairmarkError(f"That would replace {worksheet} with one of its columns. Choose another --out.")
+    book = open_book(course_dir, name)
+    made = formats.export(book.assignment, standings(book, format == "moodle"), format, given, column, scale)
+    save(out, made.table)
+    lines = [f"Wrote {plural(made.marks, 'final mark')} to {out}."]
+    if made.feedback:
+        feedback = out.with_name(f"{out.stem}-feedback.zip")
+        save(feedback, made.feedback)
+        lines.append(f"Wrote the feedback files to {feedback}.")
+    print(printable("\n".join(lines + made.notes())))

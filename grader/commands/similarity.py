@@ -1,0 +1,41 @@
+"""`fairmark similarity`"""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from grader.commands.options import AssignmentName, CourseDir, open_book
+from grader.errors import FairmarkError
+from grader.text import printable
+
+app = typer.Typer()
+LISTED = 10
+
+
+@app.command()
+def similarity(
+    name: AssignmentName,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The HTML page to write.")] = Path(
+        "similarity.html"
+    ),
+    top: Annotated[int, typer.Option(min=1, max=1000, help="How many pairs to show.")] = 50,
+    course_dir: CourseDir = Path(),
+) -> None:
+    """Rank pairs of students whose code looks alike. It changes no mark."""
+    if not find_spec("copydetect"):
+        raise FairmarkError("This needs the `similarity` extra. Add it with `pip install copydetect`.")
+    from grader.gradebook.standings import standings
+    from grader.reports.pages import render
+    from grader.reports.saving import save
+    from grader.reports.similarity import compare
+    from grader.reports.wording import plural
+
+    book = open_book(course_dir, name)
+    found = compare(book.assignment, standings(book, detail=False), top)
+    save(out, render("similarity.html", spec=book.spec, found=found))
+    for rank, pair in enumerate(found.pairs[:LISTED], 1):
+        print(printable(f"{rank:2}. " + " and ".join(f"{side.student} ({side.percent}%)" for side in pair)))
+    counts = f"{plural(found.compared, 'student')} compared; {plural(len(found.pairs), 'pair')}"
+    print(printable(f"{counts} side by side in {out}."))

@@ -1,0 +1,170 @@
+"""What the pages and the terminal say, and to whom."""
+
+from datetime import UTC, datetime, timedelta
+from fractions import Fraction
+from io import StringIO
+from shutil import which
+
+import pytest
+from rich.console import Console
+
+from grader.gradebook.standing import Evidence, Lateness, Mark
+from grader.judge.results import Figure, Note, Outcome, TestResult
+from grader.reports.pages import class_page, staff_page, student_page
+from grader.reports.plot import plot
+from grader.reports.summary import Summary
+from grader.reports.terminal import print_summary
+from tests.reports.invented import CODE, ESSAY, EXPERIMENT, assignment, essay, pair, part, student, text_of
+
+TOY = assignment(CODE, ESSAY)
+MARKUP = '"><script>alert(1)</script>[red]\x1b[2J'
+
+
+def saying(text, outcome="failed", hidden=False):
+    """A test with this in each of its texts."""
+    texts = {"message": text, "traceback": text, "output": text, "calls": (text,), "remarks": (text,)}
+    drawn = Figure(text, ((text,),))
+    return pair(outcome, hidden=hidden, figures=(drawn,), notes=(Note("Skipped line 3.", text),), **texts)
+
+
+def summary_of(*class_, unassigned=()):
+    summary = Summary(TOY, unassigned)
+    for standing in class_:
+        summary.add(standing)
+    return summary
+
+
+def printed(summary, width=100):
+    out = StringIO()
+    print_summary(summary, console=Console(file=out, width=width))
+    return out.getvalue()
+
+
+def evidence(*outcomes):
+    cases = (
+        TestResult(f"e.py::t[square-{n}]", Outcome(o), cpu_seconds=0.01 * n) for n, o in enumerate(outcomes)
+    )
+    return Evidence(EXPERIMENT, tuple(cases))
+
+
+@pytest.mark.parametrize("outcome", Outcome)
+def test_a_student_gets_nothing_that_is_for_staff(outcome):
+    ann = student(
+        "ann",
+        part(saying("SECRET", outcome, hidden=True)),
+        essay(Mark(Fraction(3), "SECRET", "SECRET", doubt="SECRET"), evidence=evidence("passed")),
+        seed=987654321,
+        fault="SECRET",
+        override=Mark(Fraction(9), "SECRET", "SECRET"),
+    )
+    theirs, ours = student_page(TOY, ann).decode(), staff_page(TOY, ann).decode()
+    for secret in ("SECRET", "987654321", "case-1", "square-0"):
+        assert secret in ours
+        assert secret not in theirs
+    assert "Accepts a Latin square." in theirs
+
+
+def test_a_student_is_told_what_failed_and_what_to_try():
+    drawn = Figure("Your square", (("1", "2"), ("1", "2")), ((1, 0),))
+    tests = (
+        pair("failed", message="expected False", figures=(drawn,)),
+        pair("timeout", 2, True, hint="Prune."),
+    )
+    page = student_page(TOY, student("ann", part(*tests), essay()))
+    for words in (
+        "expected False",
+        "What to try: Look at the columns.",
+        "ran out of time",
+        "What to try: Prune.",
+    ):
+        assert words in text_of(page)
+    assert b"<tr><td><mark>1</mark></td><td>2</td></tr>" in page
+    assert "Total Incomplete" in text_of(page)
+    assert "awaiting a marker" in text_of(page)
+
+
+def test_a_late_penalty_is_explained():
+    due = datetime(2026, 12, 4, 23, 59, tzinfo=UTC)
+    late = Lateness(due, False, due + timedelta(hours=25), timedelta(hours=25), Fraction(1, 5))
+    ann = student("ann", part("passed"), essay(Mark(Fraction(5), "Well argued.")), lateness=late)
+    text = text_of(student_page(TOY, ann))
+    assert "Total 20 / 25" in text
+    assert "Late by 1 day 1 hour, which costs 20% of the 25 marks earned." in text
+    assert "Well argued." in text
+
+
+def test_users_text_stays_text():
+    written = essay(Mark(Fraction(1), MARKUP, MARKUP), answers=(MARKUP,))
+    ann = student(
+        "a#b", part(saying(MARKUP)), written, name=MARKUP, refused=(MARKUP,), files={MARKUP: MARKUP.encode()}
+    )
+    summary = summary_of(ann, unassigned=[MARKUP])
+    for page in (student_page(TOY, ann), staff_page(TOY, ann), class_page(summary)):
+        assert b"<script" not in page
+        assert "<script>alert(1)</script>" in text_of(page)
+    assert b'href="staff/a%23b/report.html"' in class_page(summary)
+    assert "[red]\ufffd[2J" in printed(summary)
+
+
+def test_the_measured_count_stands_beside_the_claim():
+    measured = evidence("passed", "passed", "failed", "timeout", "blocked", "blocked")
+    written = essay(answers=("q2.txt", "q2.png"), evidence=measured)
+    files = {"q2.txt": b"Mine solved all six.", "q2.png": b"\x89PNG\r\n\x1a\n"}
+    page = staff_page(TOY, student("ann", part("passed"), written, files=files))
+    for words in ("Mine solved all six.", "2 of 6", "1 wrong", "2 not tried", "square-4, square-5"):
+        assert words in text_of(page)
+    assert (page.count(b"<circle"), page.count(b"<img")) == (3, 1)
+    drawn = plot(measured)
+    assert [point.y for point in drawn.points[:4]] == [100, 75, 67.5, 0]  # 1 ms to 10 s is four decades
+    assert drawn.ticks[-1] == ("10 s", 0)
+
+
+def test_the_class_at_a_glance():
+    shared = part("passed", "failed")
+    summary = summary_of(
+        student("ann", part("passed", "passed"), essay(Mark(Fraction(5)))),
+        student("bob", shared, essay()),
+        student("cy", shared, essay()),
+        student("dee", part("passed", pair("needs_review", 2, message="It is in Java.")), essay()),
+        student("eve", part("not_graded", "not_graded"), essay(), fault="No image."),
+        student("fay", part(), essay(), handed_in=False),
+    )
+    assert [(rate.passed, rate.judged) for rate in summary.rates.values()] == [(4, 4), (1, 3)]
+    assert summary.auto_spread.bands == (0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1)  # our fault is nobody's zero
+    assert [row.student for row in summary.flagged] == ["eve", "dee"]
+    for text in (text_of(class_page(summary)), printed(summary)):
+        for words in (
+            "median 10, mean 13.33",
+            "Not graded (q1): No image.",
+            "Needs review (q1): It is in Java.",
+        ):
+            assert words in text
+    assert "3 graded, 1 needs review, 1 not graded, 1 not handed in." in printed(summary)
+
+
+def test_an_empty_class():
+    assert "0 students" in text_of(class_page(summary_of()))
+    assert "no students" in printed(summary_of())
+
+
+@pytest.mark.browser
+def test_pages_fit_a_phone_and_fetch_nothing(tmp_path):
+    from playwright.sync_api import sync_playwright
+
+    long = "W" * 200
+    written = essay(Mark(Fraction(1), long), answers=("q2.txt",), evidence=evidence("passed", "timeout"))
+    ann = student(
+        "ann", part(saying(long)), written, name=long, refused=(long,), files={"q2.txt": long.encode()}
+    )
+    pages = [student_page(TOY, ann), staff_page(TOY, ann), class_page(summary_of(ann, unassigned=[long]))]
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=which("chromium")).new_page(
+            viewport={"width": 360, "height": 700}
+        )
+        trouble = []
+        tab.on("request", lambda request: trouble.append(request.url))
+        tab.on("console", lambda message: trouble.append(message.text))
+        for page in pages:
+            tab.set_content(page.decode())
+            assert tab.evaluate("document.documentElement.scrollWidth") == 360
+        assert not trouble
