@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, time
 from io import BytesIO, StringIO
-from itertools import islice
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -136,14 +135,12 @@ def _check_size(name: str, size: int = 0, cells: int = 0) -> None:
 
 
 def _csv(name: str, text: str, keys: set[str]) -> Cells:
-    def top(separator: str) -> Cells:
-        lines = StringIO(text[: 1 << 20], newline=None)
-        return list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), TOP_ROWS))
-
     if "\0" in text:
         raise FairmarkError(f"{name} is not a table. Save it as CSV or .xlsx.")
     csv.field_size_limit(MAX_BYTES)  # Moodle's worksheet holds whole essays
-    separator = max(SEPARATORS, key=lambda separator: _likeness(top(separator), keys))
+    unquoted = re.sub('"([^"]*)"', lambda found: re.sub(r"\W", " ", found[1]), text[: 1 << 20])
+    top = unquoted.splitlines()[:TOP_ROWS]
+    separator = max(SEPARATORS, key=lambda mark: _likeness([line.split(mark) for line in top], keys))
     _check_size(name, cells=text.count(separator) + max(text.count("\n"), text.count("\r")))
     rows: Cells = []
     try:

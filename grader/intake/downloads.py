@@ -154,7 +154,7 @@ def _account(kind: str, parts: list[Part], levels: list[list[Entry]]) -> tuple[D
     download, litter = Download(kind), set()
     claimed = {id(part.entry) for part in parts} | {id(_wrapper(level)) for level in levels[:-1]}
     for entry in (entry for level in levels for entry in level if id(entry) not in claimed):
-        if entry.is_litter and "/" not in entry.name:
+        if entry.is_litter:
             litter.add(entry.name)
         elif entry.name == _INDEXES.get(kind):
             download.notes.append(f"{entry.name} is the download's own list, and nobody's work.")

@@ -28,6 +28,7 @@ DAMAGE = (
     *(OSError, EOFError, ValueError, RuntimeError, OverflowError, IndexError),
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
 )
+ESCAPES = "its path leads out of the folder"
 _LINK = "it is a link, not a file"
 _SPECIAL = "it is not an ordinary file"
 _LITTER = re.compile(
@@ -58,7 +59,7 @@ class Entry:
 
     @property
     def is_litter(self) -> bool:
-        return self.name != ".." and bool(_LITTER.fullmatch(self.name))
+        return self.problem != ESCAPES and bool(_LITTER.fullmatch(self.name))
 
     @property
     def is_archive(self) -> bool:
@@ -125,7 +126,7 @@ def tree(entries: Iterable[Entry]) -> list[Entry]:
         first, _, rest = path.partition("/")
         if first in ("", "..") or re.fullmatch("[A-Za-z]:", first):
             if path or not entry.children:
-                found.append(Entry(_tidy(path), problem="its path leads out of the folder"))
+                found.append(Entry(_tidy(path), problem=ESCAPES))
         elif rest := rest.lstrip("/"):
             folders[_tidy(first)].append(replace(entry, name=rest))
         elif entry.children:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from grader.intake.entries import ARCHIVE, Entry
+from grader.intake.entries import ARCHIVE, ESCAPES, Entry
 from grader.intake.lms import Author, Part
 from grader.intake.names import safe_id, shared_start
 from grader.intake.roster import Roster
@@ -26,7 +26,7 @@ def stem(entry: Entry) -> str:
 
 def could_be_work(entry: Entry) -> bool:
     if entry.problem:
-        return "/" not in entry.name and entry.name != ".."
+        return entry.problem != ESCAPES
     return bool(entry.children or entry.is_archive or _CODE.search(entry.name))
 
 

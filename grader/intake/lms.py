@@ -46,7 +46,7 @@ _CANVAS = re.compile(
     r"_(?:\d+_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
 )
 _BLACKBOARD = re.compile(r"(.+?_.+?)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
-_BRIGHTSPACE = re.compile(r"((\d+)-\d+) ?- (.+?) ?- ((?:(?! - ).)*?\d{4},? \d\d?[_:.]?\d\d.*?)(?: - (.+))?")
+_BRIGHTSPACE = re.compile(r"((\d+)-\d+) ?- (.+?) - ((?:(?! - ).)*?\d{4},? \d\d?[_:.]?\d\d.*?)(?: - (.+))?")
 _NO_TIME = "Handed in at a time that cannot be read, so not counted as late"
 
 

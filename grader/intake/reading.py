@@ -123,6 +123,8 @@ class _Reader:
             raise Refused(f"archives may be nested only {MAX_NESTING} deep")
         try:
             entries = unpack(path.rpartition("/")[2], BytesIO(data), self.allowance)
+            if not entries:
+                raise Refused("the archive is empty")
         except (Refused, *DAMAGE):
             if len(data) <= MAX_FILE_BYTES:
                 self.keep(path, data)  # a person may be able to open it

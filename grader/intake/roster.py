@@ -48,7 +48,7 @@ def read_roster(name: str, data: bytes) -> list[Member]:
     named = not _has_names(table) and any(" " in row["student"] for row in table.rows)
     members: dict[str, tuple[int, Member]] = {}
     for row in table.rows:
-        if member := _member(f"{name}, row {row.number}", row, named):
+        if words("".join(row.cells)) and (member := _member(f"{name}, row {row.number}", row, named)):
             number, first = members.setdefault(_login(member.student), (row.number, member))
             if first != member or (
                 number != row.number and not (member.ids.keys() - {"group"} or member.email)
@@ -97,6 +97,8 @@ def _member(where: str, row: Row, named: bool) -> Member | None:
             f"{where}: {email!r} is not an email address. Are its cells in the right columns?"
         )
     ids["id"] = ids["id"] or own
+    if " " in ids["id"] and not (name or email):
+        raise FairmarkError(f"{where}: {ids['id']!r} does not look like a student. Remove the row.")
     if student := own or next(
         filter(None, (*(ids[key] for key in LOGINS), email.lower())), name and slug(name)
     ):
