@@ -1,0 +1,86 @@
+"""`fairmark validate`"""
+
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from grader.commands.options import CourseDir, Jobs, SandboxKind
+from grader.commands.progress import progress, say
+from grader.errors import FairmarkError, suggest
+
+if TYPE_CHECKING:
+    from grader.validate.mutants import Score
+
+app = typer.Typer()
+
+
+@app.command()
+def validate(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[ASSIGNMENT]", help="By default, all of them.")
+    ] = None,
+    mutants: Annotated[
+        bool, typer.Option("--mutants", help="Also try faulty edits of the reference.")
+    ] = False,
+    seeds: Annotated[int, typer.Option(min=1, max=1000, help="How many seeds to try.")] = 3,
+    sample: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only these samples.")] = None,
+    jobs: Jobs = None,
+    sandbox: SandboxKind = "docker",
+    course_dir: CourseDir = Path(),
+) -> None:
+    """Find out whether the tests deserve trust."""
+    from grader.course.assignment import Course
+    from grader.judge.grading import plan, runtime_for
+    from grader.judge.pool import local_pool
+    from grader.sandbox.runtime import NoEngine
+    from grader.validate import mutants as mutation
+    from grader.validate.samples import load_samples
+    from grader.validate.trials import run_trials
+
+    course, problems = Course(course_dir), 0
+    if not course.names:
+        raise FairmarkError(f"{course.root} has no assignment: there is no reference/NAME/assignment.yaml.")
+    for assignment in [course.assignment(each) for each in ([name] if name else course.names)]:
+        samples, tests = {s.name: s for s in load_samples(course, assignment)}, plan(assignment)
+        for unknown in set(sample or ()) - samples.keys():
+            raise FairmarkError(f"{assignment.name} has no sample {unknown!r}. {suggest(unknown, samples)}")
+        try:
+            runtime = runtime_for(assignment, sandbox)
+        except NoEngine:
+            say("There is no Docker engine to use. All this code is the course's own, so it runs locally.")
+            runtime = runtime_for(assignment, sandbox := "local")
+        say(f"{assignment.name}: {len(tests)} tests, under {seeds} seed{'s' * (seeds > 1)}")
+        with local_pool(jobs) as pool:
+            trials = run_trials(
+                assignment, [samples[each] for each in sample or samples], seeds, runtime, pool
+            )
+            for trial in trials:
+                say(
+                    f"  FAIL  {trial.sample.name}"
+                    if trial.problems
+                    else f"  ok    {trial.sample.name}: {trial.figure}"
+                )
+                for problem in trial.problems:
+                    say(indent(problem, " " * 8))
+                problems += bool(trial.problems)
+            if mutants and not trials[0].problems:
+                found = list(mutation.mutants(assignment))
+                with progress("Mutants", len(found)) as advance:
+                    score = mutation.run_mutants(course, assignment, found, runtime, pool, advance)
+                problems += _show_mutants(score, mutation.TARGET)
+    say(f"Not to be trusted yet: {problems} failed." if problems else "All is as it should be.")
+    raise typer.Exit(int(problems > 0))
+
+
+def _show_mutants(score: "Score", target: float) -> bool:
+    """Returns whether too few were caught."""
+    counts = f"{score.caught} of {score.caught + len(score.survivors)} caught ({score.rate:.1%})"
+    verdict = "FAIL" if score.rate < target else "ok  "
+    say(f"  {verdict}  mutants: {counts}, and {score.excused} more are listed in mutants.yaml")
+    for mutant in score.survivors:
+        say(indent(f"Survived: {mutant.diff()}", " " * 8))
+    for excuse in score.stale:
+        say(indent(f"No longer needed in mutants.yaml: {excuse.file}: {excuse.new}", " " * 8))
+    return score.rate < target

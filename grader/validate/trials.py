@@ -1,0 +1,123 @@
+"""Grade the reference, the skeleton and each sample, and compare their marks with what they should be."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+from msgspec import structs
+
+from grader.course.assignment import Assignment
+from grader.course.skeleton import skeleton
+from grader.intake.submission import Work
+from grader.judge.grading import Job, plan
+from grader.judge.pool import run_jobs
+from grader.judge.results import Outcome, TestResult
+from grader.judge.scoring import Status, rounded, score
+from grader.judge.verdict import SHORTFALLS
+from grader.sandbox.runtime import Runtime
+from grader.text import clip
+from grader.validate.samples import Expected, Sample
+
+TIME_MARGIN = 3  # the reference may use a third of each time limit
+MEMORY_MARGIN = 2  # and it runs with half of the memory
+WINDOW = 64
+_DOES_NOT_LOAD = ("SyntaxError", "IndentationError", "TabError", "ImportError", "ModuleNotFoundError")
+
+Results = dict[str, TestResult]
+
+
+@dataclass
+class Trial:
+    sample: Sample
+    by_seed: dict[int, Results] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+    figure: str = ""
+
+
+def _marks(assignment: Assignment, results: Results) -> dict[str, Expected | None]:
+    """None for a question that was not graded."""
+    outcomes = {id: result.outcome for id, result in results.items()}
+    marks: dict[str, Expected | None] = {}
+    for question in assignment.spec.questions:
+        earned, status = score(question, plan(assignment), outcomes)
+        undecided: Expected | None = "review" if status is Status.NEEDS_REVIEW else None
+        marks[question.id] = rounded(earned, question.marks) if status is Status.GRADED else undecided
+    return marks
+
+
+def _wrong_marks(assignment: Assignment, trial: Trial) -> Iterator[str]:
+    for question in assignment.spec.questions:
+        expected = trial.sample.expect.get(question.id, question.marks)
+        for seed, results in sorted(trial.by_seed.items()):
+            if (actual := _marks(assignment, results)[question.id]) != expected:
+                got = "was not graded" if actual is None else f"got {actual}"
+                lines = [f"{question.id} {got} with seed {seed}, where {expected} is expected."]
+                own = [results[test.id] for test in plan(assignment) if test.question == question.id]
+                for result in own:
+                    if (result.outcome is Outcome.PASSED) == (expected == 0):
+                        message = clip(" ".join(result.message.split()), 300)
+                        lines.append(f"  {result.id}: {result.outcome}. {message}".rstrip())
+                yield "\n".join(lines)
+                break
+
+
+def _check_margin(assignment: Assignment, trial: Trial) -> None:
+    tests = plan(assignment)
+    used = {t.id: max(results[t.id].cpu_seconds for results in trial.by_seed.values()) for t in tests}
+    trial.figure = (
+        f"uses at most {max((used[t.id] / t.cpu_seconds for t in tests), default=0):.0%} of a time limit"
+    )
+    trial.problems += [
+        f"{test.id} takes {used[test.id]:.2f} s of its {test.cpu_seconds:g} s. A slower right answer could "
+        f"fail: raise the limit to {TIME_MARGIN} times that, or more."
+        for test in tests
+        if used[test.id] * TIME_MARGIN > test.cpu_seconds
+    ]
+
+
+def _check_hint(assignment: Assignment, trial: Trial) -> None:
+    shown = {test.hint for test in plan(assignment) if trial.by_seed[1][test.id].outcome in SHORTFALLS}
+    if trial.sample.hint and not any(trial.sample.hint.lower() in hint.lower() for hint in shown):
+        trial.problems.append("\n  ".join([f"No hint says {trial.sample.hint!r}. It gets:", *sorted(shown)]))
+
+
+def _check_loading(trial: Trial) -> None:
+    notes = dict.fromkeys(note for result in trial.by_seed[1].values() for note in result.notes)
+    trial.problems += [f"{n.text} {n.detail}" for n in notes if n.detail.startswith(_DOES_NOT_LOAD)]
+
+
+def run_trials(
+    assignment: Assignment, samples: list[Sample], seeds: int, runtime: Runtime, pool: Executor
+) -> list[Trial]:
+    nothing: dict[str, Expected] = {question.id: Decimal(0) for question in assignment.spec.questions}
+    reference = Trial(Sample("reference", "", Work(assignment.solution), {}))
+    blank = Trial(Sample("skeleton", "", Work(skeleton(assignment)), nothing))
+    trials = [reference, blank, *map(Trial, samples)]
+    # With no reference to compare with, the judge takes each failure at its word.
+    alone = replace(assignment, solution={})
+    limits = structs.replace(alone.spec.limits, memory_mb=alone.spec.limits.memory_mb // MEMORY_MARGIN)
+    cramped = replace(alone, spec=structs.replace(alone.spec, limits=limits))
+    hidden = frozenset(test.id for test in plan(assignment) if test.hidden)
+
+    def job(trial: Trial, seed: int) -> tuple[tuple[Trial, int], Job]:
+        """Public tests do not depend on the seed, so they run once."""
+        known = {id: r.outcome for id, r in trial.by_seed.get(1, {}).items() if id not in hidden}
+        course = cramped if trial is reference else alone
+        return (trial, seed), Job(
+            course, trial.sample.work, seed, runtime, hidden if seed > 1 else None, known
+        )
+
+    for batch in (range(1, 2), range(2, seeds + 1)):
+        for (trial, seed), results in run_jobs(pool, [job(t, s) for s in batch for t in trials], WINDOW):
+            trial.by_seed[seed] = trial.by_seed.get(1, {}) | {result.id: result for result in results}
+    for trial in trials:
+        trial.problems += _wrong_marks(assignment, trial)
+        _check_hint(assignment, trial)
+        lost = [f"{id} {marks}" for id, marks in trial.sample.expect.items()]
+        trial.figure = ", ".join(lost) or "full marks"
+    blank.figure = "loads, and gets 0"
+    _check_margin(assignment, reference)
+    reference.figure = f"full marks with half the memory; {reference.figure}"
+    _check_loading(blank)
+    return trials
