@@ -11,7 +11,9 @@ def decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     encodings = ["utf_8", "utf_16", "cp1252", "latin_1"]
-    return str(from_bytes(data, cp_isolation=encodings, threshold=10.0).best() or "")
+    readings = from_bytes(data, cp_isolation=encodings, threshold=10.0, preemptive_behaviour=False)
+    # Left to rank them, the library may find garbled Windows-1252 likelier than sound UTF-8.
+    return str(min(readings, key=lambda r: min(map(encodings.index, r.could_be_from_charset)), default=""))
 
 
 def printable(text: str) -> str:
