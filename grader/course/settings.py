@@ -46,6 +46,8 @@ class _Reader:
         if isinstance(node, yaml.SequenceNode):
             return [self.value(n, item or inspect.AnyType(), f"{key}[{i}]") for i, n in enumerate(node.value)]
         if node.tag.endswith(":null"):
+            if isinstance(kind, inspect.DecimalType):  # or a blank `marks:` would pass for 0
+                raise _Mistake(node, key, "there is no value. Write a number, or remove the line.")
             return None
         if item:  # `files: toy.py` can only mean a list of one
             return [self.value(node, item, f"{key}[0]")]
@@ -54,14 +56,18 @@ class _Reader:
         return node.value.lower() if isinstance(kind, inspect.LiteralType) else node.value
 
     def mapping(self, node: yaml.MappingNode, kind: inspect.Type, key: str) -> dict[str, Any]:
-        fields = {f.encode_name: f.type for f in kind.fields} if isinstance(kind, inspect.StructType) else None
+        fields = (
+            {f.encode_name: f.type for f in kind.fields} if isinstance(kind, inspect.StructType) else None
+        )
         found: dict[str, Any] = {}
         for name_node, child in node.value:
             name = str(name_node.value)
             if fields is not None:
                 name = re.sub("[ -]", "_", name.lower())
                 if name not in fields:
-                    raise _Mistake(name_node, key, f"unknown key {name_node.value!r}. {suggest(name, fields)}")
+                    raise _Mistake(
+                        name_node, key, f"unknown key {name_node.value!r}. {suggest(name, fields)}"
+                    )
             if name in found:
                 raise _Mistake(name_node, key, f"{name!r} is given twice. Keep one.")
             wanted = fields[name] if fields else getattr(kind, "value_type", inspect.AnyType())
@@ -97,7 +103,8 @@ def read_settings(path: Path, kind: type[T]) -> T:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise FairmarkError(f"{path} is larger than {MAX_BYTES >> 20} MB, the limit for settings.")
-        root = yaml.compose(decode(path.read_bytes()), yaml.SafeLoader)
+        text = decode(path.read_bytes()).replace("\xa0", " ")  # as text pasted from a web page has it
+        root = yaml.compose(text, yaml.SafeLoader)
         if root is None:
             raise FairmarkError(f"{path} is empty.")
         reader = _Reader()
@@ -113,6 +120,8 @@ def read_settings(path: Path, kind: type[T]) -> T:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         fix = "Indent with spaces, not tabs, and put quotes around text that holds a colon."
+        if "'`'" in str(error.problem):
+            fix = "Remove any ``` lines, and put quotes around text that begins with a backtick."
         raise FairmarkError(f"{path}, line {line}: {error.problem}. {fix}") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise FairmarkError(f"{path} is not YAML: {error}") from None
