@@ -1,0 +1,83 @@
+"""What a handout holds. Files are picked by name: nothing is released for being in the same folder."""
+
+from dataclasses import replace
+from importlib.metadata import packages_distributions
+
+import msgspec
+
+from grader.course.assignment import Assignment
+from grader.course.policy import Policy
+from grader.course.skeleton import skeleton
+from grader.errors import FairmarkError
+from grader.files import Files
+from grader.release.kit import KIT, MANIFEST, NEWER, Manifest, fingerprint
+from grader.release.vendor import modules, requirements, template
+from grader.sandbox.runtime import Runtime
+from grader.text import decode
+
+_IGNORED = (".venv/", "__pycache__/", ".pytest_cache/", ".ipynb_checkpoints/", "/junit.xml", f"*{NEWER}")
+
+
+def public_part(assignment: Assignment) -> Assignment:
+    """The assignment as students have it. A rubric can give an answer away, so that stays behind too."""
+    questions = tuple(msgspec.structs.replace(question, written=()) for question in assignment.spec.questions)
+    spec = msgspec.structs.replace(
+        assignment.spec, questions=questions, policy=Policy(), experiments=(), per_student_seeds=False
+    )
+    return replace(assignment, spec=spec, hidden={}, solution={}, image=None)
+
+
+def course_files(assignment: Assignment) -> Files:
+    """The released files that the instructor wrote."""
+    instructions = decode(assignment.handout).replace("\r\n", "\n") or f"# {assignment.spec.title}"
+    readme = {"README.md": f"{instructions.rstrip()}\n".encode()}
+    return _joined(skeleton(assignment), assignment.provided, assignment.public, readme)
+
+
+def _joined(*parts: Files) -> Files:
+    names: set[str] = set()
+    for path in (path for part in parts for path in part):
+        if path.lower() in names:
+            raise FairmarkError(f"The handout would have two files called {path}. Rename the assignment's.")
+        names.add(path.lower())
+    return {path: data for part in parts for path, data in part.items()}
+
+
+def _stubbed(assignment: Assignment) -> bytes:
+    """The packages that grading replaces with stubs: students need the real ones to run their own code."""
+    installed = packages_distributions() if assignment.spec.stubs else {}
+    names = {name for stub in assignment.spec.stubs for name in installed.get(stub, ())}
+    return "".join(f"{name}\n" for name in sorted(names)).encode()
+
+
+def handout(assignment: Assignment, runtime: Runtime) -> Files:
+    """Every file, with no check on what is in it: `release.publish.prepare` is the way to a safe one."""
+    python = runtime.python.rpartition(".")[0]
+    spec = public_part(assignment).spec
+    manifest = Manifest(assignment.name, spec, python, runtime.packages, bool(assignment.hidden), {})
+    kit = {
+        **modules("grader.release.student"),
+        **{f"provided/{path}": data for path, data in assignment.provided.items()},
+        **{f"public/{path}": data for path, data in assignment.public.items()},
+        "requirements.txt": requirements(runtime.packages),
+        "extras.txt": _stubbed(assignment),
+        ".gitattributes": b"* -text linguist-generated\n",
+        ".gitignore": b"!*\n__pycache__/\n.DS_Store\n",  # whatever else the student ignores, CI needs these
+    }
+    ours = {
+        **{f"{KIT}/{path}": data for path, data in kit.items()},
+        "check.py": template("launcher.py"),
+        "conftest.py": template("for_pytest.py"),
+        "pytest.ini": template("pytest.ini"),
+        ".gitignore": "".join(f"{line}\n" for line in (*_IGNORED, manifest.packed)).encode(),
+        ".github/workflows/check.yml": template("ci/github.yml").replace(b"3.11", python.encode()),
+        ".gitlab-ci.yml": template("ci/gitlab.yml").replace(b"3.11", python.encode()),
+    }
+    files = _joined(course_files(assignment), ours)
+    names = ", ".join(f"`{name}`" for name in spec.files)
+    text = template("instructions.md").decode()
+    files["README.md"] += text.format(
+        files=names, question=spec.questions[0].id, packed=manifest.packed
+    ).encode()
+    manifest.files.update((path, fingerprint(files[path])) for path in sorted(files))
+    return files | {MANIFEST: msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n"}

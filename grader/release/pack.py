@@ -1,0 +1,32 @@
+"""Pack a student's own files to hand in."""
+
+from pathlib import Path
+
+from grader.errors import FairmarkError
+from grader.intake.matching import arrange
+from grader.release.kit import read_kit
+from grader.release.work import answer_notices, file_notices, missing_answers, read_own
+from grader.release.zips import zipped
+from grader.reports.saving import save
+from grader.text import printable
+
+
+def pack(folder: Path, out: Path | None = None) -> int:
+    """The zip is written even if something is missing, as part of the work beats none. Returns the exit code."""
+    kit = read_kit(folder)
+    out = out or folder / kit.manifest.packed
+    if out.suffix.lower() != ".zip":
+        raise FairmarkError(f"{out} must end in .zip, so that none of your files is overwritten.")
+    work = read_own(folder, kit.manifest)
+    save(out, zipped(work.files))
+    layout, answers = arrange(kit.assignment, work), missing_answers(kit.manifest, work)
+    is_whole = not (layout.missing or layout.doubts or work.refused) and all(answers.values())
+    lines = [
+        f"Packed into {out}:",
+        *(f"  {path}" for path in work.files),
+        *file_notices(kit.manifest, work, layout),
+        *answer_notices(answers),
+        "Hand in that file." if is_whole else "Something is missing. Add it, and pack again.",
+    ]
+    print(printable("\n".join(lines)))
+    return 0 if is_whole else 1

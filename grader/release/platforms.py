@@ -1,0 +1,57 @@
+"""Autograders for courses that live on another platform."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from grader.course.assignment import Course
+from grader.course.policy import Policy
+from grader.errors import FairmarkError
+from grader.gradebook.book import Book
+from grader.judge.grading import plan, runtime_for
+from grader.release.gradescope import PAYLOAD, Payload
+from grader.release.kit import KIT
+from grader.release.publish import check_place, prepare
+from grader.release.vendor import modules, requirements, template
+from grader.release.zips import zipped
+from grader.reports.saving import save
+
+
+def for_gradescope(course: Course, name: str, out: Path) -> str:
+    """All of the assignment, with the gradebook's seed, so that the marks are those of `fairmark grade`."""
+    if out.suffix.lower() != ".zip":
+        raise FairmarkError("Gradescope takes a zip. Give --out a name that ends in .zip.")
+    check_place(course, out)
+    book = Book.open(course, name)
+    runtime = runtime_for(book.assignment, "local")
+    slowest = sum(test.cpu_seconds for test in plan(book.assignment))
+    timeless = msgspec.structs.replace(book.spec, policy=Policy())  # deadlines are Gradescope's to keep
+    files = {
+        **modules("grader.release.gradescope"),
+        **{script: template(f"ci/gradescope/{script}") for script in ("setup.sh", "run_autograder")},
+        "requirements.txt": requirements(runtime.packages),
+        "python-version": runtime.python.rpartition(".")[0].encode(),
+        PAYLOAD: msgspec.json.encode(Payload(replace(book.assignment, spec=timeless), book.class_seed)),
+    }
+    save(out, zipped(files))
+    return (
+        f"Wrote {out}. It holds the hidden tests and the reference: give it to Gradescope only.\n"
+        f"The tests' time limits add up to {slowest / 60:.1f} CPU-minutes. Set Gradescope's timeout above that."
+    )
+
+
+def for_classroom50(course: Course, name: str, out: Path) -> str:
+    """Anyone who finds such a bundle can read it, so it holds only what the handout does."""
+    check_place(course, out)
+    released = prepare(course, name)
+    files = {
+        path: data for path, data in released.items() if path == "check.py" or path.startswith(f"{KIT}/")
+    }
+    files["autograder.py"] = template("ci/classroom50/autograder.py")
+    if out.suffix.lower() == ".zip":
+        save(out, zipped(files))
+    else:
+        for path, data in files.items():
+            save(out / path, data)
+    return f"Wrote {out}. It holds the public tests only."

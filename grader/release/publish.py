@@ -1,0 +1,120 @@
+"""Release an assignment: make the handout, prove that it gives nothing away, and only then write it."""
+
+import sys
+from collections.abc import Iterator
+from fractions import Fraction
+from pathlib import Path, PurePosixPath
+
+from grader.course.assignment import Assignment, Course
+from grader.course.skeleton import skeleton
+from grader.errors import FairmarkError
+from grader.files import Files
+from grader.intake.submission import Work
+from grader.judge.grading import Job, judge, plan, runtime_for
+from grader.judge.results import Outcome
+from grader.judge.scoring import rounded, score
+from grader.release.handout import course_files, handout, public_part
+from grader.release.kit import MANIFEST, read_manifest
+from grader.release.leaks import Scanner
+from grader.release.update import apply
+from grader.release.vendor import LIBRARIES, imported
+from grader.release.zips import zipped
+from grader.reports.plain import heading, reason
+from grader.reports.saving import save
+from grader.sandbox.runtime import Runtime, importable
+from grader.text import clip
+
+MAX_SHOWN = 20
+_NEVER_PUSHED = frozenset((".git", ".venv", "__pycache__", ".pytest_cache", ".DS_Store"))
+
+
+def _trial(assignment: Assignment, runtime: Runtime) -> Iterator[str]:
+    """Grade the skeleton, and pre-check the reference. Both are the instructor's own code."""
+    tests = plan(assignment)
+    results = judge(Job(assignment, Work(skeleton(assignment)), 0, runtime))
+    outcomes = {result.id: result.outcome for result in results}
+    for question in assignment.spec.questions:
+        if marks := score(question, tests, outcomes).marks:
+            passed = (
+                t.id
+                for t in tests
+                if t.question == question.id and t.share and outcomes[t.id] is Outcome.PASSED
+            )
+            yield (
+                f"The skeleton already earns {rounded(marks, Fraction(question.marks))} of {question.marks} in "
+                f"{question.id}, as it passes {next(passed)}. Is a pair of markers missing?"
+            )
+    for result in results:
+        if result.outcome is Outcome.NOT_GRADED:
+            yield f"{result.id} could not be graded: {clip(reason(result), 300)}"
+    released = public_part(assignment)
+    public = {test.id: test for test in plan(released)}
+    for result in judge(Job(released, Work(assignment.solution), 0, runtime)):
+        if result.outcome not in (Outcome.PASSED, Outcome.BLOCKED):
+            yield f"The reference fails the pre-check at {heading(public[result.id], result)}. {clip(reason(result), 300)}"
+
+
+def _unavailable(assignment: Assignment) -> Iterator[str]:
+    """A public test may import what the instructor has installed, and a student would not get."""
+    paths = map(PurePosixPath, (*assignment.provided, *assignment.public))
+    known = {part.removesuffix(".py") for path in paths for part in path.parts}
+    known |= {*sys.stdlib_module_names, *importable((*LIBRARIES, *assignment.spec.packages)), "grader"}
+    for path, data in assignment.public.items():
+        for name in sorted({name.partition(".")[0] for name in imported(data)} - known):
+            yield f"{path} imports {name}, which students would lack. List its package under `packages:`."
+
+
+def prepare(course: Course, name: str) -> Files:
+    """The handout's files, or a FairmarkError that lists why it must not go out."""
+    assignment = course.assignment(name)
+    runtime = runtime_for(assignment, "local")
+    files = handout(assignment, runtime)
+    # The rest is Fairmark's own code, and copies of these.
+    written = {path: files[path] for path in (*course_files(assignment), MANIFEST)}
+    leaks = list(Scanner(course).scan(written))
+    if problems := leaks or [*_trial(assignment, runtime), *_unavailable(assignment)]:
+        more = [f"and {len(problems) - MAX_SHOWN} more"] if len(problems) > MAX_SHOWN else []
+        raise FairmarkError("\n  ".join([f"{name} was not released:", *problems[:MAX_SHOWN], *more]))
+    return files
+
+
+def _check_unused(out: Path) -> None:
+    """Whatever else is in the folder, such as a solution being tried out, would go out with the handout."""
+    if out.exists() and not out.is_dir():
+        raise FairmarkError(f"{out} is a file. Name a folder, or a file that ends in .zip.")
+    paths = (path for path in sorted(out.rglob("*")) if path.is_file())
+    present = {
+        path.relative_to(out).as_posix(): path
+        for path in paths
+        if _NEVER_PUSHED.isdisjoint(path.relative_to(out).parts)
+    }
+    if (out / MANIFEST).exists():
+        earlier = read_manifest(out)
+        del present[MANIFEST]
+        present = {
+            name: path for name, path in present.items() if not earlier.is_untouched(name, path.read_bytes())
+        }
+    if present:
+        raise FairmarkError(
+            f"{out} holds files that are not as released: {clip(', '.join(present), 200)}. "
+            "Choose an empty folder. If it is a student's, add --update, which leaves their work alone."
+        )
+
+
+def check_place(course: Course, out: Path) -> None:
+    for part in ("reference", "data", "tests_hidden", "skeletons"):
+        if out.resolve().is_relative_to(course.root / part):
+            raise FairmarkError(f"{out} is inside the course's {part}/. Choose another place.")
+
+
+def write(course: Course, files: Files, out: Path, top: str = "") -> None:
+    """To a zip, below the folder `top`; or to a folder that is empty or holds an untouched earlier release."""
+    check_place(course, out)
+    if out.suffix.lower() == ".zip":
+        save(out, zipped(files, top))
+        return
+    _check_unused(out)
+    if (out / MANIFEST).exists():
+        apply(files, out)  # removes what is no longer released
+    for path, data in files.items():
+        save(out / path, data)
