@@ -21,7 +21,7 @@ EXPERIMENT = "experiment.py"
 
 
 @cache
-def _grader() -> str:
+def grader_digest() -> str:
     root = Path(grader.__file__).parent
     patterns = ("judge/*.py", "sandbox/**/*.py", "intake/matching.py", "text.py")
     return digest(
@@ -77,7 +77,7 @@ def with_digests(tests: list[TestInfo], assignment: Assignment, files: Files) ->
     """`files` holds the tests and their neighbours, by the paths that the tests' ids start with."""
     spec = assignment.spec
     common = digest(
-        _grader(),
+        grader_digest(),
         (spec.files, spec.packages, spec.preload, spec.stubs, spec.limits),
         digest_files(assignment.provided),
     )
