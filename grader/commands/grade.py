@@ -9,6 +9,7 @@ import typer
 from grader.commands.options import AssignmentName, By, CourseDir, Jobs, SandboxKind, Scheduler, open_book
 from grader.commands.progress import progress, say, warn
 from grader.errors import FairmarkError
+from grader.text import clip
 
 if TYPE_CHECKING:
     from grader.gradebook.book import Book
@@ -40,6 +41,7 @@ def grade(
     from grader.gradebook.runs import Run
     from grader.gradebook.workers import Workers
     from grader.reports.folder import check_folder
+    from grader.reports.wording import plural
 
     if not path.exists():
         raise FairmarkError(f"There is no {path}.")
@@ -52,13 +54,18 @@ def grade(
         if roster:
             load_roster(roster, by)
         taken = take_download(book, path, author, student=student)
-        say(f"Read {path} ({taken.format}): work from {len(taken.students):,}.")
+        say(f"Read {path} ({taken.format}): {plural(len(taken.students), 'student')}.")
         for note in taken.notes:
             say(note)
         # Without a sandbox, only what was asked for may run: not other work that is waiting.
         grade_all(run, run.pending(among=None if sandbox == "docker" else taken.attempts))
     _show_moves(book, since, MAX_MOVES)
-    raise typer.Exit(report(book, out))
+    code = report(book, out)
+    if taken.others and len(taken.students) > 1:
+        say(f"Also in the reports, from earlier runs: {clip(', '.join(taken.others), 300)}.")
+    if book.due and taken.untimed:
+        say(f"Not counted late, as the download has no time: {taken.untimed:,}. See `fairmark times --help`.")
+    raise typer.Exit(code)
 
 
 @app.command()
@@ -135,9 +142,7 @@ def _show_moves(book: "Book", since: int, most: int | None = None) -> bool:
     if moved := moves(book, since):
         say(f"Marks moved for {plural(len(moved), 'student')}:")
     for now, changes in moved[:most]:
-        parts = ", ".join(
-            f"{change.what} {change.before or '-'} -> {change.after or '-'}" for change in changes
-        )
+        parts = ", ".join(f"{change.what} {change.movement}" for change in changes)
         total = f"{shown(now.total, now.out_of) or state(now)}{', overridden' if now.override else ''}"
         kept = [part.question.id for part in now.questions if part.entered and part.entered.marks is not None]
         entered = f"; a person's mark stands for {', '.join(kept)}" if kept else ""

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from grader.text import printable
 
-QUIET_SECONDS = 10  # between lines in a log
+BAR_SECONDS, LOG_SECONDS = 0.1, 10  # between updates
 
 
 def say(text: str) -> None:
@@ -28,18 +28,27 @@ def progress(title: str, total: int) -> Iterator[Callable[[object], None]]:
         from rich.progress import MofNCompleteColumn, Progress
 
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        bar = Progress(*columns, console=Console(stderr=True), transient=True)
+        # With a thread to refresh it, workers could not be forked.
+        bar = Progress(
+            *columns,
+            console=Console(stderr=True),
+            transient=True,
+            auto_refresh=False,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
         task = bar.add_task(title, total=total)
         bar.start()
 
     def advance(_: object) -> None:
         nonlocal done, last
         done += 1
-        if bar:
-            bar.advance(task)
-        elif time.monotonic() - last > QUIET_SECONDS:
+        if time.monotonic() - last > (BAR_SECONDS if bar else LOG_SECONDS):
             last = time.monotonic()
-            warn(f"{title}: {done:,} of {total:,}")
+            if bar:
+                bar.update(task, completed=done, refresh=True)
+            else:
+                warn(f"{title}: {done:,} of {total:,}")
 
     try:
         yield advance

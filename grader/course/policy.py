@@ -14,6 +14,7 @@ from msgspec import Meta
 from grader.course.settings import Settings
 
 DAY = timedelta(days=1)
+END_OF_DAY = datetime.max.time()
 
 
 def read_deadline(text: str) -> datetime:
@@ -34,7 +35,7 @@ def read_deadline(text: str) -> datetime:
     if first != second or not 1990 < first.year < 3000 or str(first.year) not in text:
         raise ValueError(f"{text!r} does not settle the year, month and day. {fix}")
     has_time = parser.parse(text, default=datetime(2000, 1, 1, 1), ignoretz=True).hour == first.hour
-    return first if has_time else first.replace(hour=23, minute=59, second=59, microsecond=999_999)
+    return first if has_time else datetime.combine(first, END_OF_DAY, first.tzinfo)
 
 
 def _offset(name: str | None, seconds: int | None) -> int | None:

@@ -9,7 +9,6 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 
-from grader import __version__
 from grader.course.assignment import Assignment, Course
 from grader.course.policy import instants, read_deadline
 from grader.errors import FairmarkError, suggest
@@ -18,6 +17,7 @@ from grader.gradebook import models
 from grader.gradebook.database import open_gradebook, writing
 from grader.gradebook.editions import Edition
 from grader.gradebook.log import Author, change
+from grader.judge.digests import grader_digest
 from grader.judge.results import TestInfo
 
 
@@ -28,7 +28,7 @@ class Book:
         """The gradebook must be open already."""
         self.course, self.assignment = course, assignment
         self.name, self.spec = assignment.name, assignment.spec
-        self.source = digest(assignment.digest, __version__)
+        self.source = digest(assignment.digest, grader_digest())
         self.zone: tzinfo = ZoneInfo(course.spec.timezone) if course.spec.timezone else UTC
         self.due = self.deadline(read_deadline(due)) if (due := self.spec.policy.due) else None
         self._editions: dict[int, Edition] = {}
@@ -89,7 +89,7 @@ class Book:
         spec = msgspec.structs.asdict(self.spec)
         settings = [spec[key] for key in spec if key not in ("title", "questions", "policy", "experiments")]
         files = (self.assignment.provided, self.assignment.public, self.assignment.hidden)
-        return digest(__version__, settings, self.assignment.image, *map(digest_files, files))
+        return digest(grader_digest(), settings, self.assignment.image, *map(digest_files, files))
 
     def seed(self, student: str) -> int:
         if self.spec.per_student_seeds:

@@ -10,7 +10,7 @@ from grader.gradebook.database import writing
 from grader.gradebook.log import Author
 from grader.gradebook.students import roster
 from grader.intake.downloads import read_download
-from grader.text import printable
+from grader.text import clip, printable
 
 
 class Taken(NamedTuple):
@@ -19,6 +19,8 @@ class Taken(NamedTuple):
     attempts: list[int]
     unassigned: list[str]  # a sentence for each entry that went to nobody
     notes: list[str]
+    others: list[str]  # students whose work came some other time
+    untimed: int  # attempts with no time of hand-in
 
 
 def take_download(
@@ -36,7 +38,13 @@ def take_download(
         models.Assignment.objects.filter(name=book.name).update(
             unassigned=list(dict.fromkeys(kept + unclaimed))
         )
-    return Taken(download.format, students, list(dict.fromkeys(attempts)), unclaimed, list(download.notes))
+    stored = models.Attempt.objects.filter(assignment=book.name)
+    others = sorted(set(stored.values_list("student", flat=True)) - students)
+    untimed = set(stored.filter(submitted="").values_list("id", flat=True)).intersection(attempts)
+    notes = list(download.notes)
+    if absent := sorted({member.student for member in download.absent}.difference(others)):
+        notes.append(f"On the roster, with nothing handed in: {clip(', '.join(absent), 1000)}.")
+    return Taken(download.format, students, attempts, unclaimed, notes, others, len(untimed))
 
 
 def unassigned(book: Book) -> list[str]:

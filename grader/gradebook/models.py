@@ -28,7 +28,7 @@ class Edition(models.Model):
     """An assignment's settings and tests as they were when some work was graded, and what ran them."""
 
     assignment = models.ForeignKey(Assignment, models.PROTECT)
-    source = models.TextField()  # a digest of the assignment's files and the grader's version
+    source = models.TextField()  # a digest of the assignment's files and the grader's own
     spec = models.TextField()  # JSON: AssignmentSpec
     plan = models.TextField()  # JSON: list[TestInfo]
     runtime = models.TextField()  # JSON: Runtime
@@ -136,3 +136,7 @@ class Change(models.Model):
     by = models.TextField()
     why = models.TextField()
     at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def movement(self) -> str:
+        return f"{self.before or '-'} -> {self.after or '-'}"

@@ -1,0 +1,90 @@
+"""`fairmark sheet`, `marks` and `mark`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from grader.commands.options import AssignmentName, By, CourseDir, StudentName, open_book
+from grader.commands.progress import say
+from grader.errors import FairmarkError
+
+app = typer.Typer()
+
+
+@app.command()
+def sheet(
+    name: AssignmentName,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A new .xlsx or .csv file.")],
+    question: Annotated[str | None, typer.Option(metavar="ID", help="Only this question.")] = None,
+    course_dir: CourseDir = Path(),
+) -> None:
+    """Write a sheet with a row for each mark that a person must give."""
+    from grader.gradebook.sheet import mark_sheet
+    from grader.reports.saving import save
+
+    if out.suffix.lower() not in (".xlsx", ".csv"):
+        raise FairmarkError("Give --out a name that ends in .xlsx or .csv.")
+    if out.exists():
+        raise FairmarkError(
+            f"{out} exists, and may hold someone's marking. Remove it, or choose another name."
+        )
+    save(out, mark_sheet(open_book(course_dir, name), out.suffix.lower() == ".xlsx", question))
+    say(f"Wrote {out}. Fill in `mark` and `comment`, then run: fairmark marks {name} {out}")
+
+
+@app.command()
+def marks(
+    name: AssignmentName,
+    file: Annotated[Path, typer.Argument(help="A sheet from `fairmark sheet`, as .xlsx or CSV.")],
+    by: By = None,
+    course_dir: CourseDir = Path(),
+) -> None:
+    """Take in the marks and comments of a sheet."""
+    from grader.gradebook.log import Author
+    from grader.gradebook.sheet import import_sheet
+    from grader.gradebook.standings import standings
+    from grader.judge.scoring import Status
+    from grader.reports.wording import plural
+    from grader.tables import read_file
+
+    book = open_book(course_dir, name)
+    done = import_sheet(book, str(file), read_file(file), Author.local(by, f"the sheet {file.name}"))
+    waiting = sum(
+        found.unmarked + sum(part.status is Status.NEEDS_REVIEW for part in found.questions)
+        for found in standings(book, detail=False)
+    )
+    left = f"Still to mark: {plural(waiting, 'part')}." if waiting else "Nothing awaits a marker."
+    say("\n".join([*done.notes, f"Saved {plural(done.saved, 'change')}. {left}"]))
+
+
+@app.command()
+def mark(
+    name: AssignmentName,
+    student: StudentName,
+    part: Annotated[
+        str, typer.Argument(help="A rubric item such as q1.cost, or q1 for that question's code.")
+    ],
+    value: Annotated[str, typer.Argument(metavar="MARKS", help="A number, or `none` to withdraw it.")],
+    comment: Annotated[str | None, typer.Option(metavar="TEXT", help="For the student.")] = None,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the log.")] = "marked",
+    by: By = None,
+    course_dir: CourseDir = Path(),
+) -> None:
+    """Enter one mark."""
+    from grader.commands.policy import show_total, unless_none
+    from grader.gradebook.log import Author
+    from grader.gradebook.marks import read_marks, save_mark
+    from grader.gradebook.standings import standing
+
+    book, given = open_book(course_dir, name), read_marks(unless_none(value) or "")
+    found = standing(book, student, detail=False)
+    if not part:
+        raise FairmarkError("Name a part. To set the total, use `fairmark override`.")
+    if comment is None:
+        entered = {q.question.id: q.entered for q in found.questions}
+        entered |= {f"{q.question.id}.{w.item.id}": w.mark for q in found.questions for w in q.written}
+        comment = old.comment if (old := entered.get(part)) else ""
+    author = Author.local(by, reason)
+    save_mark(book, found.student, part, given, comment, work=found.work, version=None, author=author)
+    show_total(book, found.student)

@@ -1,0 +1,171 @@
+"""`fairmark policy`, `times`, `extend`, `override`, `drop` and `log`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from grader.commands.options import AssignmentName, By, CourseDir, StudentName, open_book
+from grader.commands.progress import say
+from grader.errors import FairmarkError
+
+if TYPE_CHECKING:
+    from grader.gradebook.book import Book
+    from grader.gradebook.standing import Standing
+
+app = typer.Typer()
+Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. It goes in the log.")]
+
+
+@app.command()
+def policy(name: AssignmentName, course_dir: CourseDir = Path()) -> None:
+    """Show the deadline and its penalty, and who is late, extended or overridden."""
+    from grader.gradebook.standings import standings
+    from grader.reports.wording import moment, plural, shown
+
+    book = open_book(course_dir, name)
+    rules = book.spec.policy
+    if book.due:
+        say(f"Due {moment(book.due)} ({book.zone}), with {plural(rules.grace_minutes, 'minute')} of grace.")
+        say(f"Each {rules.penalty_per} begun after that costs {shown(rules.penalty_percent)}% of the marks.")
+        if rules.max_days_late is not None:
+            say(f"Work more than {plural(rules.max_days_late, 'day')} late earns nothing.")
+    else:
+        say("There is no deadline. Set `due` under `policy` in assignment.yaml.")
+    say(f"The {rules.attempt} attempt counts.")
+    for found in standings(book, detail=False):
+        if _particulars(found):
+            say(_line(found))
+
+
+@app.command()
+def times(
+    name: AssignmentName,
+    file: Annotated[
+        Path, typer.Argument(help="Moodle's worksheet, or a table of `student` and `submitted`.")
+    ],
+    by: By = None,
+    course_dir: CourseDir = Path(),
+) -> None:
+    """Take in the times of hand-in, where the download had none."""
+    from grader.gradebook.log import Author
+    from grader.gradebook.times import import_times
+    from grader.reports.wording import plural
+    from grader.tables import read_file
+
+    book, author = open_book(course_dir, name), Author.local(by, f"the times in {file.name}")
+    changed, strays = import_times(book, str(file), read_file(file), author)
+    say(
+        "\n".join(
+            [*strays, f"Saved {plural(changed, 'new time')}. `fairmark policy {name}` shows who is late."]
+        )
+    )
+
+
+@app.command()
+def extend(
+    name: AssignmentName,
+    student: StudentName,
+    until: Annotated[str, typer.Argument(help='Such as "2026-12-07 17:00", or `none` to withdraw it.')],
+    reason: Reason,
+    by: By = None,
+    course_dir: CourseDir = Path(),
+) -> None:
+    """Give one student a later deadline."""
+    from grader.gradebook import marks
+    from grader.gradebook.log import Author
+
+    book = open_book(course_dir, name)
+    marks.extend(book, who := book.student(student), unless_none(until), Author.local(by, reason))
+    show_total(book, who)
+
+
+@app.command()
+def override(
+    name: AssignmentName,
+    student: StudentName,
+    total: Annotated[str, typer.Argument(help="A number, or `none` to withdraw it.")],
+    reason: Reason,
+    by: By = None,
+    course_dir: CourseDir = Path(),
+) -> None:
+    """Set one student's total, whatever their work earns."""
+    from grader.gradebook import marks
+    from grader.gradebook.log import Author
+
+    book, given = open_book(course_dir, name), marks.read_marks(unless_none(total) or "")
+    marks.override(book, who := book.student(student), given, Author.local(by, reason))
+    show_total(book, who)
+
+
+@app.command()
+def drop(
+    name: AssignmentName,
+    student: StudentName,
+    reason: Reason,
+    undo: Annotated[bool, typer.Option("--undo", help="Bring the student back.")] = False,
+    by: By = None,
+    course_dir: CourseDir = Path(),
+) -> None:
+    """Leave one student out of an assignment's reports and exports. Nothing is deleted."""
+    from grader.gradebook import marks
+    from grader.gradebook.log import Author
+
+    book = open_book(course_dir, name)
+    marks.drop(book, who := book.student(student), not undo, Author.local(by, reason))
+    say(f"{who} is back in {name}." if undo else f"{who} is left out of {name}. --undo brings them back.")
+
+
+@app.command()
+def log(
+    name: AssignmentName,
+    student: Annotated[str | None, typer.Argument(help="By default, the whole class.")] = None,
+    course_dir: CourseDir = Path(),
+) -> None:
+    """Show every change to marks, deadlines and tests: who, when and why."""
+    from grader.gradebook.log import history
+    from grader.reports.wording import moment
+
+    book, line = open_book(course_dir, name), ""
+    for change in history(name, book.student(student) if student else None):
+        what = f"{change.student_id or 'everyone'} {change.what}: {change.movement}"
+        line = f"{moment(change.at.astimezone(book.zone))} | {what} | {change.by} | {change.why}"
+        say(" ".join(line.split()))
+    if not line:
+        say("Nothing has been changed.")
+
+
+def unless_none(text: str) -> str | None:
+    if not text.strip():
+        raise FairmarkError("A value is empty. To withdraw what was entered before, write `none`.")
+    return None if text.strip().lower() == "none" else text
+
+
+def show_total(book: "Book", student: str) -> None:
+    from grader.gradebook.standings import standing
+
+    say(_line(standing(book, student, detail=False)))
+
+
+def _line(found: "Standing") -> str:
+    from grader.reports.wording import shown, state
+
+    total = (
+        state(found) if found.total is None else f"{shown(found.total, found.out_of)}/{shown(found.out_of)}"
+    )
+    return f"{found.student}: {'; '.join([total, *_particulars(found)])}"
+
+
+def _particulars(found: "Standing") -> list[str]:
+    from grader.reports.wording import duration, moment, shown
+
+    late, said = found.lateness, []
+    if late.extended and late.due:
+        said.append(f"extended to {moment(late.due)}")
+    if late.late_by:
+        said.append(f"{duration(late.late_by)} late, which costs {shown(late.penalty * 100)}%")
+    if late.due and found.handed_in and not late.submitted:
+        said.append("time of hand-in unknown, so not late")
+    if found.override:
+        said.append(f"overridden by {found.override.by}: {found.override.comment}")
+    return said
