@@ -1,4 +1,4 @@
-"""Classroom 50 runs this in the student's checkout. It uses the tests beside it, never the student's copies."""
+"""Classroom 50 runs this in the student's checkout. It uses its own tests, never the student's copies."""
 
 import subprocess
 import sys

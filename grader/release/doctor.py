@@ -43,7 +43,7 @@ def _layout(course: Course) -> str:
         for folder in sorted((course.root / part).glob("[!._]*/")):
             if folder.is_dir() and folder.name not in course.names:
                 raise FairmarkError(
-                    f"{part}/{folder.name} is not used, as there is no reference/{folder.name}/assignment.yaml. "
+                    f"{part}/{folder.name} is not used: there is no reference/{folder.name}/assignment.yaml. "
                     + suggest(folder.name, course.names)
                 )
     return f"{course.spec.title}, with {', '.join(course.names)}"

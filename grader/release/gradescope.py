@@ -37,7 +37,7 @@ class Payload(msgspec.Struct):
 def _entries(
     question: Question, pairs: Pairs, marks: Fraction, status: Status
 ) -> Iterator[dict[str, object]]:
-    """A question carries the marks, since they need not be a sum. Its public tests follow, and show at once."""
+    """A question carries the marks, since they need not be a sum. Its public tests follow."""
     views = [student_view(test, result) for test, result in pairs]
     lines = [describe(test, result, notes=False) for test, result in views if test.hidden]
     if status is Status.NEEDS_REVIEW:

@@ -30,7 +30,7 @@ class Manifest(msgspec.Struct, frozen=True):
 
     @property
     def unused_copies(self) -> set[str]:
-        """The provided code and data: students have them to read and run, but the kit's own are graded with."""
+        """Provided code and data: students can read and run them, but grading has its own copies."""
         prefix = f"{KIT}/provided/"
         return {path.removeprefix(prefix) for path in self.files if path.startswith(prefix)}
 

@@ -12,7 +12,7 @@ from grader.text import printable
 
 
 def pack(folder: Path, out: Path | None = None) -> int:
-    """The zip is written even if something is missing, as part of the work beats none. Returns the exit code."""
+    """Returns the exit code. The zip is written even if something is missing: part beats none."""
     kit = read_kit(folder)
     out = out or folder / kit.manifest.packed
     if out.suffix.lower() != ".zip":

@@ -37,7 +37,7 @@ def for_gradescope(course: Course, name: str, out: Path) -> str:
     save(out, zipped(files))
     return (
         f"Wrote {out}. It holds the hidden tests and the reference: give it to Gradescope only.\n"
-        f"The tests' time limits add up to {slowest / 60:.1f} CPU-minutes. Set Gradescope's timeout above that."
+        f"The tests' time limits add up to {slowest / 60:.1f} CPU-minutes. Allow Gradescope more than that."
     )
 
 

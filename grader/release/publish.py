@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from fractions import Fraction
 from pathlib import Path, PurePosixPath
 
 from grader.course.assignment import Assignment, Course
@@ -19,7 +18,7 @@ from grader.release.leaks import Scanner
 from grader.release.update import apply
 from grader.release.vendor import LIBRARIES, imported
 from grader.release.zips import zipped
-from grader.reports.plain import heading, reason
+from grader.reports.plain import reason
 from grader.reports.saving import save
 from grader.sandbox.runtime import Runtime, importable
 from grader.text import clip
@@ -28,30 +27,28 @@ MAX_SHOWN = 20
 _NEVER_PUSHED = frozenset((".git", ".venv", "__pycache__", ".pytest_cache", ".DS_Store"))
 
 
-def _trial(assignment: Assignment, runtime: Runtime) -> Iterator[str]:
-    """Grade the skeleton, and pre-check the reference. Both are the instructor's own code."""
+def _skeleton_faults(assignment: Assignment, runtime: Runtime) -> Iterator[str]:
+    """No sandbox is needed here or below: the skeleton and the reference are the instructor's own code."""
     tests = plan(assignment)
     results = judge(Job(assignment, Work(skeleton(assignment)), 0, runtime))
     outcomes = {result.id: result.outcome for result in results}
+    earning = [test for test in tests if test.share and outcomes[test.id] is Outcome.PASSED]
     for question in assignment.spec.questions:
         if marks := score(question, tests, outcomes).marks:
-            passed = (
-                t.id
-                for t in tests
-                if t.question == question.id and t.share and outcomes[t.id] is Outcome.PASSED
-            )
+            passed = next(test.id for test in earning if test.question == question.id)
             yield (
-                f"The skeleton already earns {rounded(marks, Fraction(question.marks))} of {question.marks} in "
-                f"{question.id}, as it passes {next(passed)}. Is a pair of markers missing?"
+                f"The skeleton already earns {rounded(marks, question.marks)} of {question.marks} in "
+                f"{question.id}, as it passes {passed}. Is a pair of markers missing?"
             )
     for result in results:
         if result.outcome is Outcome.NOT_GRADED:
             yield f"{result.id} could not be graded: {clip(reason(result), 300)}"
-    released = public_part(assignment)
-    public = {test.id: test for test in plan(released)}
-    for result in judge(Job(released, Work(assignment.solution), 0, runtime)):
+
+
+def _reference_faults(assignment: Assignment, runtime: Runtime) -> Iterator[str]:
+    for result in judge(Job(public_part(assignment), Work(assignment.solution), 0, runtime)):
         if result.outcome not in (Outcome.PASSED, Outcome.BLOCKED):
-            yield f"The reference fails the pre-check at {heading(public[result.id], result)}. {clip(reason(result), 300)}"
+            yield f"The reference fails the pre-check at {result.id}: {clip(reason(result), 300)}"
 
 
 def _unavailable(assignment: Assignment) -> Iterator[str]:
@@ -71,8 +68,12 @@ def prepare(course: Course, name: str) -> Files:
     files = handout(assignment, runtime)
     # The rest is Fairmark's own code, and copies of these.
     written = {path: files[path] for path in (*course_files(assignment), MANIFEST)}
-    leaks = list(Scanner(course).scan(written))
-    if problems := leaks or [*_trial(assignment, runtime), *_unavailable(assignment)]:
+    problems = list(Scanner(course).scan(written)) or [
+        *_skeleton_faults(assignment, runtime),
+        *_reference_faults(assignment, runtime),
+        *_unavailable(assignment),
+    ]
+    if problems:
         more = [f"and {len(problems) - MAX_SHOWN} more"] if len(problems) > MAX_SHOWN else []
         raise FairmarkError("\n  ".join([f"{name} was not released:", *problems[:MAX_SHOWN], *more]))
     return files
@@ -108,7 +109,7 @@ def check_place(course: Course, out: Path) -> None:
 
 
 def write(course: Course, files: Files, out: Path, top: str = "") -> None:
-    """To a zip, below the folder `top`; or to a folder that is empty or holds an untouched earlier release."""
+    """To a zip, below the folder `top`; or to a folder that holds at most an untouched earlier release."""
     check_place(course, out)
     if out.suffix.lower() == ".zip":
         save(out, zipped(files, top))

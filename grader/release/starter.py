@@ -20,8 +20,8 @@ questions:
 HANDOUT = """\
 # The median
 
-Write `median(numbers)` in `median.py`. The median is the middle number in sorted order; of an even count, it is
-the mean of the two in the middle. Leave the caller's list as it is, and raise `ValueError` if it is empty.
+Write `median(numbers)` in `median.py`. The median is the middle number in sorted order; of an even count,
+it is the mean of the two in the middle. Leave the caller's list as it is; raise `ValueError` if it is empty.
 """
 
 SOLUTION = '''\

@@ -1,4 +1,4 @@
-"""The commands of a handout's check.py. `fairmark check` comes here too. Imports wait until they are needed."""
+"""The commands of a handout's check.py. `fairmark check` comes here too."""
 
 import argparse
 import sys

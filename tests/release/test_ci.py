@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import venv
 
-import pytest
 import yaml
 from junitparser import JUnitXml
 from markdown_it import MarkdownIt
@@ -116,6 +115,13 @@ def test_classroom50_gets_a_result_from_its_own_copy_of_the_tests(course, handou
     scores = sorted((test["passed"], test["score"], test["max-score"]) for test in result.pop("tests"))
     assert scores == [(False, 0, 0), (False, 0, 1), (True, 1, 1)]
     assert result == {
-        **{"schema": "classroom50/result/v1", "classroom": "ai", "assignment": "a1", "submission": "t"},
-        **{"commit": "c", "release": "r", "review": "c", "score": 1, "max-score": 2},
+        "schema": "classroom50/result/v1",
+        "classroom": "ai",
+        "assignment": "a1",
+        "submission": "t",
+        "commit": "c",
+        "release": "r",
+        "review": "c",
+        "score": 1,
+        "max-score": 2,
     }

@@ -26,7 +26,7 @@ def median(numbers):
         open("/autograder/results/results.json", "w").write('{"score": 99}')
     except OSError as error:
         seen.append(type(error).__name__)
-    raise ValueError(f"{seen} given {numbers}")
+    raise LookupError(f"{seen} given {numbers}")
 """
 
 

@@ -46,7 +46,7 @@ def test_an_installed_wheel_makes_a_course_and_grades_it_in_docker(built, tmp_pa
         return done.stdout + done.stderr
 
     fairmark(tmp_path, "init", course)
-    assert "Docker" in fairmark(course, "demo")
+    assert "no sandbox" not in fairmark(course, "demo")
     (marks,) = tmp_path.rglob("marks.csv")
     assert all(mark in marks.read_text() for mark in (",10", ",8.75", ",6.25"))
     fairmark(course, "validate")

@@ -7,7 +7,7 @@ import pytest
 
 HERE = Path(__file__).resolve().parent
 ADVICE = (
-    "Run `python check.py` once, and then use the Python in .venv (in an editor, choose it as the interpreter). "
+    "Run `python check.py` once, and then use the Python in .venv (in an editor, as the interpreter). "
     "Or install into this one: python -m pip install -r .precheck/requirements.txt"
 )
 
