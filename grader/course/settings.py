@@ -26,7 +26,7 @@ class _Mistake(Exception):
 
 
 class _Reader:
-    """Turns nodes into plain values, led by the wanted type: `id: no` stays a word, `1.10` keeps its digits."""
+    """Turns nodes into plain values, led by the wanted type: `id: no` stays a word, `1.10` stays whole."""
 
     def __init__(self) -> None:
         self.nodes: dict[str, yaml.Node] = {}

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from grader.intake.lms import Part
-from grader.intake.reading import CODE, collect
+from grader.intake.reading import CODE, collect, few
 from grader.intake.submission import Work
 
 _CANVAS_COPY = re.compile(
@@ -66,7 +66,6 @@ def _on_top_of(earlier: Work, work: Work, stems: Collection[str]) -> Work:
         and path not in folders
         and work.files.keys().isdisjoint(map(str, PurePosixPath(path).parents))
     }
-    if not kept:
-        return work
-    note = f"Kept from an earlier attempt: {', '.join(kept)}."
-    return Work(dict(sorted((kept | work.files).items())), work.refused, (*work.notes, note))
+    notes = [f"Kept from an earlier attempt: {', '.join(few(list(kept), 'more'))}."] if kept else []
+    refused = work.refused if code else (*earlier.refused, *work.refused)
+    return Work(dict(sorted((kept | work.files).items())), refused, (*work.notes, *notes))

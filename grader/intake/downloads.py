@@ -22,6 +22,7 @@ from grader.intake.submission import Submission
 MAX_DOWNLOAD_ENTRIES = 500_000
 MAX_TAR_BYTES = 4 << 30  # a compressed tar has to be unpacked to a temporary file; a zip does not
 MAX_WRAPPERS = 4  # folders or archives that hold nothing but the download
+CLASS = "folder of submissions"
 ONE_STUDENT = "one student's work"
 _FORMATS = {
     "Gradescope export": gradescope,
@@ -99,17 +100,14 @@ def _sort_out(
         if found := _labelled(level, stems):
             return _account(*found, levels[:depth])
     tidy = [[entry for entry in level if not entry.is_litter] for level in levels]
+    # A folder that holds only `ana/first` and `ana/second` is a class of one. An archive is often wrapped.
     wrapped = len(levels) > 1 and folders.holds_several(tidy[-1], stems)
-    if wrapped and top.is_archive:
-        entries = tidy[-1]
-    elif folders.is_one_student(top, tidy[0], stems):
+    if wrapped and (top.is_archive or any(folders.is_named_as_class(_wrapper(level)) for level in tidy)):
+        return _account(CLASS, list(folders.by_entry(tidy[-1], stems, roster)), levels)
+    if folders.is_one_student(top, tidy[0], stems):
         return _one_student(top)
-    else:
-        entries, levels = tidy[0], levels[:1]
-    download, parts = _account(
-        "folder of submissions", list(folders.by_entry(entries, stems, roster)), levels
-    )
-    if wrapped and not top.is_archive:
+    download, parts = _account(CLASS, list(folders.by_entry(tidy[0], stems, roster)), levels[:1])
+    if wrapped:
         download.notes.append(
             "This is read as a class of one. If the class is in a folder inside, grade that."
         )

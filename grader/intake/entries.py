@@ -25,7 +25,7 @@ MAX_DEPTH = 30  # folders within folders
 ARCHIVE = re.compile(r"\.(zip|7z|rar|tar|tgz|tbz2?|txz|(tar\.)?(gz|bz2|xz))$", re.IGNORECASE)
 # What the standard library raises for a damaged archive.
 DAMAGE = (
-    *(OSError, EOFError, ValueError, RuntimeError, OverflowError, IndexError),
+    *(OSError, EOFError, ValueError, RuntimeError, OverflowError, IndexError, MemoryError),
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
 )
 ESCAPES = "its path leads out of the folder"
@@ -33,7 +33,7 @@ _LINK = "it is a link, not a file"
 _SPECIAL = "it is not an ordinary file"
 _LITTER = re.compile(
     r"\..*|~\$.*|.*~|#.*#|.*\.(py[co]|sw[op]|egg-info)|.*:zone\.identifier"
-    r"|__macosx|__pycache__|thumbs\.db|desktop\.ini|venv|site-packages|node_modules",
+    r"|__macosx|__pycache__|thumbs\.db|desktop\.ini|site-packages|node_modules",
     re.IGNORECASE,
 )
 _STREAMS: dict[bytes, Callable[[IO[bytes]], gzip.GzipFile | bz2.BZ2File | lzma.LZMAFile]] = {
@@ -66,9 +66,9 @@ class Entry:
         return not self.children and bool(ARCHIVE.search(self.name))
 
     def peek(self) -> "list[Entry]":
-        """What a folder holds, less litter. Any fault is left for whoever reads the folder to report."""
+        """What a folder holds. Any fault is left for whoever reads the folder to report."""
         with suppress(OSError):
-            return [entry for entry in (self.children or list)() if not entry.is_litter]
+            return self.children() if self.children else []
         return []
 
 
@@ -98,6 +98,20 @@ class _Spool(SpooledTemporaryFile[bytes]):
 
     def __del__(self) -> None:
         self.close()
+
+
+class _Counter:
+    """Counts a zip's entries as its directory is read, before ZipFile can put millions of them in memory."""
+
+    def __init__(self, file: IO[bytes], allowance: Allowance | None) -> None:
+        self.file, self.allowance = file, allowance
+        self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
+
+    def read(self, size: int = -1, /) -> bytes:
+        data = self.file.read(size)
+        if self.allowance:
+            self.allowance.spend(entries=data.count(b"PK\x01\x02"))
+        return data
 
 
 def _tidy(name: str) -> str:
@@ -146,7 +160,7 @@ def unpack(name: str, file: IO[bytes], allowance: Allowance) -> list[Entry]:
     if magic.startswith(b"PK") and not name.lower().endswith(".tar"):
         return tree(_zip(file, allowance))
     if magic[:2] not in _STREAMS:
-        return tree(_tar(tarfile.TarFile(fileobj=file), allowance))
+        return tree(_tar(file, allowance))
     plain = _Spool(16 << 20)  # unpacked once, since going back in a compressed stream means starting it again
     with _STREAMS[magic[:2]](file) as stream:
         while chunk := stream.read(1 << 20):
@@ -154,15 +168,12 @@ def unpack(name: str, file: IO[bytes], allowance: Allowance) -> list[Entry]:
     if re.search(r"(?<!\.tar)\.(gz|bz2|xz)$", name, re.IGNORECASE):
         return [Entry(ARCHIVE.sub("", name), plain.tell(), plain.whole)]
     plain.seek(0)
-    return tree(_tar(tarfile.TarFile(fileobj=plain), allowance))
+    return tree(_tar(plain, allowance))
 
 
 def _zip(file: IO[bytes], allowance: Allowance) -> Iterator[Entry]:
-    # Counted first, as ZipFile would hold a million entries in memory before it could be asked.
-    allowance.spend(
-        entries=sum(chunk.count(b"PK\x01\x02") for chunk in iter(lambda: file.read(1 << 20), b""))
-    )
-    archive = zipfile.ZipFile(file)
+    archive = zipfile.ZipFile(counter := _Counter(file, allowance))
+    counter.allowance = None
 
     def read(info: zipfile.ZipInfo) -> bytes:
         with archive.open(info) as member:
@@ -186,7 +197,9 @@ def _zip(file: IO[bytes], allowance: Allowance) -> Iterator[Entry]:
             yield Entry(name, info.file_size, partial(read, info))
 
 
-def _tar(archive: tarfile.TarFile, allowance: Allowance) -> Iterator[Entry]:
+def _tar(file: IO[bytes], allowance: Allowance) -> Iterator[Entry]:
+    archive = tarfile.TarFile(fileobj=file)
+
     def read(info: tarfile.TarInfo) -> bytes:
         member = archive.extractfile(info)
         return member.read() if member else b""
@@ -201,6 +214,9 @@ def _tar(archive: tarfile.TarFile, allowance: Allowance) -> Iterator[Entry]:
             yield Entry(info.name, info.size, partial(read, info))
         else:
             yield Entry(info.name, problem=_LINK if info.issym() or info.islnk() else _SPECIAL)
+    file.seek(archive.offset)
+    if any(file.read(tarfile.BLOCKSIZE)):  # tarfile takes a damaged header for the end
+        raise tarfile.ReadError("bad header")
 
 
 def reason(error: Exception) -> str:

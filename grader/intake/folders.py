@@ -11,9 +11,9 @@ from grader.intake.roster import Roster
 _CODE = re.compile(r"(\.py|\.ipynb)+(\.txt)?$", re.IGNORECASE)
 # Names that are not people's.
 _PIECE = re.compile(
-    r"src|source|code|lib|data|docs?|tests?|old|backup|main|solution|utils?|helpers?", re.IGNORECASE
+    r"(?i)src|source|code|lib|data|docs?|tests?|old|backup|(main|solution|utils?|helpers?)\.py"
 )
-_CLASS = re.compile(r"subs|submissions|students|class|downloads?|export|inbox|clones|repos", re.IGNORECASE)
+_CLASS = re.compile(r"(?i).*submissions.*|subs|students|class|downloads?|export|inbox|clones|repos")
 
 
 def stem(entry: Entry) -> str:
@@ -36,14 +36,20 @@ def is_wanted(entry: Entry, stems: Collection[str]) -> bool:
 
 
 def _holds(entry: Entry, stems: Collection[str], depth: int = 3) -> bool:
-    return is_wanted(entry, stems) or (depth > 0 and any(_holds(e, stems, depth - 1) for e in entry.peek()))
+    return is_wanted(entry, stems) or (
+        depth > 0 and any(_holds(e, stems, depth - 1) for e in entry.peek() if not e.is_litter)
+    )
 
 
 def holds_several(entries: list[Entry], stems: Collection[str]) -> bool:
     """Whether two or more of these look like whole submissions."""
-    others = (entry for entry in entries if not _PIECE.fullmatch(stem(entry)))
+    others = (entry for entry in entries if not _PIECE.fullmatch(entry.name))
     found = (entry for entry in others if entry.is_archive or (entry.children and _holds(entry, stems)))
     return next(found, None) is not None and next(found, None) is not None
+
+
+def is_named_as_class(entry: Entry | None) -> bool:
+    return bool(entry and _CLASS.fullmatch(stem(entry)))
 
 
 def is_one_student(top: Entry, entries: list[Entry], stems: Collection[str]) -> bool:
@@ -51,12 +57,12 @@ def is_one_student(top: Entry, entries: list[Entry], stems: Collection[str]) -> 
         return False
     if any(is_wanted(entry, stems) for entry in entries):
         return True
-    if _CLASS.fullmatch(stem(top)):
+    if is_named_as_class(top):
         return False
     work = [entry for entry in entries if could_be_work(entry)]
     if len(work) == 1 and (top.is_archive or _CODE.search(work[0].name)):
         return True
-    return bool(work) and all(_PIECE.fullmatch(stem(entry)) for entry in work)
+    return bool(work) and all(_PIECE.fullmatch(entry.name) for entry in work)
 
 
 def author(name: str, *logins: str) -> Author:
@@ -72,11 +78,11 @@ def by_entry(entries: list[Entry], stems: Collection[str], roster: Roster) -> It
 
     entries = [entry for entry in entries if not is_wanted(entry, stems)]
     names = {owner(entry) for entry in entries if could_be_work(entry)}
-    # Clones are called assignment-login.
-    shared = shared_start(names, "_-") if len(names) > 1 else ""
+    clones = any(inner.name == ".git" for entry in entries for inner in entry.peek())
+    shared = shared_start(names, "_-") if clones and len(names) > 1 else ""  # as in assignment-login
     for entry in entries:
         name = owner(entry)
         if name in names or (not entry.problem and roster.find(name)):
             login = name.removeprefix(shared)
-            logins = () if login.isdigit() else (login,)
+            logins = [] if login.isdigit() else [login]
             yield Part(entry, author(name, *logins), "" if entry.children else entry.name)

@@ -91,6 +91,8 @@ def identify(authors: list[Author], roster: Roster, seen: Seen) -> Identities:
     present |= {member.student for author in authors if (member := match(author))}
     if not any(author.anonymous for author in authors):
         result.absent = [member for member in roster.members if member.student not in present]
+    elif roster.members:
+        result.notes.append("The download hides names, so those on the roster will show as not handed in.")
     return result
 
 

@@ -78,7 +78,8 @@ class _Reader:
         return entries
 
     def walk(self, entries: list[Entry], prefix: str) -> Iterator[tuple[str, Entry]]:
-        environment = any(entry.name == "pyvenv.cfg" for entry in entries)
+        # Only Python's part of a virtual environment is litter: beginners save their work in there too.
+        environment = prefix.endswith("venv/") or any(entry.name == "pyvenv.cfg" for entry in entries)
         for entry in entries:
             path = prefix + entry.name
             if entry.is_litter or (environment and entry.name.lower() in _ENVIRONMENT):

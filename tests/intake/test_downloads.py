@@ -127,6 +127,31 @@ def test_a_class_of_one_keeps_its_students_name(read):
     assert files_of(read({"ana/project/toy.py": A}, "submissions")) == {"ana": {"project/toy.py": A}}
 
 
+def test_a_students_two_versions_are_not_two_students(tmp_path):
+    write_folder(tmp_path, {"ana/first/toy.py": A, "ana/second/toy.py": B})
+    assert [*files_of(read_download(tmp_path, ["toy.py"]))] == ["ana"]
+    (tmp_path / "ana").rename(tmp_path / "submissions")
+    assert [*files_of(read_download(tmp_path, ["toy.py"]))] == ["first", "second"]
+
+
+def test_the_end_of_a_name_is_not_a_login(read):
+    download = read({"ana-mvoss/toy.py": A, "ana-li/toy.py": B}, roster=[MIRA])
+    assert [*files_of(download)] == ["ana-li", "ana-mvoss"]
+
+
+def test_a_students_entries_do_not_count_against_the_download(tmp_path, monkeypatch):
+    monkeypatch.setattr("grader.intake.downloads.MAX_DOWNLOAD_ENTRIES", 3)
+    files = {"a.zip": zipped(dict.fromkeys("abcdef", A)), "b/toy.py": B}
+    (path := tmp_path / "class.zip").write_bytes(zipped(files, method=0))
+    assert [*files_of(read_download(path, ["toy.py"]))] == ["a", "b"]
+
+
+def test_a_report_sent_later_does_not_hide_a_refusal(read):
+    start = "Lab_al_attempt_2026-12-04-15-07"
+    download = read({f"{start}-00_work.zip": b"bad", f"{start}-30_report.pdf": A})
+    assert download.submissions[-1].read().refused
+
+
 def test_wrappers_around_a_download(read, tmp_path):
     assert [*files_of(read({"new/all.zip": zipped(moodle("Al B_1", "Cy D_2"))}))] == ["al-b", "cy-d"]
     (path := tmp_path / "all.tgz").write_bytes(tarred({"week1/a/toy.py": A, "week1/b/toy.py": B}))

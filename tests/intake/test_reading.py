@@ -45,7 +45,7 @@ def test_on_disk_and_uploaded_give_the_same(tmp_path, name, data):
 
 def test_litter_is_named_and_documents_stay_whole():
     litter = ["__MACOSX/._toy.py", ".git/HEAD", "toy.py~", "~$a.docx", "env/pyvenv.cfg", "env/bin/python"]
-    kept = TOY | {"a.docx": zipped({"word/document.xml": b""})}
+    kept = TOY | {"env/mine.py": CODE, "a.docx": zipped({"word/document.xml": b""})}
     work = upload(zipped(dict.fromkeys(litter, b"") | kept))
     assert (work.files, work.refused) == (kept, ())
     assert work.notes == ("Left out as litter: .git, __MACOSX, bin, pyvenv.cfg, toy.py~, ~$a.docx.",)
@@ -106,6 +106,10 @@ def test_a_header_that_understates_the_size_is_caught():
     data = zipped({"zeros": bytes(1 << 20)}).replace(struct.pack("<I", 1 << 20), struct.pack("<I", 10))
     work = upload(data)
     assert (work.files, len(work.refused)) == ({}, 1)
+
+
+def test_a_damaged_header_does_not_pass_for_the_end_of_a_tar():
+    assert upload(tarred({"a.txt": b""} | TOY, "").replace(b"toy.py", b"tox.py"), "w.tar").refused
 
 
 def test_too_many_files_cost_the_code_last():
