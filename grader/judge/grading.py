@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Literal
 
 import msgspec
 
@@ -16,7 +15,7 @@ from grader.judge.student import Answer, Student, tidy
 from grader.judge.suite import BrokenTests, Suite, suite_for
 from grader.judge.verdict import MAX_MESSAGE, SHORTFALLS, conclude
 from grader.judge.watchdog import watchdog
-from grader.sandbox.runtime import Runtime, local_runtime
+from grader.sandbox.runtime import Runtime, runtime_for
 from grader.sandbox.session import Lost, Session
 
 __all__ = ["BrokenTests", "Job", "judge", "plan", "result_keys", "runtime_for"]
@@ -37,15 +36,6 @@ class Job:
     fail_fast: bool = False  # stop at the first test that does not pass, and take it at its word
     experiment: str | None = None  # run this question's experiment, and not the tests
     user: int | None = None  # who the local runner runs the code as
-
-
-def runtime_for(assignment: Assignment, kind: Literal["docker", "local"]) -> Runtime:
-    """Builds the image if need be. Raises NoEngine or SandboxError."""
-    if kind == "local":
-        return local_runtime(assignment.spec.packages)
-    from grader.sandbox.image import docker_runtime
-
-    return docker_runtime(assignment.spec.packages, assignment.image)
 
 
 def plan(assignment: Assignment) -> list[TestInfo]:

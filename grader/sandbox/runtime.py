@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.course.assignment import Assignment
 from grader.errors import FairmarkError
 
 ENVIRONMENT = {
@@ -63,6 +64,15 @@ def local_runtime(packages: Iterable[str]) -> Runtime:
     site = {str(d.locate_file("")) for d in (*found.values(), metadata.distribution("psutil"))}
     versions = {name: distribution.version for name, distribution in found.items()}
     return Runtime("local", "", platform.python_version(), versions, tuple(sorted(site)))
+
+
+def runtime_for(assignment: Assignment, kind: Literal["docker", "local"]) -> Runtime:
+    """Builds the image if need be. Raises NoEngine or SandboxError."""
+    if kind == "local":
+        return local_runtime(assignment.spec.packages)
+    from grader.sandbox.image import docker_runtime
+
+    return docker_runtime(assignment.spec.packages, assignment.image)
 
 
 def importable(packages: Iterable[str]) -> list[str]:

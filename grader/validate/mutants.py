@@ -21,7 +21,7 @@ from grader.validate.trials import WINDOW
 
 TARGET = 0.95
 
-# Slips that people make. The library's other operators, such as + to <<, mostly crash and would flatter the tests.
+# Slips that people make. Others, such as + to <<, mostly crash, and so would flatter the tests.
 _ARITHMETIC = (
     "Add_Sub Sub_Add Mul_Add Div_Mul FloorDiv_Mul Mod_FloorDiv Pow_Mul BitOr_BitAnd BitAnd_BitOr BitXor_BitOr"
 )

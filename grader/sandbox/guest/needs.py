@@ -42,7 +42,9 @@ def writes(node: _ast.AST) -> set[str]:
     """The global names that this code binds or fills."""
     names: set[str] = set()
     for n in walk(node):
-        if isinstance(getattr(n, "ctx", None), _ast.Store) or (isinstance(n, _ast.Attribute) and n.attr in _MUTATORS):
+        if isinstance(getattr(n, "ctx", None), _ast.Store) or (
+            isinstance(n, _ast.Attribute) and n.attr in _MUTATORS
+        ):
             names |= _root(n)
     return names - _locals(node)
 

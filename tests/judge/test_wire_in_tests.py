@@ -1,0 +1,88 @@
+"""What tests can do with a student's values, objects and exceptions."""
+
+from tests.judge.judging import results, rewrite
+
+CODE = """
+import collections, enum, fractions as f
+Point = collections.namedtuple("Point", "x y")
+class Colour(enum.IntEnum):
+    RED = 1
+class Refused(ValueError): pass
+class Node:
+    def __init__(self, value): self._value = value
+    def me(self): return self
+    def __getitem__(self, key): return key * 2
+    def __len__(self): return 3
+def same(value): return value
+def plain(): return Point(1, 2), Colour.RED, collections.deque([1]), collections.Counter("aa"), f.Fraction(1, 3)
+def refuse(): raise Refused("no way")
+def stop(): raise StopIteration
+def count(): yield from (None, 1)
+def stir(grid, table, seen):
+    grid[0].append(9)
+    grid.reverse()
+    table["new"] = grid[0]
+    seen.add(1)
+def speak(): print("hello")
+"""
+
+TESTS = """
+from fractions import Fraction
+SHARED = [[1], [2]]
+
+@pytest.fixture
+def toy(student):
+    return student.load("toy")
+
+@pytest.mark.parametrize("value", [None, -2**70, 1.5, 2j, "\\ud800", b"x", {(1,): [{2}]}, range(3)])
+def test_round_trip(toy, value):
+    assert toy.same(value) == value and type(toy.same(value)) is type(value)
+
+def test_look_alikes_arrive_plain(toy):
+    assert toy.plain() == ((1, 2), 1, [1], {"a": 2}, Fraction(1, 3))
+    assert [type(value) for value in toy.plain()] == [tuple, int, list, dict, Fraction]
+
+def test_handles(toy):
+    node = toy.Node(5)
+    assert node.me() is node and node != toy.Node(5) and toy.same({node: 1}) == {node: 1}
+    node._value = 6
+    assert (node._value, node[4], len(node), repr(node), hasattr(node, "no")) == (6, 8, 3, "<Node>", False)
+    assert list(toy.count()) == [None, 1]
+
+def test_exceptions(toy):
+    with pytest.raises(ValueError, match="^no way$"):
+        toy.refuse()
+    with pytest.raises(toy.Refused) as raised:
+        toy.refuse()
+    assert raised.value.kind == "Refused" and "line 13, in refuse" in raised.value.traceback
+    with pytest.raises(Exception):
+        list(map(lambda _: toy.stop(), [1]))
+
+@pytest.mark.parametrize("again", range(2))
+def test_arguments_change_in_place_for_this_test_only(toy, again):
+    first, second = SHARED
+    table, seen = {}, set()
+    toy.stir(SHARED, table, seen=seen)
+    assert SHARED == [[2], [1, 9]] and SHARED[1] is first and table["new"] is second and seen == {1}
+
+def test_output(student, toy, tmp_path):
+    toy.speak()
+    assert student.output == "hello\\n" and tmp_path.is_dir()
+"""
+
+
+def test_values_objects_and_exceptions(toy):
+    found = results(rewrite(toy, TESTS, CODE), CODE, "local")
+    assert [(result.id, result.message) for result in found if result.outcome != "passed"] == []
+    assert len(found) == 14
+
+
+def test_a_failure_shows_the_call_and_the_difference(toy):
+    tests = "def test_it(student):\n    assert student.load('toy').f([1]) == [[1, '5%'], [3, 4]]\n"
+    rewrite(toy, tests, "def f(x): return [[1, '5%'], [3, 4]]")
+    [result] = results(toy, "def f(x): return [[1, '5%'], [3, 5]]", "local")
+    assert result.calls == ("f([1]) returned [[1, '5%'], [3, 5]]",)
+    assert result.message.splitlines() == [
+        "assert [[1, '5%'], [3, 5]] == [[1, '5%'], [3, 4]]",
+        "  They first differ at [1][1]: 5 != 4",
+    ]

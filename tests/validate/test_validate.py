@@ -1,0 +1,66 @@
+import pytest
+
+from tests.support import fairmark, write
+
+SAMPLES = """
+- name: rows-only
+  edits: [{file: toy.py, old: "(*square, *columns)", new: square}]
+  expect: {q1: 15}
+  hint: columns
+- name: untidy
+  edits: [{file: toy.py, append: "input()"}]
+  rename: {toy.py: Toy.py}
+"""
+
+
+def validate(course, *args):
+    return fairmark("validate", "--course", course, "--sandbox", "local", "--jobs", "2", *args)
+
+
+def test_a_sound_assignment_passes(toy):
+    done = validate(write(toy, {"tests_hidden/toy/samples.yaml": SAMPLES}))
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "ok    rows-only: q1 15" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("test", "words"),
+    [
+        ("student.load('toy')", "skeleton\n        q1 got 4 with seed 1, where 0 is expected"),
+        ("assert student.load('toy').is_latin([[1]]) and seed % 2", "reference\n        q1 got 16 with seed"),
+    ],
+)
+def test_free_marks_and_luck_are_found(toy, test, words):
+    text = f"import pytest\n@pytest.mark.question('q1')\ndef test_more(student, seed):\n    {test}\n"
+    done = validate(write(toy, {"tests_hidden/toy/test_more.py": text}), "--seeds", "6")
+    assert done.returncode == 1
+    assert words in done.stdout
+
+
+def test_a_thin_margin_is_found(toy):
+    reference = toy / "reference/toy/toy.py"
+    spin = "import time\n    while len(square) == 3 and time.process_time() < 0.6: pass\n    numbers ="
+    reference.write_text(reference.read_text().replace("numbers =", spin))
+    done = validate(toy, "--seeds", "1")
+    assert done.returncode == 1
+    assert "A slower right answer could fail" in done.stdout
+
+
+def test_survivors_are_shown_until_they_are_excused(toy):
+    done = validate(toy, "--mutants", "--seeds", "1")
+    assert done.returncode == 1
+    assert "6 of 7 caught" in done.stdout
+    assert "+ columns = zip(*square, strict=False)" in done.stdout
+    excuse = """
+        - file: toy.py
+          old: columns = zip(*square, strict=True)
+          new: columns = zip(*square, strict=False)
+          reason: Every row has the same length.
+    """
+    assert validate(write(toy, {"tests_hidden/toy/mutants.yaml": excuse}), "--mutants").returncode == 0
+
+
+def test_a_sample_that_no_longer_fits_the_reference_is_named(toy):
+    done = validate(write(toy, {"tests_hidden/toy/samples.yaml": SAMPLES.replace("*columns", "*cols")}))
+    assert done.returncode == 2
+    assert "rows-only: '(*square, *cols)' must occur once in toy.py" in done.stderr
