@@ -2,16 +2,18 @@
 
 from base64 import b64encode
 from functools import cache
+from html import escape
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from grader.course.assignment import Assignment
 from grader.gradebook.standing import Standing
-from grader.judge.results import Note
-from grader.reports import plain, wording
+from grader.judge.results import Figure, Note
+from grader.reports import cases, plain, wording
 from grader.reports.answers import Answer, is_document, read_answer
 from grader.reports.feedback import for_student
 from grader.reports.plot import plot
@@ -40,6 +42,15 @@ def loader_notes(standing: Standing) -> list[Note]:
     return list(notes.values())
 
 
+def cells(figure: Figure) -> Markup:
+    """A grid's rows. As a macro, this took a third of a page's time."""
+    rows = [list(map(escape, row)) for row in figure.rows]
+    for r, c in set(figure.marked):
+        if 0 <= r < len(rows) and 0 <= c < len(rows[r]):
+            rows[r][c] = f"<mark>{rows[r][c]}</mark>"
+    return Markup("".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows))
+
+
 def environment(**options: Any) -> Environment:
     """An environment in which the macros work. It also suits the `environment` option of Django's backend."""
     env = Environment(**{"trim_blocks": True, "lstrip_blocks": True, **options, "autoescape": True})
@@ -54,6 +65,9 @@ def environment(**options: Any) -> Environment:
         attention=attention,
         loader_notes=loader_notes,
         plot=plot,
+        cells=cells,
+        gather=cases.gather,
+        cost=cases.cost,
     )
     return env
 

@@ -1,9 +1,10 @@
 """Which students' code looks alike. It informs a person and changes no mark.
 
-copydetect strips comments and layout, gives every name and string one spelling, and hashes each run of
-RUN characters. Its own detector compares every pair, which is too slow for a class, so `alike` ranks them.
+With comments, strings' contents and layout gone, copydetect gives every name one spelling, and hashes each
+run of RUN characters. Its own detector compares every pair, which is too slow for a class: see `alike`.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -21,6 +22,14 @@ from grader.reports.alike import LEAST, Array, ranked
 
 RUN = 25  # copydetect's default: about two lines
 MAX_CHARACTERS = 200_000  # of one student's code
+_WORD = re.compile(r"\.?\w+|\S")
+_PROSE = re.compile(
+    r"""\#[^\n]* | (?:\b[bfruBFRU]{1,2})? (?:
+        (?P<long>\"{3}|'{3}) (?:\\.|.)*? (?:(?P=long)|\Z) |
+        (?P<short>["']) (?:\\.|[^\n])*? (?:(?P=short)|$)
+    )""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
 
 
 class Source(NamedTuple):
@@ -45,17 +54,22 @@ class Comparison(NamedTuple):
     left_out: list[str]  # a sentence for each student or file
 
 
-@lru_cache(256)
+@lru_cache(100_000)
+def _spelling(word: str) -> str:
+    """A class uses few words many times, so this is ten times as fast as filtering each file whole."""
+    return str(filter_code(word, "", "python")[0])
+
+
+def _blank(found: re.Match[str]) -> str:
+    return ('"' if found["short"] else "") + "\n" * found[0].count("\n")
+
+
 def _runs(text: str) -> tuple[Array, Array]:
     """Every run's hash and line. Winnowing would make the result depend on Python's hash seed."""
-    code, offsets = filter_code(text, "", "python")
-    hashes = hashed_kgrams(code, RUN).astype(np.int64)
+    lines = ["".join(map(_spelling, _WORD.findall(line))) for line in _PROSE.sub(_blank, text).split("\n")]
+    hashes = hashed_kgrams("".join(lines), RUN).astype(np.int64)
     middles = np.arange(len(hashes)) + RUN // 2
-    removed = np.maximum.accumulate(offsets[:, 1])  # copydetect's count slips back at a class's name
-    blank = len(text) - len(text.lstrip("\n"))  # the lexer drops these uncounted
-    places = blank + middles + removed[np.searchsorted(offsets[:, 0], middles).clip(max=len(offsets) - 1)]
-    ends = np.cumsum([len(line) + 1 for line in text.split("\n")])
-    return hashes, np.searchsorted(ends, places, side="right")
+    return hashes, np.searchsorted(np.cumsum(list(map(len, lines))), middles, side="right")
 
 
 def _code(path: str, data: bytes) -> str:
@@ -76,13 +90,18 @@ def _distinct(arrays: Iterable[Array]) -> Array:
     return hashes[np.sort(np.unique(hashes, return_index=True)[1])]
 
 
+def _among(hashes: Array, ordered: Array) -> Array:
+    """`np.isin`, but without sorting both again."""
+    return np.searchsorted(ordered, hashes) < np.searchsorted(ordered, hashes, "right")
+
+
 class _Reader:
     """Reads students' own code: what is left once all that the course handed out is discounted."""
 
     def __init__(self, assignment: Assignment) -> None:
         given = skeleton(assignment) | assignment.provided | assignment.public
         self.given_files = set(given.values())
-        self.given = _distinct(_runs(_code(path, given[path]))[0] for path in _programs(given))
+        self.given = np.sort(_distinct(_runs(_code(path, given[path]))[0] for path in _programs(given)))
         self.left_out: dict[str, None] = {}
 
     def leave_out(self, standing: Standing, why: str) -> None:
@@ -105,17 +124,17 @@ class _Reader:
             hashes, lines = _runs(text)
             if len(hashes):  # keep the runs that lie mostly outside what was handed out
                 window = np.ones(RUN)
-                covered = np.convolve(np.isin(hashes, self.given), window) > 0
+                covered = np.convolve(_among(hashes, self.given), window) > 0
                 own = np.convolve(covered, window, "valid") <= RUN // 2
                 yield Source(path, text, hashes[own], lines[own])
 
     def side(self, standing: Standing, own: Array, other: Array) -> Side:
-        files = []
+        files, other = [], np.sort(other)
         for source in self.sources(standing):
-            if alike := set(source.lines[np.isin(source.hashes, other)].tolist()):
+            if alike := set(source.lines[_among(source.hashes, other)].tolist()):
                 lines = [(line, n in alike) for n, line in enumerate(source.text.split("\n"))]
                 files.append((source.path, lines))
-        percent = 100 * int(np.isin(own, other).sum()) // len(own)
+        percent = 100 * int(_among(own, other).sum()) // len(own)
         return Side(standing.student, standing.name, percent, files)
 
 

@@ -3,14 +3,21 @@
 from datetime import datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from grader.gradebook.standing import QuestionStanding, Standing
 from grader.judge.scoring import Status, rounded
 
 
+@lru_cache(4096)
+def _rounded(marks: tuple[int, int], out_of: tuple[int, int]) -> Decimal:
+    """A class has few distinct marks. The keys are ratios, as hashing a Fraction is slow."""
+    return rounded(Fraction(*marks), Fraction(*out_of))
+
+
 def number(marks: Fraction | Decimal | None, out_of: Fraction | Decimal = Decimal(0)) -> Decimal | None:
     """Marks as every format gives them: rounded once, and never up to full."""
-    return None if marks is None else rounded(Fraction(marks), out_of)
+    return None if marks is None else _rounded(marks.as_integer_ratio(), out_of.as_integer_ratio())
 
 
 def shown(marks: Fraction | Decimal | None, out_of: Fraction | Decimal = Decimal(0)) -> str:

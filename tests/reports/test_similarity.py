@@ -55,6 +55,16 @@ def test_a_disguised_copy_is_found_and_the_skeleton_is_not():
     assert b"&lt;b&gt;mine" in page
 
 
+def test_strings_and_docstrings_neither_hide_nor_shift_a_match():
+    prose = '    """It\'s # not\n    code: \\""" here."""\n    print(f"#{size}", \'\\\'"\')  # it\'s "mine\n'
+    found = compare(
+        TOY, [wrote("ann", '    print("a", "b")\n' + program(1)), wrote("bob", prose + program(1))]
+    )
+    bob = found.pairs[0][1]
+    assert bob.percent == 100
+    assert [same for _, same in bob.files[0][1]][-15:] == [False, False] + [True] * 13
+
+
 def test_rare_code_outranks_what_everyone_has():
     class_ = [wrote(f"s{n}", program("lecture", 20) + program(n)) for n in range(8)]
     class_ += [

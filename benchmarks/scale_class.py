@@ -1,0 +1,145 @@
+"""The invented class that scale.py times. `make SIZE`, `intake` and `judge` work in the current folder.
+
+Each student hands in four programs of their own, 8 KB in all, and four written answers. There are 60 tests.
+No code is run: `judge` stores invented results as a run would, and a fifth of them are failures with output.
+"""
+
+import random
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from grader.commands.options import open_book
+from grader.files import write_folder
+from grader.gradebook.log import Author
+from grader.judge.results import Figure, Outcome, TestResult
+from grader.tables import csv_bytes
+
+QUESTIONS = ("q1", "q2", "q3", "q4")
+AUTHOR = Author.local("benchmark", "invented")
+TESTS = '''
+@pytest.mark.question("{q}")
+@pytest.mark.hint("Check the columns too.")
+@pytest.mark.parametrize("size", range({cases}))
+def test_{q}(student, size):
+    """Solves a square."""
+    assert student.load("{q}").solve(size) == size
+'''
+MOODLE = (
+    "Identifier,Full name,Email address,Status,Grade,Maximum grade,Last modified (grade),Feedback comments"
+)
+
+
+def course() -> dict[str, str]:
+    written = "written: [{id: why, title: Explains why, marks: 5}]"
+    spec = f"title: Squares\nfiles: [{', '.join(f'{q}.py' for q in QUESTIONS)}]\n"
+    spec += "policy: {due: 2026-12-04 23:59, penalty_percent: 10}\nquestions:\n"
+    spec += "".join(f"  - {{id: {q}, marks: 6, answers: [{q}.txt], {written}}}\n" for q in QUESTIONS)
+    solution = "def solve(size):\n    # BEGIN SOLUTION\n    return size\n    # END SOLUTION\n"
+    files = {f"reference/squares/{q}.py": solution for q in QUESTIONS}
+    for path, cases in (("reference/squares/test_public.py", 5), ("tests_hidden/squares/test_all.py", 10)):
+        files[path] = "import pytest\n" + "".join(TESTS.format(q=q, cases=cases) for q in QUESTIONS)
+    return files | {"course.yaml": "title: Scale\ntimezone: UTC\n", "reference/squares/assignment.yaml": spec}
+
+
+def program(rng: random.Random) -> Iterator[str]:
+    def name() -> str:
+        return rng.choice(("row", "column", "square", "state", "value", "domain", "cell", "size"))
+
+    def term() -> str:
+        shapes = (
+            "{}[{}]",
+            "len({}) - {}",
+            "{}.get({})",
+            "{} + 1 in {}",
+            "set({}) | {}",
+            "{} == {}",
+            "{}",
+            "[{}]",
+        )
+        return rng.choice(shapes).format(name(), name())
+
+    for number in range(6):
+        yield f'def step_{number}({name()}, grid):\n    """Works out the next {name()}."""\n'
+        for _ in range(3):
+            yield f"    # Look at each {name()} in turn.\n" * (rng.random() < 0.4)
+            yield rng.choice((f"    for {name()} in {term()}:\n", f"    if {term()} and {term()}:\n"))
+            yield f"        {name()} = {term()}\n"
+        yield f"    return {term()}\n\n\n"
+
+
+def make(size: int) -> None:
+    write_folder(Path(), {path: text.encode() for path, text in course().items()})
+    people = [(1000 + n, f"Student {n}", f"s{n}@example.org") for n in range(size)]
+    with ZipFile("download.zip", "w", ZIP_DEFLATED, compresslevel=1) as download:
+        for number, name, _ in people:
+            rng, folder = random.Random(number), f"{name}_{number}_assignsubmission_file"
+            for q in QUESTIONS:
+                download.writestr(f"{folder}/{q}.py", "".join(program(rng)))
+                download.writestr(
+                    f"{folder}/{q}.txt", f"My code solved {rng.randrange(57)} of {number}. " * 30
+                )
+    tables: dict[str, list[tuple[object, ...]]] = {
+        "roster.csv": [("id", "name", "email"), *((f"s{n}", name, email) for n, name, email in people)],
+        "marks.csv": [
+            ("student", "part", "mark", "comment"),
+            *(
+                (f"s{n}", f"{q}.why", n % 6, "Say how you measured it.")
+                for n, _, _ in people
+                for q in QUESTIONS
+            ),
+        ],
+        "moodle.csv": [
+            tuple(MOODLE.split(",")),
+            *((f"Participant {n}", name, email, "Submitted", "", 44, "-", "") for n, name, email in people),
+        ],
+        "canvas.csv": [
+            ("Student", "ID", "SIS Login ID", "Section", "Squares (1)"),
+            ("Points Possible", "", "", "", 44),
+            *((name, n, email, "A", "") for n, name, email in people),
+        ],
+    }
+    write_folder(Path(), {name: csv_bytes(rows) for name, rows in tables.items()})
+
+
+def intake() -> None:
+    """What `grade` does before it runs any code."""
+    from grader.gradebook.downloads import take_download
+
+    take_download(open_book(Path(), "squares"), Path("download.zip"), AUTHOR)
+
+
+def judge() -> None:
+    from django.db import transaction
+
+    book = open_book(Path(), "squares")
+    from grader.gradebook.runs import Run
+    from grader.gradebook.workers import Workers
+
+    run, rng = Run(book, Workers("local"), AUTHOR), random.Random(0)
+    drawn = (Figure("Your square", (tuple("12345"),) * 5, ((1, 2),)),)
+
+    def result(test: str, fails: bool) -> TestResult:
+        call = f"solve({rng.random()})"
+        if fails:
+            return TestResult(
+                test, Outcome.FAILED, f"assert {call} == 3", "", (call,), "trying\n" * 20, drawn
+            )
+        return TestResult(test, Outcome.PASSED, cpu_seconds=rng.random())
+
+    with transaction.atomic():
+        for attempt in run.pending():
+            rates = {q: rng.choice((0, 0, 0, 0.1, 0.9)) for q in QUESTIONS}
+            results = [result(test.id, rng.random() < rates[test.question]) for test in book.plan]
+            run.save(run.prepare(attempt), results)
+
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case ["make", size]:
+            make(int(size))
+        case ["intake"]:
+            intake()
+        case ["judge"]:
+            judge()
