@@ -1,0 +1,148 @@
+"""The one gate. Every URL is made by `page`, `action` or `api`, and so names the roles that may reach it."""
+
+from collections.abc import Callable, Collection
+from typing import Any, cast
+
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponseNotAllowed, JsonResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.views.decorators.csrf import csrf_exempt
+
+from grader.errors import FairmarkError
+from grader.gradebook.database import GradebookError
+from grader.gradebook.models import Student
+from grader.release.submit import MAX_UPLOAD
+from grader.web import accounts
+from grader.web.handin import Refused
+from grader.web.models import Role
+from grader.web.offerings import offering
+from grader.web.service import KEY, Request
+from grader.web.views.common import problem
+
+View = Callable[..., HttpResponseBase]
+Handler = Callable[[HttpRequest], HttpResponseBase]
+
+ANYONE: Collection[str] = ()
+STUDENTS = (Role.STUDENT,)
+INSTRUCTORS = (Role.INSTRUCTOR,)
+STAFF = (Role.MARKER, Role.INSTRUCTOR)
+MEMBERS = tuple(Role)
+POLICY = (
+    "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+FORM_OVERHEAD = 1 << 20
+UNAVAILABLE = (
+    "The service cannot do that just now, and nothing was saved. Try again, or tell your instructor."
+)
+
+
+def harden(respond: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = respond(request)
+        response.setdefault("Content-Security-Policy", POLICY)
+        response.setdefault("Cache-Control", "private, no-store")
+        return response
+
+    return middleware
+
+
+def limit_size(respond: Handler) -> Handler:
+    """Before anything parses the body. Only an instructor has a whole class to upload."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        size = int(request.META.get("CONTENT_LENGTH") or 0)
+        if size > MAX_UPLOAD + FORM_OVERHEAD and getattr(request.user, "role", None) != Role.INSTRUCTOR:
+            return problem(
+                request, 413, f"That is larger than {MAX_UPLOAD >> 20} MB, the limit. Nothing was saved."
+            )
+        return respond(request)
+
+    return middleware
+
+
+def _call(view: Callable[..., Any], request: Request, found: dict[str, Any]) -> Any:
+    """A route's `name` reaches the view as a Book. To a student, what is not released does not exist."""
+    arguments = dict(found)
+    if (name := arguments.pop("name", None)) is not None:
+        shelf = request.service.shelf
+        if not (
+            offering(name).released or (request.user.role != Role.STUDENT and name in shelf.course.names)
+        ):
+            raise Http404
+        arguments["book"] = shelf.book(name)
+    if "student" in arguments and not Student.objects.filter(id=arguments["student"]).exists():
+        raise Http404
+    return view(request, **arguments)
+
+
+def _trouble(request: Request, error: FairmarkError) -> HttpResponseBase:
+    """An error's text may quote the course's files, so only staff see it."""
+    return problem(request, 503, str(error) if getattr(request.user, "role", None) in STAFF else UNAVAILABLE)
+
+
+def page(
+    route: str, view: View, name: str, roles: Collection[str], methods: Collection[str] = ("GET",)
+) -> URLPattern:
+    def gate(plain: HttpRequest, **found: Any) -> HttpResponseBase:
+        if roles and not plain.user.is_authenticated:
+            return redirect_to_login(plain.get_full_path() if plain.method == "GET" else "/")
+        request = cast(Request, plain)
+        if roles and request.user.role not in roles:
+            raise PermissionDenied
+        if ("GET" if request.method == "HEAD" else request.method) not in methods:
+            return HttpResponseNotAllowed(methods)
+        request.service = request.META[KEY]
+        try:
+            return cast(HttpResponseBase, _call(view, request, found))
+        except FairmarkError as error:
+            return _trouble(request, error)
+
+    return path(route, gate, name=name)
+
+
+def action(
+    route: str, view: Callable[..., str | HttpResponseBase], name: str, roles: Collection[str], back: str
+) -> URLPattern:
+    """A form's target. What it says, or raises, is shown on the page `back`."""
+
+    def post(request: Request, **arguments: Any) -> HttpResponseBase:
+        try:
+            if not isinstance(outcome := view(request, **arguments), str):
+                return outcome
+            messages.success(request, outcome)
+        except GradebookError:
+            raise
+        except FairmarkError as error:
+            messages.error(request, str(error))
+        found = request.resolver_match.kwargs if request.resolver_match else {}
+        return redirect(back, **{key: found[key] for key in ("name", "student") if key in found})
+
+    return page(route, post, name, roles, ("POST",))
+
+
+def api(route: str, view: View, name: str, method: str) -> URLPattern:
+    """For a student's token alone. Cookies count for nothing here, so there is no request to forge."""
+
+    @csrf_exempt
+    def gate(plain: HttpRequest, **found: Any) -> HttpResponseBase:
+        scheme, _, secret = plain.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not (account := accounts.bearer(secret.strip())):
+            error = "That token is unknown or revoked. Make a new one on the site's Account page."
+            return JsonResponse({"error": error}, status=401, headers={"WWW-Authenticate": "Bearer"})
+        if plain.method != method:
+            return HttpResponseNotAllowed([method])
+        request = cast(Request, plain)
+        request.user, request.service = account, request.META[KEY]
+        try:
+            return cast(HttpResponseBase, _call(view, request, found))
+        except Refused as refusal:
+            return problem(request, refusal.status, str(refusal))
+        except FairmarkError as error:
+            return _trouble(request, error)
+
+    return path(route, gate, name=name)

@@ -1,0 +1,82 @@
+"""The forms, but for the marking page's."""
+
+from typing import Any
+
+from django import forms
+from django.contrib.auth.forms import AuthenticationForm, SetPasswordForm
+from django.contrib.auth.validators import UnicodeUsernameValidator
+
+from grader.reports.wording import duration
+from grader.web import accounts
+from grader.web.models import Account, Role
+
+
+class SignIn(AuthenticationForm):
+    error_messages = dict.fromkeys(("invalid_login", "inactive"), "That name and password do not match.")
+
+    def clean(self) -> dict[str, Any]:
+        if self.errors or not self.request:
+            return self.cleaned_data
+        username = self.cleaned_data["username"] = accounts.username_for(self.cleaned_data["username"])
+        address = self.request.META["REMOTE_ADDR"]
+        if not accounts.may_guess(username, address):
+            wait = duration(accounts.GUESS_WINDOW)
+            raise forms.ValidationError(f"There have been too many tries. Wait {wait}.", "throttled")
+        cleaned = super().clean()
+        accounts.forgive(username, address)
+        return cleaned
+
+
+class Person(forms.Form):
+    name = forms.CharField(label="Full name", max_length=200)
+    username = forms.CharField(label="User name", max_length=150, validators=[UnicodeUsernameValidator()])
+
+    def clean_username(self) -> str:
+        username = accounts.folded(self.cleaned_data["username"])
+        if Account.objects.filter(username=username).exists():
+            raise forms.ValidationError("That user name is taken.")
+        return username
+
+
+class NewStaff(Person):
+    role = forms.ChoiceField(choices=[(role.value, role.label) for role in (Role.MARKER, Role.INSTRUCTOR)])
+
+
+class NewInstructor(Person, SetPasswordForm):  # type: ignore[type-arg]
+    field_order = ("name", "username")
+
+    def clean(self) -> dict[str, Any] | None:
+        self.user.name, self.user.username = (self.cleaned_data.get(key, "") for key in ("name", "username"))
+        return super().clean()
+
+
+class NewToken(forms.Form):
+    label = forms.CharField(label="What it is for", max_length=100)
+
+
+class Reason(forms.Form):
+    why = forms.CharField(label="Reason, for the log", max_length=1000)
+
+
+class Extension(Reason):
+    until = forms.CharField(label="New deadline", max_length=100, required=False)
+
+
+class Override(Reason):
+    total = forms.CharField(max_length=40, required=False)
+    version = forms.IntegerField()
+
+
+class Switch(forms.Form):
+    on = forms.BooleanField(required=False)
+
+
+class Upload(forms.Form):
+    file = forms.FileField()
+
+
+class ExportOptions(forms.Form):
+    format = forms.ChoiceField(choices=[("csv", "Plain CSV"), ("moodle", "Moodle"), ("canvas", "Canvas")])
+    worksheet = forms.FileField(required=False)
+    column = forms.CharField(max_length=200, required=False)
+    scale = forms.BooleanField(required=False)

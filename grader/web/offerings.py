@@ -1,0 +1,83 @@
+"""Releasing, publishing and holding back: what a student may see and do. Each change is logged."""
+
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from grader.gradebook.book import Book
+from grader.gradebook.database import writing
+from grader.gradebook.log import Author, change
+from grader.gradebook.models import Entry
+from grader.release.publish import prepare
+from grader.release.zips import zipped
+from grader.text import decode, printable
+from grader.web.models import Handout, Hold, Offering
+
+BY_HAND, UNTIL_EXTENSION = "by an instructor", "until their extension ends"
+
+
+def offering(name: str) -> Offering:
+    return Offering.objects.filter(assignment=name).first() or Offering(assignment_id=name)
+
+
+def update(book: Book, author: Author, **values: object) -> None:
+    with writing():
+        row = offering(book.name)
+        for field, value in values.items():
+            if (before := getattr(row, field)) != value:
+                change(book.name, author, None, field, str(before or ""), str(value or "")).save()
+                setattr(row, field, value)
+        row.save()
+
+
+def release(book: Book, author: Author) -> None:
+    """Offer the handout as the files now make it, unless it would give something away."""
+    # The checks run pytest, which wants a process to itself.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
+        files = apart.submit(prepare, book.course, book.name).result()
+    instructions, archive = printable(decode(book.assignment.handout)), zipped(files, f"{book.name}/")
+    with writing():
+        Handout(assignment_id=book.name, instructions=instructions, archive=archive).save()
+        update(book, author, released=timezone.now().replace(microsecond=0))
+
+
+def hold(book: Book, student: str, held: bool, author: Author) -> None:
+    with writing():
+        row, was_free = Hold.objects.get_or_create(assignment_id=book.name, student_id=student)
+        if not held:
+            row.delete()
+        if held == was_free:
+            change(book.name, author, student, "held back", str(not held), str(held)).save()
+
+
+def extended(book: Book, **which: str) -> set[str]:
+    """Those whose extension is still running."""
+    cutoff = timezone.now() - timedelta(minutes=book.spec.policy.grace_minutes)
+    entries = Entry.objects.filter(assignment=book.name, **which).exclude(extension="")
+    return {
+        student
+        for student, until in entries.values_list("student", "extension")
+        if book.deadline(datetime.fromisoformat(until)) >= cutoff
+    }
+
+
+def withheld(book: Book, **which: str) -> dict[str, str]:
+    """Whom publishing leaves out, and why. Someone who may still hand in must not see hidden results."""
+    held = Hold.objects.filter(assignment=book.name, **which).values_list("student", flat=True)
+    return dict.fromkeys(extended(book, **which), UNTIL_EXTENSION) | dict.fromkeys(held, BY_HAND)
+
+
+def is_published(book: Book, student: str) -> bool:
+    return offering(book.name).published and not withheld(book, student=student)
+
+
+def why_closed(book: Book, student: str) -> str:
+    """Why this student cannot submit, if so."""
+    state = offering(book.name)
+    if Entry.objects.filter(assignment=book.name, student=student, dropped=True).exists():
+        return "You are not entered for this assignment. Ask your instructor."
+    if (state.published or state.closed) and not extended(book, student=student):
+        return "This assignment is closed, and takes no more work. Your instructor can give you an extension."
+    return ""

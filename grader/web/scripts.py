@@ -1,0 +1,90 @@
+"""One student's work on one question, as a marker may see it."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from pathlib import PurePosixPath
+
+from django.conf import settings
+from django.urls import reverse
+from msgspec.structs import replace
+
+from grader.gradebook.book import Book
+from grader.gradebook.standing import QuestionStanding, Standing
+from grader.intake.matching import arrange
+from grader.judge.results import TestInfo, TestResult
+from grader.reports.answers import read_answer
+from grader.reports.pages import Shown, loader_notes
+from grader.text import clip, printable
+
+MAX_CODE = 100_000  # characters of a file or cell; the whole of it can be downloaded
+MAX_SHOWN = 10  # files of answers, and of code
+
+
+def handle(book: Book, student: str) -> str:
+    """What stands for a student in a marker's URLs. It differs by assignment, and gives nothing away."""
+    text = f"{book.name}\0{student}".encode()
+    return hashlib.blake2b(text, key=str(settings.SECRET_KEY).encode()[:64], digest_size=6).hexdigest()
+
+
+def label(book: Book, standing: Standing, anonymous: bool) -> str:
+    return f"Student {handle(book, standing.student)[:6]}" if anonymous else standing.name
+
+
+def file_name(book: Book, path: str, anonymous: bool) -> str:
+    """People put their own names in their files' names in too many ways to find them all."""
+    name = PurePosixPath(path).name
+    if not anonymous or name in book.spec.files:
+        return name
+    suffix = re.search(r"\.[a-z]{1,5}$", name)
+    return f"file-{handle(book, path)[:4]}{suffix[0] if suffix else ''}"
+
+
+def concealer(standing: Standing) -> Callable[[str], str]:
+    """Takes the student's full name, id and email address out of a text, however the words are joined."""
+    name, email, id = (re.findall(r"[^\W_]+", s) for s in (standing.name, standing.email, standing.student))
+    spellings = [email, id, name, name[-1:] + name[:-1], name[1:] + name[:1], name[:1] + name[1:][-1:]]
+    patterns = [r"[\W_]{0,2}".join(words) for words in spellings if len("".join(words)) > 2]
+    either = "|".join(sorted(patterns, key=len, reverse=True)) or "(?!)"
+    pattern = re.compile(rf"(?<![^\W_])(?:{either})(?![^\W_])", re.IGNORECASE)
+    return lambda text: pattern.sub("[student]", text)
+
+
+class Script:
+    def __init__(self, book: Book, standing: Standing, anonymous: bool = False) -> None:
+        self.book, self.standing, self.anonymous = book, standing, anonymous
+        self.work = standing.read()
+        self.conceal: Callable[[str], str] = concealer(standing) if anonymous else str
+
+    def name(self, path: str) -> str:
+        return file_name(self.book, path, self.anonymous)
+
+    def link(self, path: str) -> str:
+        digest = hashlib.sha256(self.work.files[path]).hexdigest()
+        return reverse("marked-file", args=[self.book.name, handle(self.book, self.standing.student), digest])
+
+    def answers(self, part: QuestionStanding) -> list[Shown]:
+        read = ((path, read_answer(path, self.work.files[path])) for path in part.answers[:MAX_SHOWN])
+        return [Shown(self.name(p), a._replace(text=self.conceal(a.text)), self.link(p)) for p, a in read]
+
+    def code(self, part: QuestionStanding) -> list[tuple[str, list[str]]]:
+        """Each file's name and cells: first one named after the question, and last the student's helpers."""
+        wanted = [PurePosixPath(name).stem for name in self.book.spec.files]
+        sources = arrange(self.book.assignment, self.work).sources
+        question = part.question.id.lower().replace("-", "_")
+        modules = sorted(sources, key=lambda module: (module not in wanted, question not in module.lower()))
+        return [
+            (self.name(path), [self.conceal(printable(clip(text, MAX_CODE))) for _, text in cells])
+            for path, cells in map(sources.__getitem__, modules[: len(wanted) + MAX_SHOWN])
+        ]
+
+    def tests(self, part: QuestionStanding) -> list[tuple[TestInfo, TestResult]]:
+        texts = ("message", "traceback", "output")
+        return [
+            (test, replace(result, **{key: self.conceal(getattr(result, key)) for key in texts}))
+            for test, result in part.tests
+        ]
+
+    def notes(self) -> list[str]:
+        loaded = (note.text for note in loader_notes(self.standing))
+        return list(map(self.conceal, (*self.standing.refused, *self.standing.notes, *loaded)))

@@ -1,0 +1,1 @@
+"""The pages. `urls.py` says who may reach each, so that no view has to."""

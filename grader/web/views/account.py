@@ -1,0 +1,68 @@
+"""Signing in, joining by a link, and one's own password and tokens."""
+
+from django.contrib import auth, messages
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.core.exceptions import NON_FIELD_ERRORS
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from grader.gradebook.database import writing
+from grader.web import accounts, forms
+from grader.web.models import Role, Token
+from grader.web.service import Request
+from grader.web.views.common import cleaned, problem, show
+
+USED = "This link has been used, or has run out. Sign in, or ask your instructor for a new one."
+
+
+def sign_in(request: Request) -> HttpResponse:
+    form = forms.SignIn(request, request.POST or None)
+    if form.is_valid():
+        auth.login(request, form.get_user())
+        onward = request.GET.get("next", "")
+        is_ours = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None)
+        return redirect(onward if is_ours else "home")
+    return show(request, "sign_in", 429 if form.has_error(NON_FIELD_ERRORS, "throttled") else 200, form=form)
+
+
+def sign_out(request: Request) -> HttpResponse:
+    auth.logout(request)
+    return redirect("sign-in")
+
+
+def join(request: Request, secret: str) -> HttpResponse:
+    """Only setting a password uses the link up, since mail scanners follow links."""
+    if not (invitation := accounts.invitation(secret)):
+        return problem(request, 404, USED)
+    kind = SetPasswordForm if invitation.account else forms.NewInstructor
+    form = kind(invitation.account or accounts.new_account("", "", Role.INSTRUCTOR), request.POST or None)
+    if not form.is_valid():
+        return show(request, "join", form=form, account=invitation.account)
+    account = form.save(commit=False)
+    if not accounts.accept(secret, account):
+        return problem(request, 404, USED)
+    auth.login(request, account)
+    return redirect("home")
+
+
+def account(request: Request, token: str = "") -> HttpResponse:
+    form = PasswordChangeForm(request.user, None if token else request.POST or None)
+    form.fields["old_password"].widget.attrs.pop("autofocus")
+    if form.is_valid():
+        auth.update_session_auth_hash(request, form.save())
+        messages.success(request, "Your password is changed, and you are signed out everywhere else.")
+        return redirect("account")
+    tokens = Token.objects.filter(account=request.user).order_by("id")
+    return show(request, "account", form=form, tokens=tokens, token=token, site=request.service.address.site)
+
+
+def make_token(request: Request) -> HttpResponse:
+    return account(request, accounts.make_token(request.user, cleaned(forms.NewToken, request)["label"]))
+
+
+def revoke_token(request: Request, token: int) -> str:
+    with writing():
+        if not Token.objects.filter(id=token, account=request.user).delete()[0]:
+            raise Http404
+    return "The token is revoked."

@@ -1,0 +1,130 @@
+"""What an instructor does to an assignment, or to a student in it: the commands' functions, as forms."""
+
+import tempfile
+from pathlib import Path
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+
+from grader.errors import FairmarkError
+from grader.gradebook import marks
+from grader.gradebook.book import Book
+from grader.gradebook.downloads import take_download
+from grader.gradebook.models import Attempt
+from grader.gradebook.standings import standings
+from grader.reports.exports import formats
+from grader.reports.wording import moment, plural
+from grader.web import forms, offerings
+from grader.web.service import Request
+from grader.web.views.common import author, cleaned, download, warn
+from grader.web.views.dashboard import show_assignment
+
+SWITCHES = {
+    "closed": ("Submissions are open.", "Submissions are closed, but for those with an extension."),
+    "published": ("Marks and hidden results are hidden again.", "Marks and hidden results are published."),
+    "anonymous": ("Markers see names.", "Markers see no names."),
+}
+
+
+def manage(request: Request, book: Book) -> HttpResponse:
+    unfinished = sum(each.handed_in and each.total is None for each in standings(book, detail=False))
+    graded = Attempt.objects.filter(assignment=book.name, pending=False)
+    return show_assignment(
+        request,
+        "manage",
+        book,
+        unfinished=unfinished,
+        stale=graded.exclude(edition__source=book.source).count(),
+        withheld=offerings.withheld(book),
+        export=request.service.exports.get((request.user.username, book.name)),
+    )
+
+
+def release(request: Request, book: Book) -> str:
+    offerings.release(request.service.shelf.book(book.name, fresh=True), author(request))
+    request.service.dispatcher.warm_up(book.name)
+    return "The handout is released. The scan found no leak, and the skeleton earns 0."
+
+
+def withdraw(request: Request, book: Book) -> str:
+    offerings.update(book, author(request), released=None)
+    return "Students no longer see this assignment. Their work is kept."
+
+
+def switch(request: Request, book: Book, setting: str) -> str:
+    if setting not in SWITCHES:
+        raise Http404
+    on: bool = cleaned(forms.Switch, request)["on"]
+    if setting == "published" and on and not offerings.offering(book.name).released:
+        raise FairmarkError("Release the handout first: until then, students do not see this assignment.")
+    offerings.update(book, author(request), **{setting: on})
+    return SWITCHES[setting][on]
+
+
+def upload(request: Request, book: Book) -> str:
+    file = cleaned(forms.Upload, request)["file"]
+    before = Attempt.objects.filter(assignment=book.name).count()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, file.name)  # Django has cut the name down to its last part
+        with path.open("wb") as copy:
+            copy.writelines(file.chunks())
+        try:
+            taken = take_download(book, path, author(request, f"the download {file.name}"), uploaded=True)
+        except FairmarkError as error:
+            raise FairmarkError(str(error).replace(f"{folder}/", "")) from None
+    request.service.dispatcher.scan()
+    warn(request, taken.notes + taken.unassigned)
+    new = Attempt.objects.filter(assignment=book.name).count() - before
+    return f"{taken.format}: {plural(len(taken.students), 'student')}, with {plural(new, 'new attempt')}."
+
+
+def regrade(request: Request, book: Book) -> HttpResponse:
+    count = request.service.dispatcher.regrade(
+        book.name, author(request, cleaned(forms.Reason, request)["why"])
+    )
+    said = f"Regrading {plural(count, 'attempt')}. Written marks and overrides stay."
+    messages.success(request, said if count else "Every result is up to date.")
+    return redirect("moved", book.name)
+
+
+def export(request: Request, book: Book) -> str:
+    given, key = cleaned(forms.ExportOptions, request), (request.user.username, book.name)
+    request.service.exports.pop(key, None)
+    sheet = given["worksheet"] and (given["worksheet"].name, given["worksheet"].read())
+    if given["format"] == "moodle" and not sheet:
+        raise FairmarkError(
+            "Moodle takes back only its own grading worksheet. Download it there, and choose it here."
+        )
+    everyone = standings(book, detail=given["format"] == "moodle")
+    made = formats.export(
+        book.assignment, everyone, given["format"], sheet, given["column"] or None, given["scale"]
+    )
+    request.service.exports[key] = made
+    return f"Exported {plural(made.marks, 'mark')}. The files are under Export."
+
+
+def exported(request: Request, book: Book, export: str) -> HttpResponse:
+    made = request.service.exports.get((request.user.username, book.name))
+    if not made or not (data := {"marks.csv": made.table, "feedback.zip": made.feedback}.get(export)):
+        raise Http404
+    return download(f"{book.name}-{export}", data)
+
+
+def extend(request: Request, book: Book, student: str) -> str:
+    given = cleaned(forms.Extension, request)
+    due = marks.extend(book, student, given["until"] or None, author(request, given["why"]))
+    return f"Their deadline is now {moment(due)}." if due else "They have the class's deadline."
+
+
+def override(request: Request, book: Book, student: str) -> str:
+    given = cleaned(forms.Override, request)
+    total = marks.read_marks(given["total"])
+    marks.override(book, student, total, author(request, given["why"]), given["version"])
+    return "Their total comes from their marks." if total is None else f"Their total is now {total}."
+
+
+def hold(request: Request, book: Book, student: str) -> str:
+    held = cleaned(forms.Switch, request)["on"]
+    offerings.hold(book, student, held, author(request))
+    return "Their results are held back." if held else "Their results go out with the class's."

@@ -1,0 +1,149 @@
+"""A student's pages and the API. Each starts from the student who is asking, and takes no student's id."""
+
+from collections.abc import Iterator
+from textwrap import indent
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils import timezone
+
+from grader.gradebook.attempts import read_work
+from grader.gradebook.book import Book
+from grader.gradebook.models import Attempt
+from grader.gradebook.standings import standing
+from grader.judge.results import Outcome
+from grader.release.submit import MAX_UPLOAD
+from grader.release.zips import zipped
+from grader.reports.feedback import for_student
+from grader.reports.junit import junit_report
+from grader.reports.pages import loader_notes
+from grader.reports.plain import describe
+from grader.reports.wording import duration, moment
+from grader.web import offerings
+from grader.web.handin import Receipt, attempts_of, hand_in
+from grader.web.models import Handout, Role
+from grader.web.service import Request
+from grader.web.views.common import download, show
+
+UNCHANGED = "This is the same work as your last attempt, so its receipt stands."
+
+
+def _me(request: Request) -> str:
+    return str(request.user.student_id)
+
+
+def _receipt(request: Request, attempt: int) -> Receipt:
+    own = get_object_or_404(Attempt, id=attempt, student=_me(request))
+    if not offerings.offering(own.assignment_id).released:
+        raise Http404
+    return Receipt(request.service.shelf.book(own.assignment_id), own)
+
+
+def assignment(request: Request, book: Book) -> HttpResponse:
+    me = _me(request)
+    published = offerings.is_published(book, me)
+    own = standing(book, me, detail=published)
+    return show(
+        request,
+        "assignment",
+        book=book,
+        lateness=own.lateness,
+        marked=for_student(own) if published else None,  # before then, even which attempt is best is a secret
+        counted=own.attempt if published else None,
+        attempts=attempts_of(book, me).reverse(),
+        closed=offerings.why_closed(book, me),
+        offering=offerings.offering(book.name),
+        instructions=Handout.objects.values_list("instructions", flat=True).get(assignment=book.name),
+        per_hour=request.service.attempts_per_hour,
+        megabytes=MAX_UPLOAD >> 20,
+        now=timezone.now(),
+    )
+
+
+def handout(request: Request, book: Book) -> HttpResponse:
+    return download(f"{book.name}.zip", bytes(get_object_or_404(Handout, assignment=book.name).archive))
+
+
+def submit(request: Request, book: Book) -> HttpResponse:
+    uploads = ((file.name or "", file.read()) for file in request.FILES.getlist("files"))
+    attempt, is_new = hand_in(request.service, book, _me(request), uploads)
+    if not is_new:
+        messages.info(request, UNCHANGED)
+    return redirect("receipt", attempt.id)
+
+
+def receipt(request: Request, attempt: int) -> HttpResponse:
+    found = _receipt(request, attempt)
+    dispatcher = request.service.dispatcher
+    ahead, is_delayed = dispatcher.queue.ahead_of(attempt), dispatcher.is_delayed(attempt)
+    response = show(request, "receipt", book=found.book, receipt=found, ahead=ahead, is_delayed=is_delayed)
+    if found.is_waiting:  # the longer the wait, the less often a whole class asks
+        response["Refresh"] = min(1 + int((timezone.now() - found.received).total_seconds()) // 4, 15)
+    return response
+
+
+def files(request: Request, attempt: int) -> HttpResponse:
+    is_instructor = request.user.role == Role.INSTRUCTOR
+    found = get_object_or_404(Attempt, id=attempt) if is_instructor else _receipt(request, attempt).attempt
+    return download(
+        f"{found.assignment_id}-{found.student_id}-{attempt}.zip", zipped(read_work(attempt).files)
+    )
+
+
+def _answer(request: Request, receipt: Receipt, status: int = 200, **more: object) -> JsonResponse:
+    attempt = receipt.attempt
+    values = {
+        "receipt": attempt.id,
+        "received": receipt.received.isoformat(),
+        "hash": attempt.work,
+        "files": attempt.files,
+        "url": request.service.address.site + reverse("receipt", args=[attempt.id]),
+    }
+    return JsonResponse(values | more, status=status)
+
+
+def api_submit(request: Request, book: Book) -> JsonResponse:
+    upload = (request.GET.get("name") or "submission.zip", request.read())
+    attempt, is_new = hand_in(request.service, book, _me(request), [upload])
+    found = Receipt(book, attempt)
+    lines = [
+        f"Handed in {book.name} for {request.user.name}." if is_new else UNCHANGED,
+        f"Receipt   {attempt.id}, at {request.service.address.site}{reverse('receipt', args=[attempt.id])}",
+        f"Received  {moment(found.received)}",
+        f"Hash      {attempt.work}",
+        f"Files     {', '.join(sorted(attempt.files))}",
+        *attempt.refused,
+    ]
+    return _answer(request, found, 201 if is_new else 200, text="\n".join(lines))
+
+
+def _report(receipt: Receipt) -> Iterator[str]:
+    for test, result in receipt.tests:
+        if result.outcome is not Outcome.PASSED:
+            yield describe(test, result, notes=False) + "\n"
+    notes = (f"{note.text} {note.detail}".strip() for note in loader_notes(receipt.public))
+    if notices := [*receipt.missing, *receipt.public.notes, *notes]:
+        yield "About your files:\n" + "".join(f"  - {indent(text, '    ').lstrip()}\n" for text in notices)
+    if late_by := receipt.public.lateness.late_by:
+        yield f"This attempt is late by {duration(late_by)}."
+    passed, total = receipt.counts
+    tally = f"{passed} of {total} public tests passed" if total else "There is no public test"
+    yield f"{tally}. This is not your mark."
+
+
+def api_receipt(request: Request, attempt: int) -> JsonResponse:
+    """Public results only, even after marks are published: a CI log may be open to others."""
+    found = _receipt(request, attempt)
+    if found.is_waiting:
+        return _answer(request, found, state="waiting")
+    passed, total = found.counts
+    return _answer(
+        request,
+        found,
+        state="graded" if found.is_judged else "not_graded",
+        passed=passed == total if total else not found.missing,
+        report="\n".join(_report(found)),
+        junit=junit_report(found.book.name, found.tests).decode(),
+    )

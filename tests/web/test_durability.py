@@ -1,0 +1,75 @@
+"""A receipt is a promise: it outlives the server, the engine and the disk."""
+
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
+import requests
+
+from tests.support import RIGHT, fairmark, write
+from tests.web.serving import COURSE, PASSWORD, Server, Visitor, text, until
+
+pytestmark = pytest.mark.docker
+API = "/api/assignments/toy/submit?name=toy.py"
+
+
+def test_every_receipt_is_graded_after_a_kill_in_a_burst(start):
+    receipts = []
+
+    def burst(token):
+        with suppress(requests.RequestException):
+            for n in range(20):
+                receipts.append((token, Visitor(first, token=token).post(API, f"{RIGHT}# {n}").json()))
+                if len(receipts) >= 14:
+                    first.process.kill()
+
+    with start() as first, ThreadPoolExecutor(4) as pool:
+        list(
+            pool.map(
+                burst, [student.make_token() for student in (first.ada, first.ben, first.cho, first.dev)]
+            )
+        )
+    assert first.process.returncode == -9 and 14 <= len(receipts) < 80
+    assert first.rows("SELECT id FROM gradebook_attempt WHERE pending")
+
+    with Server(first.course) as second:
+        second.settle()
+        for token, receipt in receipts:
+            now = Visitor(second, token=token).get(f"/api/receipts/{receipt['receipt']}").json()
+            assert (now["state"], now["passed"]) == ("graded", True)
+            assert (now["hash"], now["received"]) == (receipt["hash"], receipt["received"])
+        assert second.rows("SELECT DISTINCT outcomes FROM gradebook_attempt") == [("pppp",)]
+
+
+def test_work_waits_without_docker_and_a_backup_brings_it_all_back(start, tmp_path):
+    ran, saved = tmp_path / "ran", tmp_path / "backup.zip"
+    with start(env={"DOCKER_HOST": f"unix://{tmp_path}/no-engine"}) as first:
+        receipt = first.ada.submit({"toy.py": f"open({str(ran)!r}, 'w')\n{RIGHT}"}).url.removeprefix(
+            first.url
+        )
+        until(lambda: "Grading is held up" in first.ada.get(receipt).text)
+        assert "No Docker engine answers" in first.ines.get("/class/toy/").text
+        assert fairmark("backup", saved, cwd=first.course, env=first.env).returncode == 0
+    assert saved.stat().st_mode & 0o077 == 0
+
+    for arguments, message in [(("backup", saved), "overwrites nothing"), (("restore", saved), "newer work")]:
+        refused = fairmark(*arguments, cwd=first.course, env=first.env)
+        assert refused.returncode == 2 and message in refused.stderr
+    shutil.rmtree(first.home)
+    (cut := tmp_path / "cut.zip").write_bytes(saved.read_bytes()[:-100])
+    assert "Nothing was restored" in fairmark("restore", cut, cwd=first.course, env=first.env).stderr
+    assert fairmark("restore", saved, cwd=first.course, env=first.env).returncode == 0
+
+    with Server(first.course) as second:
+        (ada := Visitor(second)).send_form("/sign-in/", {"username": "ada01", "password": PASSWORD})
+        until(lambda: "2 of 2" in text(ada.get(receipt)))
+    assert not ran.exists()
+
+
+def test_there_is_no_backup_of_nothing(tmp_path):
+    env = {"FAIRMARK_HOME": str(tmp_path / "home"), "FAIRMARK_DATABASE_URL": ""}
+    refused = fairmark("backup", tmp_path / "b.zip", cwd=write(tmp_path / "course", COURSE), env=env)
+    assert refused.returncode == 2 and "no gradebook" in refused.stderr
+    assert os.listdir(tmp_path) == ["course"]

@@ -1,0 +1,118 @@
+"""Marking and publishing."""
+
+import io
+import re
+
+import docx
+import pytest
+
+from tests.support import RIGHT, WRONG
+from tests.web.serving import HIDDEN_TITLE, SETTINGS, Visitor, find, text, until
+
+pytestmark = pytest.mark.docker
+
+
+@pytest.fixture(scope="module")
+def site(start):
+    document = docx.Document()
+    document.add_paragraph("OKAFOR, Ada (ada01): every line is sorted.")
+    document.save(written := io.BytesIO())
+    with start() as server:
+        server.ada.submit({"toy.py": WRONG, "why_AdaO.docx": written.getvalue()})
+        for student in (server.ben, server.cho, server.dev):
+            student.submit({"toy.py": RIGHT, "why.txt": "It sorts."})
+        server.settle()
+        yield server
+
+
+def opened(marker, url):
+    """The form as a browser would send it back."""
+    return dict(re.findall(r'name="(work|q1[^"]*)" value="([^"]*)"', marker.get(url).text)) | {"stay": ""}
+
+
+def marks(site, student):
+    query = f"SELECT part, marks, by FROM gradebook_mark WHERE student_id = '{student}' ORDER BY id"
+    return site.rows(query.replace("by FROM", '"by" FROM'))
+
+
+def test_two_markers_never_overwrite_each_other_silently(site):
+    url = site.mara.marking_page("Ben Lindqvist")
+    first, second = opened(site.ines, url), opened(site.mara, url)
+    assert "ines also opened this" in text(site.mara.get(url))
+    site.ines.send_form(url, first | {"q1.idea-marks": "3"})
+    clash = site.mara.send_form(
+        url, second | {"q1.idea-marks": "1", "q1.idea-comment": "Thin.", "q1.cost-marks": "1,5"}
+    )
+    assert "Not saved: ines entered 3" in text(clash) and ">Thin.</textarea>" in clash.text
+    assert marks(site, "ben02") == [("q1.idea", "3", "ines"), ("q1.cost", "1.5", "mara")]
+
+    site.mara.send_form(url, dict(re.findall(r'name="(work|q1[^"]*)" value="([^"]*)"', clash.text)))
+    assert marks(site, "ben02")[2:] == [("q1.idea", "1", "mara")]
+
+
+def test_a_bad_mark_saves_nothing_and_work_that_changed_is_flagged(site):
+    url = site.mara.marking_page("Cho Min-seo")
+    form = opened(site.mara, url) | {"q1.idea-marks": "2"}
+    assert "marked from 0 to 2" in site.mara.send_form(url, form | {"q1.cost-marks": "7"}).text
+    site.mara.send_form(
+        url, {"work": form["work"], "q1-marks": "0", "q1-version": "0"}
+    )  # the tests have judged
+    assert marks(site, "cho03") == []
+
+    site.cho.submit({"toy.py": RIGHT, "why.txt": "Something else."})
+    page = text(site.mara.send_form(url, form))
+    assert "Other work came in" in page and "Save to confirm it" in page
+    assert "Confirm the mark for q1" in until(
+        lambda: site.settle() or site.ines.get("/class/toy/review/").text
+    )
+
+
+def test_markers_are_sent_to_different_students(site):
+    first, second = (marker.get("/marking/toy/q1/next/").url for marker in (site.mara, site.ines))
+    assert first != second
+
+
+def test_anonymity_covers_lists_text_and_file_names(site):
+    url = site.mara.marking_page("Ada Okafor")
+    site.ines.send_form("/class/toy/set/anonymous/", {"on": "on"})
+    page = site.mara.get(url)
+    file = site.mara.get(find(r'href="([^"]*)" download', page))
+    everything = page.text + site.mara.get("/marking/toy/q1/").text + file.headers["Content-Disposition"]
+    site.ines.send_form("/class/toy/set/anonymous/")
+    assert "[student] ([student]): every line is sorted." in page.text
+    assert not re.search(r"(?i)okafor|ada01|AdaO\.|lindqvist", everything)
+
+
+def test_publishing_leaves_out_whoever_is_held_back_or_still_has_time(site):
+    def sees_marks():
+        students = ("ada", "ben", "dev")
+        return [
+            name for name in students if HIDDEN_TITLE in getattr(site, name).get("/assignments/toy/").text
+        ]
+
+    site.ines.send_form("/class/toy/students/ben02/hold/", {"on": "on"})
+    site.ines.send_form("/class/toy/students/dev04/extend/", {"until": "2099-02-01", "why": "Ill"})
+    assert sees_marks() == []
+    site.ines.send_form("/class/toy/set/published/", {"on": "on"})
+    assert sees_marks() == ["ada"]
+    page = text(site.ada.get("/assignments/toy/"))
+    assert "Check the columns too." in page and "15 / 20" in page
+    assert "3, 1, 2" not in page and "test_rejects_a_bad_column" not in page
+
+    assert "takes no more work" in site.ada.submit({"toy.py": RIGHT}).text
+    assert "/receipts/" in site.dev.submit({"toy.py": WRONG}).url
+    assert HIDDEN_TITLE not in Visitor(site, token=site.ada.make_token()).get("/api/receipts/1").text
+    site.ines.send_form("/class/toy/students/ben02/hold/")
+    assert sees_marks() == ["ada", "ben"]
+    site.ines.send_form("/class/toy/set/published/")
+    assert sees_marks() == []
+
+
+def test_a_broken_edit_is_shown_to_staff_and_turns_no_work_away(site):
+    settings = site.course / "reference/toy/assignment.yaml"
+    good = settings.read_text()
+    settings.write_text(SETTINGS.replace("questions", "questoins"))
+    until(lambda: "questoins" in site.ines.get("/class/toy/").text)
+    receipt = site.dev.submit({"toy.py": f"{RIGHT}# again"})
+    assert "questoins" not in until(lambda: "2 of 2" in (page := text(site.dev.get(receipt.url))) and page)
+    settings.write_text(good)
