@@ -1,0 +1,270 @@
+"""Helpers that the tests run beside your u2.py. They ask questions and watch searches; the tests judge.
+
+A state is reported as a view: (who is on the left, the flashlight's side, the time). Where a test passes
+`moves`, that table stands in for a wrong successors(). The public tests pass none.
+"""
+
+import gc
+from bisect import insort
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from math import inf
+from random import Random
+from typing import Any
+
+from bridge import Position, Walkers, path, position
+
+Puzzle = tuple[Walkers, int]  # with the deadline
+View = tuple[frozenset[str], str, int]
+Moves = Mapping[Position, Mapping[Position, int]]
+Estimates = Mapping[Position, float]
+
+
+class Runaway(BaseException):
+    """Stops a search that has expanded too many states."""
+
+
+def view(state: Any) -> View:
+    return *position(state), state.time
+
+
+def _state(u2: Any, puzzle: Puzzle, seen: View, parent: Any = None) -> Any:
+    """A state, put right if the constructor is wrong."""
+    state = u2.U2State(*puzzle, *seen, parent)
+    names = ("walkers", "deadline", "left", "flashlight", "time", "parent")
+    for name, value in zip(names, (*puzzle, *seen, parent), strict=True):
+        kept: Any = getattr(state, name, ...)
+        if name == "left" and kept not in (None, ...):
+            kept = frozenset(kept)
+        if kept is not value and (name == "parent" or kept != value):
+            object.__setattr__(state, name, value)
+    return state
+
+
+def _start(u2: Any, puzzle: Puzzle) -> Any:
+    return _state(u2, puzzle, (frozenset(puzzle[0]), "left", 0))
+
+
+def _follows(state: Any, parent: Any, puzzle: Puzzle) -> bool:
+    return state.parent is parent and (state.walkers, state.deadline) == puzzle
+
+
+@contextmanager
+def _replaced(owner: Any, **members: Any) -> Iterator[None]:
+    before = {name: getattr(owner, name, None) for name in members}
+    try:
+        for name, member in members.items():
+            setattr(owner, name, member)
+        yield
+    finally:
+        for name, member in before.items():
+            setattr(owner, name, member)
+
+
+@contextmanager
+def _mended(
+    u2: Any, puzzle: Puzzle, moves: Moves | None = None, h: Estimates | None = None
+) -> Iterator[None]:
+    """Let the tables overrule successors(), isGoal() and h."""
+    own, deadline = u2.U2State.successors, puzzle[1]
+
+    def successors(state: Any) -> list[Any]:
+        right = {(*after, state.time + minutes) for after, minutes in (moves or {})[position(state)].items()}
+        in_time = {seen for seen in right if seen[2] <= deadline}
+        before = view(state)
+        with suppress(Exception):
+            found = list(own(state))
+            views = set(map(view, found))
+            is_whole = in_time <= views <= right and len(views) == len(found) and view(state) == before
+            if is_whole and all(_follows(child, state, puzzle) for child in found):
+                return found
+        return [_state(u2, puzzle, seen, state) for seen in sorted(in_time, key=lambda v: sorted(v[0]))]
+
+    def is_goal(state: Any) -> bool:
+        return not state.left and state.time <= deadline
+
+    methods = {"successors": successors, "isGoal": is_goal} if moves else {}
+    functions = {"h": lambda state: h[position(state)]} if h else {}
+    with _replaced(u2.U2State, **methods), _replaced(u2, **functions):
+        yield
+
+
+def construct(u2: Any, arguments: dict[str, Any], with_parent: bool = False) -> dict[str, Any]:
+    """What a new state keeps. Its `parent` is reported as whether it is the one passed in."""
+    parent = u2.U2State() if with_parent else None
+    state = u2.U2State(**arguments, parent=parent) if with_parent else u2.U2State(**arguments)
+    kept = {name: getattr(state, name) for name in ("deadline", "flashlight", "time")}
+    return kept | {"walkers": dict(state.walkers), "left": set(state.left), "parent": state.parent is parent}
+
+
+def are_goals(u2: Any, puzzle: Puzzle, views: list[View]) -> list[bool]:
+    return [bool(_state(u2, puzzle, seen).isGoal()) for seen in views]
+
+
+def successors(u2: Any, puzzle: Puzzle, views: list[View]) -> list[list[View]]:
+    return [[view(child) for child in _state(u2, puzzle, seen).successors()] for seen in views]
+
+
+def family(u2: Any, puzzle: Puzzle, seen: View) -> tuple[list[bool], View, list[View], list[View]]:
+    """Whether each successor has its parent and puzzle; the state afterwards; two calls' successors."""
+    state = _state(u2, puzzle, seen)
+    first, second = list(state.successors()), list(state.successors())
+    linked = [_follows(child, state, puzzle) for child in first]
+    return linked, view(state), list(map(view, first)), list(map(view, second))
+
+
+def estimates(u2: Any, name: str, puzzle: Puzzle, views: list[View], h: Estimates | None = None) -> list[Any]:
+    """What a heuristic says of each state."""
+    with _mended(u2, puzzle, h=h):
+        return [getattr(u2, name)(_state(u2, puzzle, seen)) for seen in views]
+
+
+def queues(
+    u2: Any, name: str, puzzle: Puzzle, routes: list[list[View]], limit: int | None, moves: Moves | None
+) -> list[list[int | None]]:
+    """Hand an ordering function the last state of each route. The queue after each call, as route numbers."""
+
+    def follow(route: list[View]) -> Any:
+        state = _start(u2, puzzle)
+        for seen in route:
+            children = (child for child in state.successors() if view(child) == seen)
+            state = next(children, None) or _state(u2, puzzle, seen, state)
+        return state
+
+    def number(entry: Any) -> int | None:
+        fields = (getattr(entry, field, None) for field in dir(entry))
+        parts = entry if isinstance(entry, tuple | list) else fields
+        return numbers.get(id(entry), next((numbers[id(p)] for p in parts if id(p) in numbers), None))
+
+    with _mended(u2, puzzle, moves):
+        states = list(map(follow, routes))
+        numbers = {id(state): index for index, state in enumerate(states)}
+        queue: list[Any] = []
+        after = []
+        for state in states:
+            getattr(u2, name)(state, queue, limit)
+            after.append(list(map(number, queue)))
+    return after
+
+
+def _outcome(run: Callable[[], Any]) -> dict[str, Any]:
+    try:
+        result = run()
+    except Runaway:
+        return {"stopped": True}
+    if not (isinstance(result, tuple) and len(result) == 3):
+        raise TypeError(f"a search must return Result(goal, created, expanded), not {result!r}")
+    goal, created, expanded = result
+    return {"plan": list(map(view, path(goal))) if goal else None, "created": created, "expanded": expanded}
+
+
+class _Watcher:
+    """Stands between a search and successors(), and notes each expansion as a step."""
+
+    def __init__(self, u2: Any, shuffle: int | None, drift: int, most: int) -> None:
+        self.own_successors, self.own_search = u2.U2State.successors, u2.search
+        self.random, self.shuffles, self.drift, self.room = (
+            Random(shuffle or 0),
+            shuffle is not None,
+            drift,
+            most,
+        )
+        self.steps: list[tuple[Any, ...]] = []
+        self.reports: list[tuple[Any, Any]] = []  # the counts that each inner call of search() returned
+        self.alive: list[Any] = []  # so that no id is used twice
+        self.origins: dict[int, tuple[int, int]] = {}  # a state's depth, and the step that created it
+        self.ranks: dict[int, float] = {}
+        self.expanded: dict[int, int] = {}
+
+    def successors(self, state: Any) -> list[Any]:
+        self.room -= 1
+        if self.room < 0:
+            raise Runaway
+        children = list(self.own_successors(state))
+        if self.shuffles:
+            children.sort(key=lambda child: sorted(child.left))
+            self.random.shuffle(children)
+        depth, origin = self.origins.get(id(state), (0, -1))
+        if id(state) not in self.expanded:
+            self.expanded[id(state)] = len(self.steps)
+            self.steps.append((*view(state), depth, origin, self.ranks.get(id(state)), len(children)))
+        self.origins.update(dict.fromkeys(map(id, children), (depth + 1, self.expanded[id(state)])))
+        self.alive += [state, *children]
+        return children[:]
+
+    def search(self, *args: Any, **kwargs: Any) -> Any:
+        self.expanded = {}
+        result = self.own_search(*args, **kwargs)
+        self.reports.append(tuple(result[1:]))
+        return result
+
+    def by_rank(self, newState: Any, stateQueue: list[Any], limit: int | None = None) -> None:
+        """The tests' own ordering function. Ranks are random, plus `drift` for each state so far."""
+        self.ranks[id(newState)] = self.drift * len(self.ranks) + self.random.random()
+        insort(stateQueue, newState, key=lambda state: self.ranks.get(id(state), -inf))
+
+
+def watch(
+    u2: Any,
+    algorithm: str,
+    puzzle: Puzzle,
+    *,
+    most: int,
+    limit: int | None = None,
+    shuffle: int | None = None,
+    drift: int = 0,
+    moves: Moves | None = None,
+    h: Estimates | None = None,
+) -> dict[str, Any]:
+    """`algorithm` is an ordering function's name, IDS, SMAStar (`limit` is its memory), default or ours."""
+
+    def run() -> Any:
+        start = _start(u2, puzzle)
+        if algorithm == "IDS":
+            with _replaced(u2, search=watcher.search):
+                return u2.IDS(start)
+        if algorithm == "SMAStar":
+            return u2.SMAStar(start, limit)
+        if algorithm == "default":
+            return u2.search(start)
+        ordering = watcher.by_rank if algorithm == "ours" else getattr(u2, algorithm)
+        return u2.search(start, ordering) if limit is None else u2.search(start, ordering, limit)
+
+    with _mended(u2, puzzle, moves, h):
+        watcher = _Watcher(u2, shuffle, drift, most)
+        with _replaced(u2.U2State, successors=lambda state: watcher.successors(state)):
+            outcome = _outcome(run)
+    if outcome.get("stopped"):
+        del watcher.steps[200:]
+    return outcome | {"steps": watcher.steps, "reports": watcher.reports}
+
+
+def confine(
+    u2: Any, puzzle: Puzzle, memory: int, most: int, moves: Moves | None = None, h: Estimates | None = None
+) -> dict[str, Any]:
+    """Run SMA*, holding on to no state. Also reports calls, successors returned and most states alive."""
+    seen = {"calls": 0, "returned": 0, "held": 0}
+
+    def alive() -> int:
+        return sum(issubclass(type(thing), u2.U2State) for thing in gc.get_objects())
+
+    def successors(state: Any) -> list[Any]:
+        seen["calls"] += 1
+        if seen["calls"] > most:
+            raise Runaway
+        is_sampled = seen["calls"] % (1 + seen["calls"] // 50) == 0  # less often as the run goes on
+        if is_sampled and alive() > seen["held"]:
+            gc.collect()  # forgotten nodes may refer to each other
+            seen["held"] = max(seen["held"], alive())
+        children = list(own(state))
+        seen["returned"] += len(children)
+        return children
+
+    with _mended(u2, puzzle, moves, h):
+        own = u2.U2State.successors
+        gc.freeze()  # what exists already is not counted
+        try:
+            with _replaced(u2.U2State, successors=successors):
+                return _outcome(lambda: u2.SMAStar(_start(u2, puzzle), memory)) | seen
+        finally:
+            gc.unfreeze()

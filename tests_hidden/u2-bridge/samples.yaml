@@ -1,0 +1,141 @@
+# Right, in different styles.
+- name: eager-tuples
+  about: A frozen dataclass that prunes its successors, an early goal test, best times, tuples on the heap, and h2.
+- name: textbook
+  about: Lists everywhere, pruning by h, a sorted heap, a demo at the top level, and the textbook's SMA*.
+- name: never-prunes
+  about: Drops no late state. Its closed list of best times is what ends the search.
+  edits:
+    - {file: u2.py, old: "closed = set()", new: "closed = {}"}
+    - {file: u2.py, old: "key = (state.left, state.flashlight, state.time)", new: "key = (state.left, state.flashlight)"}
+    - {file: u2.py, old: "key in closed or state.time > state.deadline", new: "closed.get(key, inf) <= state.time"}
+    - {file: u2.py, old: "closed.add(key)", new: "closed[key] = state.time"}
+- name: wrapped-entries
+  about: Closes states by depth too, and puts objects of its own on the heap.
+  edits:
+    - {file: u2.py, old: "state.flashlight, state.time)", new: "state.flashlight, state.time, state.depth)"}
+    - {file: u2.py, old: "heappush(stateQueue, newState)", new: "heappush(stateQueue, Entry(newState.time + h(newState), newState))"}
+    - {file: u2.py, old: "else queue.pop(0)\n", new: "else queue.pop(0)\n        state = getattr(state, 'item', state)\n"}
+    - file: u2.py
+      append: |
+        from dataclasses import dataclass, field
+        @dataclass(order=True)
+        class Entry:
+            f: int
+            item: object = field(compare=False)
+
+# Wrong.
+- name: bono-escorts-everyone
+  about: The obvious plan, which takes 19 minutes.
+  edits:
+    - {file: u2.py, old: '("Adam", "Larry"), ("Edge",), ("Bono", "Edge")]', new: '("Bono", "Adam"), ("Bono",), ("Bono", "Larry")]'}
+  expect: {warmup: 0}
+- name: under-seventeen
+  about: Arriving at the deadline counts as late.
+  edits:
+    - {file: u2.py, old: "self.time <= self.deadline", new: "self.time < self.deadline"}
+  expect: {state: 7}
+  hint: exactly at the deadline
+- name: empty-means-everyone
+  about: "`left or walkers` puts everyone back as soon as the last one has crossed."
+  edits:
+    - {file: u2.py, old: "frozenset(walkers) if left is None else left", new: "left or frozenset(walkers)"}
+  expect: {state: 4.5}
+  hint: an empty set means nobody
+- name: one-comes-back
+  about: Never sends a pair back.
+  edits:
+    - {file: u2.py, old: "for size in (1, 2)", new: "for size in ((1, 2) if far_side == RIGHT else (1,))"}
+  expect: {state: 5.5}
+  hint: alone or in a pair
+- name: only-the-band
+  about: Takes the minutes from the constant.
+  edits:
+    - {file: u2.py, old: "max(self.walkers[name] for name in party)", new: "max(WALKERS[name] for name in party)"}
+  expect: {state: 6}
+  hint: from the state
+- name: closed-ignores-time
+  about: Closes a position for good, though it may be reached again sooner.
+  edits:
+    - {file: u2.py, old: "key = (state.left, state.flashlight, state.time)", new: "key = (state.left, state.flashlight)"}
+  expect: {search: 3.5}
+  hint: at an earlier time
+- name: closed-by-identity
+  about: The closed list holds objects that are never equal, so it drops nothing.
+  edits:
+    - {file: u2.py, old: "key = (state.left, state.flashlight, state.time)", new: "key = state"}
+  expect: {search: 4.25}
+  hint: not equal unless you say so
+- name: counts-dropped-states
+  about: Counts every state taken from the queue as expanded.
+  edits:
+    - {file: u2.py, old: "closed.add(key)\n        expanded += 1\n", new: "closed.add(key)\n"}
+    - {file: u2.py, old: "else queue.pop(0)\n", new: "else queue.pop(0)\n        expanded += 1\n"}
+  expect: {search: 4.5}
+  hint: not the states that you drop
+- name: dfs-rebinds-the-queue
+  about: DFS builds a new list, which the search never sees.
+  edits:
+    - {file: u2.py, old: "SOLUTION\n    stateQueue.insert(0, newState)", new: "SOLUTION\n    stateQueue = [newState] + stateQueue"}
+  expect: {bfs_dfs: 2.5}
+  hint: in place
+- name: dfs-is-bfs
+  about: DFS appends. Its plan is right, and its order is not.
+  edits:
+    - {file: u2.py, old: "SOLUTION\n    stateQueue.insert(0, newState)", new: "SOLUTION\n    stateQueue.append(newState)"}
+  expect: {bfs_dfs: 2.5}
+  hint: newest states
+- name: limit-off-by-one
+  about: DLS drops a state whose depth equals the limit.
+  edits:
+    - {file: u2.py, old: "newState.depth <= limit", new: "newState.depth < limit"}
+  expect: {ids: 1.25}
+  hint: depth == limit
+- name: last-round-counts
+  about: IDS reports only its last round's counts.
+  edits:
+    - {file: u2.py, old: "created += more_created\n        expanded += more_expanded", new: "created, expanded = more_created, more_expanded"}
+  expect: {ids: 2.5}
+  hint: totals
+- name: deepens-for-ever
+  about: IDS never gives up.
+  edits:
+    - {file: u2.py, old: "range(most_crossings + 1)", new: "range(10**9)"}
+  expect: {ids: 2.75}
+  hint: pointless
+- name: pops-the-heap-as-a-list
+  about: Takes the front of A*'s heap with pop(0).
+  edits:
+    - {file: u2.py, old: "heapq.heappop(queue) if enqueue is AStar else queue.pop(0)", new: "queue.pop(0)"}
+  expect: {astar: 2.5}
+  hint: no longer a heap
+- name: uniform-cost
+  about: A* orders by time alone. Its plan is the fastest, all the same.
+  edits:
+    - {file: u2.py, old: "self.time + h(self) < other.time + h(other)", new: "self.time < other.time"}
+  expect: {astar: 1.25}
+  hint: not by either alone
+- name: h-is-the-sum
+  about: h adds up the minutes of those on the left.
+  edits:
+    - {file: u2.py, old: "max((state.walkers[name] for name in state.left), default=0)", new: "sum(state.walkers[name] for name in state.left)"}
+  expect: {astar: 0}
+  hint: slowest time
+- name: h2-overestimates
+  about: h2 adds up everyone's minutes, and there is no SMA*.
+  edits:
+    - {file: u2.py, old: "sum(slowest_first[::2])", new: "sum(slowest_first)"}
+    - {file: u2.py, append: "def SMAStar(initialState, memory):\n    raise NotImplementedError\n"}
+  expect: {extra: 0}
+  hint: check_heuristic.py h2
+- name: sma-is-astar
+  about: SMA* is A* with a check of the plan's length, and h2 is h.
+  edits:
+    - file: u2.py
+      append: |
+        h2 = h
+        def SMAStar(initialState, memory):
+            result = search(initialState, AStar)
+            return result if result.goal and result.goal.depth < memory else result._replace(goal=None)
+  expect: {extra: 1}
+  hint: must really go

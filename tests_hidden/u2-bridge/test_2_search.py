@@ -1,0 +1,97 @@
+"""search(), with an ordering function of ours."""
+
+import pytest
+from oracle import BAND, TRIO
+from runs import (
+    AT_RANDOM,
+    DRIFTS,
+    OLDEST_FIRST,
+    impossible_runs,
+    repeats,
+    roomy_run,
+    run,
+    tight_runs,
+    variety,
+)
+from test_public import check_created, check_expanded, check_no_plan, check_order, check_plan, told
+
+needs_basics = pytest.mark.needs("test_search_basics")
+
+
+def counted_runs(student):
+    """Several in one process, so that counts which carry over show."""
+    for bridge, spare, drift in ((TRIO, 3, OLDEST_FIRST), (BAND, 0, AT_RANDOM), (TRIO, -1, OLDEST_FIRST)):
+        seen = run(student, "ours", bridge, spare, shuffle=7, drift=drift)
+        if not seen.stopped:
+            yield seen
+
+
+@pytest.mark.question("search")
+@pytest.mark.hint(
+    "Take stateQueue[0], add successors only through orderingFn, and return the goal in a Result."
+)
+def test_search_basics(student):
+    """search takes the front of the queue, and solves an easy puzzle."""
+    roomy = roomy_run(student)
+    for seen in (roomy, run(student, "ours", TRIO, 4, shuffle=1, drift=AT_RANDOM)):
+        assert seen.steps, "nothing was expanded"
+        assert all(step.rank is not None for step in seen.steps[1:]), "a state did not go through orderingFn"
+        check_order(seen, lambda step: step.rank or 0, "search takes the front of the queue")
+    check_plan(roomy)
+
+
+@pytest.mark.question("search", weight=1.5)
+@needs_basics
+@pytest.mark.hint(
+    "Does your closed list tell a position at one time from the same position at an earlier time? "
+    "Drop a state as hopeless only if it is past the deadline, or sure to be."
+)
+def test_finds_a_plan_in_any_order(student, rng):
+    """search finds a plan with no time to spare, whatever the order of the successors."""
+    for seen in tight_runs(student):
+        check_plan(seen)
+    for number, (bridge, spare, shuffle) in enumerate(variety(rng)[2:]):
+        check_plan(run(student, "ours", bridge, spare, shuffle=shuffle, drift=DRIFTS[number % 2]))
+
+
+@pytest.mark.question("search", weight=0.75)
+@needs_basics
+@pytest.mark.hint("Two objects for the same state are not equal unless you say so. What does the list hold?")
+def test_closed_list(student):
+    """search drops repeats, and nothing that it should keep."""
+    roomy = roomy_run(student)
+    for seen in (roomy, run(student, "ours", BAND, shuffle=0, drift=OLDEST_FIRST)):
+        assert not repeats(seen), f"{seen}, [{told(repeats(seen)[0])}] was expanded more than once"
+    dropped = set(TRIO.after((*TRIO.start, 0))) - {step[:3] for step in roomy.steps}
+    assert not dropped, f"{roomy}, these were never expanded: {sorted(map(told, dropped))}"
+
+
+@pytest.mark.question("search", weight=0.75)
+@needs_basics
+@pytest.mark.hint(
+    "Time only grows, so the queue never empties unless late states are dropped. The goal is None."
+)
+def test_no_plan(student):
+    """search stops when the deadline cannot be met."""
+    for seen in impossible_runs(student):
+        check_no_plan(seen)
+
+
+@pytest.mark.question("search", weight=0.5)
+@needs_basics
+@pytest.mark.hint("Count every state that successors() returns, queued or not. Start each search from zero.")
+def test_created(student):
+    """The count of states created is what we saw."""
+    for seen in counted_runs(student):
+        check_created(seen)
+
+
+@pytest.mark.question("search", weight=0.5)
+@needs_basics
+@pytest.mark.hint(
+    "Count the calls of successors(), not the states that you drop. Start each search from zero."
+)
+def test_expanded(student):
+    """The count of states expanded is what we saw."""
+    for seen in counted_runs(student):
+        check_expanded(seen)

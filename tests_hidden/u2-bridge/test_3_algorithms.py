@@ -1,0 +1,185 @@
+"""Each ordering function on its own, and then by the order in which the student's search expands states."""
+
+from itertools import pairwise
+from random import Random
+
+import pytest
+from check_heuristic import NO_HURRY
+from oracle import BAND, FIVE, PAIR, SIX, TRIO, random_bridge
+from runs import ended, run, solved, variety
+from test_public import (
+    check_breadth_first,
+    check_created,
+    check_depth_first,
+    check_expanded,
+    check_no_plan,
+    check_order,
+    told,
+)
+
+DEPTHS = (3, 1, 4, 2, 5, 1, 3, 2, 4)
+needs_search = pytest.mark.needs("test_search_basics")
+
+
+def queues(student, name, bridge, routes, limit=None):
+    """The queue after the end of each route is added, as the routes' numbers."""
+    return student.probes.queues(student.load("u2"), name, bridge.puzzle(500), routes, limit, bridge.moves)
+
+
+def shortest(bridge):
+    return lambda plan: len(plan) - 1 == bridge.fewest_crossings
+
+
+@pytest.mark.question("bfs_dfs", weight=1.25)
+@pytest.mark.hint("A new state waits behind all the others. Change the list in place, and ignore the limit.")
+def test_bfs_queue(student, rng):
+    """BFS puts a new state in its place."""
+    for limit in (None, 2):
+        after = queues(student, "BFS", BAND, BAND.routes(rng, DEPTHS), limit)
+        assert after == [list(range(new + 1)) for new in range(len(DEPTHS))]
+
+
+@pytest.mark.question("bfs_dfs", weight=1.25)
+@pytest.mark.hint("A new state goes ahead of all the others. Change the list in place, and ignore the limit.")
+def test_dfs_queue(student, rng):
+    """DFS puts a new state in its place."""
+    for limit in (None, 2):
+        after = queues(student, "DFS", BAND, BAND.routes(rng, DEPTHS), limit)
+        assert after == [list(range(new, -1, -1)) for new in range(len(DEPTHS))]
+
+
+@pytest.mark.question("bfs_dfs", weight=1.25)
+@needs_search
+@pytest.mark.hint("Older states are expanded first. With no orderingFn, search uses BFS.")
+def test_breadth_first(student, rng):
+    """With BFS, and by default, the search is breadth-first and its plan has the fewest crossings."""
+    for name, (bridge, spare, shuffle) in [("default", (TRIO, 9, 0))] + [("BFS", c) for c in variety(rng)]:
+        seen = run(student, name, bridge, spare, shuffle=shuffle)
+        check_breadth_first(seen)
+        if not solved(student, seen, shortest(bridge)):
+            break
+
+
+@pytest.mark.question("bfs_dfs", weight=1.25)
+@needs_search
+@pytest.mark.hint("The newest states are expanded first.")
+def test_depth_first(student, rng):
+    """With DFS, the search is depth-first and finds a plan."""
+    for bridge, spare, shuffle in variety(rng):
+        seen = run(student, "DFS", bridge, spare, shuffle=shuffle)
+        check_depth_first(seen)
+        if not solved(student, seen):
+            break
+
+
+@pytest.mark.question("ids", weight=1.25)
+@pytest.mark.hint(
+    "Depth counts crossings, from 0 at the start. Keep depth == limit. 0 is a limit; None is not."
+)
+def test_dls_queue(student, rng):
+    """DLS puts a new state in its place, unless it is too deep."""
+    routes = BAND.routes(rng, DEPTHS)
+    for limit in (3, 2, 0, 5, None):
+        kept = [number for number, depth in enumerate(DEPTHS) if limit is None or depth <= limit]
+        expected = [[number for number in reversed(kept) if number <= new] for new in range(len(DEPTHS))]
+        assert queues(student, "DLS", BAND, routes, limit) == expected, f"with a limit of {limit}"
+
+
+@pytest.mark.question("ids", weight=0.25)
+@needs_search
+@pytest.mark.hint("search must hand its limit on to the ordering function.")
+def test_depth_limited(student):
+    """With DLS, the search is depth-first, and finds a plan only if the limit allows."""
+    # Plans have odd lengths, so an odd limit gives one answer whenever the goal test is made.
+    for limit in (3, 5):
+        seen = run(student, "DLS", BAND, limit=limit, shuffle=limit)
+        check_depth_first(seen)
+        assert max(step.depth for step in seen.steps) <= limit
+        if limit < BAND.fewest_crossings:
+            check_no_plan(seen)
+        else:
+            solved(student, seen, shortest(BAND))
+
+
+@pytest.mark.question("ids", weight=0.75)
+@needs_search
+@pytest.mark.hint(
+    "Call search with DLS and a limit that grows by one. Other puzzles need more than 5 crossings."
+)
+def test_deepening(student, rng):
+    """IDS searches depth-first, one crossing deeper each round, until it has a shortest plan."""
+    for bridge, spare, shuffle in variety(rng)[1:]:
+        seen = run(student, "IDS", bridge, spare, shuffle=shuffle)
+        check_depth_first(seen)
+        starts = [number for number, step in enumerate(seen.steps) if step.origin < 0]
+        reaches = [max(step.depth for step in seen.steps[a:b]) for a, b in pairwise([*starts, None])]
+        assert all(reach <= number + 1 for number, reach in enumerate(reaches)), f"the rounds reach {reaches}"
+        if not solved(student, seen, shortest(bridge)):
+            break
+        assert bridge.fewest_crossings - 1 <= len(reaches) <= bridge.fewest_crossings + 1, (
+            f"{seen}, IDS took {len(reaches)} rounds to find {bridge.fewest_crossings} crossings"
+        )
+
+
+@pytest.mark.question("ids", weight=0.5)
+@needs_search
+@pytest.mark.hint("Return the totals of all the rounds, the last one included.")
+def test_deepening_counts(student):
+    """IDS counts the work of every round."""
+    for bridge in (TRIO, BAND):
+        seen = run(student, "IDS", bridge, 30 if bridge is TRIO else 0, shuffle=0)
+        assert len(seen.reports) > 1, "IDS must call search once for each round"
+        is_sum = (seen.created, seen.expanded) == tuple(map(sum, zip(*seen.reports, strict=True)))
+        if ended(student, seen) and not is_sum:  # if search miscounts, its own question charges for that
+            check_created(seen, rounds=len(seen.reports))
+            check_expanded(seen)
+
+
+@pytest.mark.question("ids", weight=0.25)
+@needs_search
+@pytest.mark.hint(
+    "Each crossing takes at least the fastest walker's time, so deeper rounds become pointless."
+)
+def test_deepening_ends(student):
+    """IDS stops when the deadline cannot be met."""
+    for bridge in (TRIO, PAIR):
+        seen = run(student, "IDS", bridge, -1, shuffle=0)
+        if not ended(student, seen):
+            break
+        check_no_plan(seen)
+
+
+@pytest.mark.question("astar", weight=1.25)
+@pytest.mark.hint("h is the slowest time on the left, from the state's own walkers, or 0 with nobody there.")
+def test_h(student, rng):
+    """h has the right value at every position."""
+    for bridge in (BAND, SIX, random_bridge(rng)):
+        views = [(*place, 3) for place in bridge.h]
+        found = student.probes.estimates(student.load("u2"), "h", (bridge.walkers, NO_HURRY), views)
+        for view, value in zip(views, found, strict=True):
+            assert value == bridge.h[view[:2]], f"for walkers {bridge.walkers} and [{told(view)}]"
+
+
+@pytest.mark.question("astar", weight=1.25)
+@pytest.mark.hint("Order by time + h, not by either alone. Entries with equal f must still compare.")
+def test_astar_queue(student, rng):
+    """AStar keeps a state with the least f at the front."""
+    cases = [(bridge, Random(seed)) for bridge in (BAND, FIVE) for seed in range(4)]
+    for bridge, random in [*cases, (random_bridge(rng), rng)]:
+        routes = bridge.routes(random, sorted(DEPTHS, reverse=True))
+        f = [route[-1][2] + bridge.h[route[-1][:2]] for route in routes]
+        for new, queue in enumerate(queues(student, "AStar", bridge, routes)):
+            assert len(queue) == new + 1 and set(queue) == set(range(new + 1)), "a state is lost or doubled"
+            assert f[queue[0]] == min(f[: new + 1]), f"the queue's values of f are {[f[i] for i in queue]}"
+
+
+@pytest.mark.question("astar", weight=2.5)
+@needs_search
+@pytest.mark.hint("Every expansion must take a least time + h. After pop(0), a list is no longer a heap.")
+def test_best_first(student, rng):
+    """With AStar, the search expands in order of f, and finds the fastest plan with time to spare."""
+    for bridge, spare, shuffle in variety(rng):
+        seen = run(student, "AStar", bridge, 2 * spare, shuffle=shuffle)
+        check_order(seen, lambda step, h=bridge.h: step.time + h[step[:2]], "A* takes the least f first")
+        if not solved(student, seen, lambda plan, best=bridge.optimum: plan[-1][2] == best):
+            break

@@ -1,0 +1,109 @@
+"""The verdicts that stand beside the written proofs, and the bonus."""
+
+import pytest
+from check_heuristic import NO_HURRY, judge
+from oracle import BAND, ESCORTED, FIVE, PAIR, SIX, TRIO, random_bridge
+from runs import run
+from test_public import check_memory, check_no_plan, check_order, check_plan, confine
+
+
+def verdict_on(student, name, bridge):
+    """Judge a heuristic on the oracle's moves, and tell the marker."""
+    views = [(*place, 0) for place in bridge.moves]
+    right_h = None if name == "h" else bridge.h
+    values = student.probes.estimates(student.load("u2"), name, (bridge.walkers, NO_HURRY), views, right_h)
+    verdict = judge(bridge.moves, dict(zip(bridge.moves, values, strict=True)), bridge.h)
+    student.remark(f"Their {name}, for {bridge.walkers}. {' '.join(str(verdict).splitlines())}")
+    return verdict
+
+
+def sma(student, bridge, spare, memory):
+    return confine(student, bridge.puzzle(spare), memory, moves=bridge.moves, h=bridge.h)
+
+
+def check_fastest(seen, bridge):
+    check_plan(seen)
+    assert seen.plan[-1][2] == bridge.optimum, f"{seen}, the fastest plan takes {bridge.optimum} minutes"
+
+
+@pytest.mark.question("admissible", weight=0)
+@pytest.mark.hint("This carries no marks: a person reads your proof. Run `python check_heuristic.py h`.")
+def test_verdict_on_h(student):
+    """Your code for h is compared with the true time to go."""
+    student.remark("The handout's h is admissible and consistent, for any walkers.")
+    verdict = verdict_on(student, "h", BAND)
+    assert verdict.admissible, str(verdict)
+
+
+@pytest.mark.question("extra", option="heuristic")
+@pytest.mark.hint("Run `python check_heuristic.py h2`. You need only one of the two options.")
+def test_h2_for_the_band(student):
+    """For the band, h2 is admissible and dominates h."""
+    verdict = verdict_on(student, "h2", BAND)
+    assert verdict.admissible and verdict.dominates, str(verdict)
+
+
+@pytest.mark.question("extra", weight=2, option="heuristic")
+@pytest.mark.needs("test_h2_for_the_band")
+@pytest.mark.hint(
+    "Try check_heuristic.py with --walkers: two, five, equally fast ones, and none who takes 1."
+)
+def test_h2_for_other_walkers(student, rng):
+    """For other walkers too, h2 is admissible and dominates h."""
+    verdicts = [verdict_on(student, "h2", bridge) for bridge in (PAIR, TRIO, ESCORTED, FIVE, SIX)]
+    assert any(verdict.above_h for verdict in verdicts), "h2 equals h for all of these walkers"
+    for verdict in [*verdicts, verdict_on(student, "h2", random_bridge(rng))]:
+        assert verdict.admissible and not verdict.below_h, str(verdict)
+
+
+@pytest.mark.question("extra", option="sma")
+@pytest.mark.hint(
+    "A plan of k crossings takes k + 1 states: no more, and no fewer. When you forget a leaf, its parent "
+    "must remember its f. You need only one of the two options."
+)
+def test_sma_plans(student):
+    """SMA* finds the fastest plan just when it fits in memory and meets the deadline."""
+    for bridge, spare, memory in ((PAIR, 0, 1), (TRIO, 9, 3), (BAND, 0, 5), (TRIO, -1, 10), (BAND, -1, 10)):
+        check_no_plan(sma(student, bridge, spare, memory))
+    for bridge, spare, memory in ((PAIR, 0, 2), (TRIO, 9, 4), (BAND, 5, 6), (ESCORTED, 5, 12)):
+        check_fastest(sma(student, bridge, spare, memory), bridge)
+
+
+@pytest.mark.question("extra", option="sma")
+@pytest.mark.needs("test_sma_plans")
+@pytest.mark.hint(
+    "Forgotten states must really go: keep no closed list of states, and no lists of successors."
+)
+def test_sma_memory(student):
+    """SMA* keeps within its memory."""
+    for spare, memory in ((0, 5), (0, 10), (0, 25), (0, 100), (20, 6)):
+        seen = sma(student, BAND, spare, memory)
+        student.remark(
+            f"Their SMA*, with memory {memory} and deadline {seen.puzzle[1]}: "
+            f"{f'a plan of {seen.plan[-1][2]} minutes' if seen.plan else 'no plan'}. We saw {seen.returned} "
+            f"states created, {seen.calls} expansions, and up to {seen.held} states alive."
+        )
+        check_memory(seen, memory)
+        if memory > BAND.fewest_crossings:
+            check_fastest(seen, BAND)
+
+
+@pytest.mark.question("extra", option="sma")
+@pytest.mark.needs("test_sma_memory")
+@pytest.mark.hint(
+    "With room to spare, forget nothing and take the least f. Count every call of successors()."
+)
+def test_sma_is_best_first(student, rng):
+    """With room to spare, SMA* expands in A*'s order; and its counts are what we saw."""
+    for bridge in (BAND, TRIO, random_bridge(rng, 3)):
+        seen = run(student, "SMAStar", bridge, 3, limit=5000)
+        check_order(seen, lambda step, h=bridge.h: step.time + h[step[:2]], "SMA* takes the least f first")
+        f = [step.time + bridge.h[step[:2]] for step in seen.steps]
+        assert f == sorted(f), f"{seen}, the search went back over old ground, though it had room"
+        check_fastest(seen, bridge)
+    for memory in (5, 10):
+        seen = sma(student, BAND, 0, memory)
+        assert seen.calls <= seen.expanded <= seen.calls + 1, f"we saw {seen.calls} expansions"
+        assert seen.returned - 2 * bool(seen.plan) <= seen.created <= seen.returned + 1, (
+            f"successors() returned {seen.returned} states"
+        )
