@@ -67,9 +67,12 @@ def _sandbox() -> Literal["docker", "local"]:
 
 
 def _invented_class(book: "Book") -> list["Submission"]:
+    from grader.course.skeleton import regions, skeleton
     from grader.intake.submission import Submission, Work
     from grader.validate.samples import load_samples
 
     works = {"reference": Work(book.assignment.solution)}
+    if regions(book.assignment):
+        works["skeleton"] = Work(skeleton(book.assignment))
     works |= {sample.name: sample.work for sample in load_samples(book.course, book.assignment)}
     return [Submission(name, f"{name} (invented)", partial(works.__getitem__, name)) for name in works]

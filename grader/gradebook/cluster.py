@@ -41,7 +41,9 @@ def check_address(address: str) -> None:
     """Whoever can reach a plain-TCP cluster can read the hidden tests, and run code on its machines."""
     try:
         parts = urlsplit(address if "://" in address else f"tcp://{address}")
-        host = parts.hostname if parts.port and parts.scheme in ("tcp", "tls") else None
+        host = (
+            parts.hostname if parts.port and parts.scheme in ("tcp", "tls") and "@" not in address else None
+        )
     except ValueError:
         host = None
     if not host:

@@ -1,0 +1,195 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+from django.db import connection
+
+from grader.gradebook import models
+from grader.gradebook.attempts import record_upload
+from grader.gradebook.downloads import take_download
+from grader.gradebook.log import Author
+from grader.gradebook.runs import Run
+from grader.gradebook.workers import Workers
+from grader.intake.submission import Work
+from tests.gradebook.desk import HIDDEN, YAML
+from tests.support import RIGHT, WRONG, write
+
+CLASS = {"ann/toy.py": RIGHT, "bob/toy.py": WRONG}
+ME = Author("me", "a test")
+
+
+def test_grades_a_class_and_runs_only_what_has_changed(desk):
+    said = desk.grade(CLASS | {"cy.zip": b"not a zip", "stray.pdf": b"%PDF"})
+    assert "Tests run: 12." in said
+    assert "stray.pdf was given to nobody" in said
+    assert desk.reported == {"ann": ("graded", "20"), "bob": ("graded", "15"), "cy": ("needs_review", "")}
+    result = json.loads(Path("out/staff/bob/result.json").read_text())
+    assert (result["auto_marks"], result["auto_out_of"]) == (15, 20)
+
+    assert "no test was run" in desk.grade()
+    assert models.Attempt.objects.count() == 3
+    assert "Tests run: 4." in desk.grade({"bob/toy.py": RIGHT + "# again\n"})
+    assert desk.reported["bob"] == ("graded", "20")
+    assert "no test was run" in desk.grade({"bob/toy.py": WRONG})
+    assert desk.reported["bob"] == ("graded", "15")
+
+    desk("reports", "toy", "--out", "again")
+    assert "stray.pdf" in Path("again/index.html").read_text()
+
+
+def test_a_corrected_test_is_rerun_alone_and_a_new_weight_reruns_nothing(desk):
+    desk.grade(CLASS)
+    desk.edit(HIDDEN, '"q1")\n@pytest.mark.hint', '"q1", weight=2)\n@pytest.mark.hint')
+    assert desk.totals == {"ann": 20, "bob": 12}
+    said = desk.regrade()
+    assert "no test was run" in said
+    assert "bob: q1 15 -> 12" in said
+
+    desk.edit(HIDDEN, "[[3, 1, 2], [3, 1, 2], [1, 2, 3]]", "[[3, 3, 2], [3, 1, 2], [1, 2, 3]]")
+    assert desk.totals == {"ann": None, "bob": None}  # an old verdict does not stand for the new test
+    said = desk.regrade("--reason", "a slip in the test", "--by", "Prof")
+    assert "Tests run: 2." in said
+    assert "Marks moved for 1 student:\n  bob: q1 12 -> 20" in said
+    assert "bob q1: 12 -> 20 | Prof | a slip in the test" in desk("log", "toy", "bob")
+    assert "No marks moved." in desk.regrade()
+
+    desk.edit(YAML, "memory_mb: 128", "memory_mb: 256")
+    assert "Tests run: 8." in desk.regrade()
+
+
+@pytest.mark.parametrize("fault", ["assert studnet", "assert (", "assert not student"])
+def test_a_broken_test_is_never_a_zero_and_is_retried(desk, fault):
+    desk.edit(HIDDEN, "assert student", fault)
+    desk.grade(CLASS, code=1)
+    assert desk.reported == {"ann": ("not_graded", ""), "bob": ("not_graded", "")}
+    desk.edit(HIDDEN, fault, "assert student")
+    desk.grade()
+    assert desk.totals == {"ann": 20, "bob": 15}
+
+
+@pytest.mark.docker
+def test_a_missing_image_is_never_a_zero(desk):
+    desk.edit("course.yaml", "title:", "image: fairmark-absent:0\ntitle:")
+    assert "is not on this engine" in desk("grade", "toy", write("class", CLASS), "--out", "out", code=1)
+    assert desk.reported == {"ann": ("not_graded", ""), "bob": ("not_graded", "")}
+
+
+def test_an_interrupted_run_resumes(desk):
+    def stop(_):
+        raise KeyboardInterrupt
+
+    take_download(desk.book, write("class", CLASS), ME)
+    with pytest.raises(KeyboardInterrupt), Workers("local", 1) as workers:
+        run = Run(desk.book, workers, ME)
+        run.grade(run.pending(), stop)
+    assert desk.totals == {"ann": 20, "bob": None}
+    assert "Tests run: 4." in desk.grade()
+    assert desk.totals == {"ann": 20, "bob": 15}
+
+
+def test_work_that_is_graded_several_times_at_once_counts_once(desk):
+    book = desk.book
+    attempts = take_download(book, write("class", CLASS), ME).attempts
+
+    def save(task):
+        try:
+            run.save(task, results[task.attempt])
+        finally:
+            connection.close()
+
+    with Workers("local", 1) as workers:
+        run = Run(book, workers, ME)
+        tasks = [run.prepare(attempt) for attempt in attempts]
+        results = dict(workers.run((task.attempt, task.job) for task in tasks))
+    with ThreadPoolExecutor(6) as threads:
+        list(threads.map(save, tasks * 3))
+    assert (models.Result.objects.count(), models.Change.objects.count()) == (8, 0)
+    assert desk.totals == {"ann": 20, "bob": 15}
+
+
+def test_only_work_that_was_asked_for_runs_without_a_sandbox(desk):
+    take_download(desk.book, write("earlier", CLASS), ME)
+    record_upload(desk.book, "ann", Work({"toy.py": WRONG.encode()}), datetime(2026, 1, 1, tzinfo=UTC))
+    desk.grade({"toy.py": RIGHT}, "--student", "me", code=1)
+    assert desk.totals == {"ann": None, "bob": None, "me": 20}
+    desk.regrade(code=1)
+    assert desk.totals == {"ann": None, "bob": 15, "me": 20}
+    assert "only in Docker" in desk("explain", "toy", "ann", "--sandbox", "local", code=2)
+
+
+def test_explain_replays_with_the_recorded_seed(desk):
+    desk.edit(YAML, "title: Toy", "title: Toy\nper_student_seeds: true")
+    desk.grade({"ann/toy.py": "def is_latin(square):\n    return False\n", "bob/toy.py": RIGHT})
+    assert desk.book.seed("ann") != desk.book.seed("bob")
+    stored = models.Result.objects.get(attempt__student="ann", test__contains="larger")
+    said = desk("explain", "toy", "ANN", "q1.3", "--sandbox", "local")
+    assert json.loads(stored.data)["calls"][0] in said
+    assert f"Seed: {desk.book.seed('ann')}" in said
+    assert "Every outcome agrees" in said
+    assert "q1.1" not in said
+    said = desk("explain", "toy", "ann", "--sandbox", "local")
+    assert [label in said for label in ("q1.1", "q1.2", "q1.3")] == [True, False, True]
+    assert "Did you mean 'ann'?" in desk("explain", "toy", "anne", code=2)
+    assert "no test 'zzz'" in desk("explain", "toy", "ann", "zzz", code=2)
+
+
+def test_a_roster_lists_the_missing_and_claims_earlier_work(desk):
+    desk.add_written()
+    desk.grade(
+        {"Ann Lee_7_assignsubmission_file/toy.py": RIGHT, "Zed Ray_8_assignsubmission_file/toy.py": WRONG}
+    )
+    desk("mark", "toy", "Ann Lee", "q2.cost", "3")
+    write(".", {"roster.csv": "Username;Name\nalee;Ann Lee\nbkim;Bo Kim\n"})
+    said = desk.grade((), "--roster", "roster.csv")
+    assert "ann-lee is now alee" in said
+    assert "nothing handed in: bkim" in said
+    assert "no test was run" in said
+    desk("mark", "toy", "alee", "q2.style", "1")
+    assert desk.totals == {"alee": 24, "bkim": None, "zed-ray": None}
+    assert desk.reported["bkim"] == ("not_handed_in", "")
+    assert not Path("out/feedback/ann-lee").exists()
+
+    write(".", {"roster.csv": "Username\nbkim\n"})
+    assert "alee is no longer on the roster" in desk("roster", "roster.csv")
+    assert desk("roster") == "bkim\tbkim\n"
+    assert desk.totals["alee"] == 24
+
+
+def test_wrong_calls_change_nothing(desk):
+    write("class", CLASS)
+    assert "There is no nowhere" in desk("grade", "toy", "nowhere", "--out", "out", code=2)
+    assert "would be read as work" in desk("grade", "toy", "class", "--out", "class/out", code=2)
+    assert "Did you mean 'toy'?" in desk("grade", "toys", "class", "--out", "out", code=2)
+    desk.edit(HIDDEN, 'question("q1")', 'question("q7")')
+    assert "q7" in desk.grade(code=2)
+    assert not models.Attempt.objects.exists()
+
+
+def test_evidence_is_measured_once_and_changes_no_mark(desk):
+    experiment = """
+        import pytest
+
+        @pytest.mark.question("q1")
+        @pytest.mark.parametrize("n", range(1, 6))
+        def test_order(student, n):
+            square = [[(r + c) % n + 1 for c in range(n)] for r in range(n)]
+            assert student.load("toy").is_latin(square) is True
+        """
+    assert "has no experiment" in desk("evidence", "toy", "--sandbox", "local", code=2)
+    write(desk.course, {"tests_hidden/toy/experiment.py": experiment})
+    declared = "experiments: [{question: q1, title: Orders, cpu_seconds: 0.1, give_up_after: 1}]"
+    desk.edit(YAML, "questions:", f"{declared}\nquestions:")
+    slow = RIGHT.replace("    wanted", "    while len(square) == 4: pass\n    wanted")
+    desk.grade({"ann/toy.py": RIGHT, "bob/toy.py": slow})
+    before = Path("out/staff/bob/report.html").read_text()
+    said = desk("evidence", "toy", "--sandbox", "local", "-j", 1, "--out", "out")
+    assert "ann q1: solved 5 of 5\nbob q1: solved 3 of 5, 1 timeout, 1 not tried\n" in said
+    assert "Orders" not in before
+    assert "Orders" in Path("out/staff/bob/report.html").read_text()
+    assert "Orders" not in Path("out/feedback/bob/report.html").read_text()
+    measured = set(models.Measurement.objects.values_list("id"))
+    assert desk("evidence", "toy", "ann", "--sandbox", "local") == "ann q1: solved 5 of 5\n"
+    assert set(models.Measurement.objects.values_list("id")) == measured
+    assert desk.totals == {"ann": 20, "bob": 20}
