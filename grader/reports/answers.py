@@ -58,7 +58,7 @@ def _rtf(data: bytes) -> Iterator[str]:
     from striprtf.striprtf import rtf_to_text
 
     # RTF spells a character beyond 16 bits as two halves.
-    text = rtf_to_text(data.decode("cp1252", "replace"), errors="replace")
+    text = rtf_to_text(data.decode("cp1252", "replace"), errors="replace")  # type: ignore[no-untyped-call]
     yield text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 

@@ -1,6 +1,6 @@
 """The class at a glance. It keeps a small row for each student, so that standings can stream through."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -68,17 +68,19 @@ def attention(standing: Standing) -> Iterator[str]:
     """Why a person should look at this student, written marks apart."""
     if not standing.handed_in:
         return
+    quoted = ""
     for status, outcome in zip((Status.NOT_GRADED, Status.NEEDS_REVIEW), UNJUDGED, strict=True):
         if parts := [part for part in standing.questions if part.status is status]:
             said = (r.message for part in parts for _, r in part.tests if r.outcome is outcome)
-            why = clip((standing.fault or next(said, "")).strip().partition("\n")[0], 200)
+            why = clip((standing.fault or next(said, "")).strip().partition("\n")[0], 400)
+            quoted += why
             ids = ", ".join(part.question.id for part in parts)
             yield f"{status.replace('_', ' ').capitalize()} ({ids}){': ' + why if why else '.'}"
     for part in standing.questions:
         marks = (part.entered, *(written.mark for written in part.written))
         for doubt in dict.fromkeys(mark.doubt for mark in marks if mark and mark.doubt):
             yield f"Confirm the mark for {part.question.id}: {doubt}"
-    yield from standing.refused[:3]
+    yield from (sentence for sentence in standing.refused[:3] if sentence not in quoted)
     if len(standing.refused) > 3:
         yield f"And {plural(len(standing.refused) - 3, 'more file')} could not be taken."
 
@@ -140,10 +142,13 @@ class Summary:
         return [row for row in self.rows if not row.handed_in]
 
     @property
-    def flagged(self) -> list[Row]:
-        """Those who need a person's attention, the gravest first."""
-        rows = (row for row in self.rows if row.attention)
-        return sorted(rows, key=lambda row: -list(Status).index(row.status))
+    def flagged(self) -> list[tuple[tuple[str, ...], list[Row]]]:
+        """Each cause for a person's attention, with all whom it concerns; the gravest first."""
+        causes = defaultdict(list)
+        for row in sorted(self.rows, key=lambda row: -list(Status).index(row.status)):
+            if row.attention:
+                causes[row.attention].append(row)
+        return list(causes.items())
 
     @property
     def unmarked(self) -> int:

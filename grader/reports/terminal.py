@@ -8,7 +8,7 @@ from rich.text import Text
 
 from grader.judge.scoring import Status
 from grader.reports.summary import Summary
-from grader.reports.wording import plural, shown
+from grader.reports.wording import plural, shown, some
 from grader.text import printable
 
 MAX_ROWS = 40  # a larger class is listed in index.html alone
@@ -50,7 +50,7 @@ def _lines(summary: Summary) -> list[Text]:
         )
     if summary.unmarked:
         lines.append(_text(f"Awaiting a marker: {plural(summary.unmarked, 'written part')}."))
-    flagged = [f"{row.student}: {' '.join(row.attention)}" for row in summary.flagged]
+    flagged = [f"{some([row.student for row in rows])}: {' '.join(why)}" for why, rows in summary.flagged]
     for title, items in (("Needs attention:", flagged), ("Given to no student:", summary.unassigned)):
         if items:
             lines += [_text(title, "yellow"), *(Text("  ") + _text(item) for item in items[:MAX_LINES])]

@@ -1,5 +1,6 @@
 """Marks, times and states in the words that every report and export uses."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -30,7 +31,7 @@ def so_far(part: QuestionStanding) -> Fraction | None:
     code = part.code_marks
     if code is None or not (part.question.marks or any(w.marks is not None for w in part.written)):
         return part.marks
-    return sum((written.marks or 0 for written in part.written), code)
+    return sum((written.marks for written in part.written if written.marks), code)
 
 
 def state(standing: Standing) -> str:
@@ -44,6 +45,10 @@ def state(standing: Standing) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some(names: Sequence[str], most: int = 10) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def moment(time: datetime) -> str:

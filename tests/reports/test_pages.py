@@ -131,7 +131,7 @@ def test_the_class_at_a_glance():
     )
     assert [(rate.passed, rate.judged) for rate in summary.rates.values()] == [(4, 4), (1, 3)]
     assert summary.auto_spread.bands == (0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 1)  # our fault is nobody's zero
-    assert [row.student for row in summary.flagged] == ["eve", "dee"]
+    assert [rows[0].student for _, rows in summary.flagged] == ["eve", "dee"]
     for text in (text_of(class_page(summary)), printed(summary)):
         for words in (
             "median 10, mean 13.33",
@@ -140,6 +140,16 @@ def test_the_class_at_a_glance():
         ):
             assert words in text
     assert "3 graded, 1 needs review, 1 not graded, 1 not handed in." in printed(summary)
+
+
+def test_a_cause_is_given_once():
+    refusal = "work.zip is damaged."
+    stuck = part(pair("needs_review", message=f"toy.py is missing. {refusal}"))
+    text = printed(
+        summary_of(*(student(name, stuck, essay(), refused=(refusal,)) for name in ("ann", "bob")))
+    )
+    assert "ann, bob: Needs review (q1): toy.py is missing." in text
+    assert text.count(refusal) == 1
 
 
 def test_an_empty_class():

@@ -13,7 +13,7 @@ from grader.tables import csv_bytes
 from grader.text import words
 
 POINTS = "    Points Possible"
-_NUMBERED = re.compile(r"(.*?)\s*\(\d+\)")
+_NUMBERED = re.compile(r"(.*)[(\uff08]\d+[)\uff09]")
 # Canvas reads these by position, so they go back in its order and spelling.
 _NAMES = ("Student", "LastName", "FirstName")
 _LOGINS = ("SIS User ID", "SIS Login ID", "Integration ID")
@@ -76,7 +76,10 @@ def fill_gradebook(
     def texts(row: list[str], titles: Iterable[str]) -> list[str]:
         return [row[identity[title]].strip() for title in titles if title in identity]
 
-    points = next((row[grade] for row in body if words(" ".join(texts(row, _NAMES))) == words(POINTS)), "")
+    # Its label may be translated, but it is the one row with a number that is nobody's.
+    points = next(
+        (row[grade] for row in body if not any(texts(row, ("ID", "Section"))) and amount(row[grade])), ""
+    )
     if not (most := amount(points)):
         raise FairmarkError(
             f"{name} gives no Points Possible for {header[grade]!r}. Export it from Canvas again."

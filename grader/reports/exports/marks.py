@@ -12,10 +12,8 @@ from grader.errors import FairmarkError
 from grader.gradebook.standing import Standing
 from grader.intake.roster import LOGINS
 from grader.judge.scoring import rounded
-from grader.reports.wording import shown, state
+from grader.reports.wording import shown, some, state
 from grader.text import words
-
-MAX_NAMED = 10
 
 
 class Result(NamedTuple):
@@ -64,11 +62,8 @@ class Export:
         self.usual[f"No mark ({result.state})"].append(result.student)
 
     def notes(self) -> list[str]:
-        return [
-            f"{remark}: {', '.join(who[:MAX_NAMED])}"
-            + (f" and {len(who) - MAX_NAMED:,} more." if len(who) > MAX_NAMED else ".")
-            for remark, who in self.usual.items()
-        ] + [f"{remark}: {', '.join(who)}." for remark, who in self.noted.items()]
+        usual = [f"{remark}: {some(who)}." for remark, who in self.usual.items()]
+        return usual + [f"{remark}: {', '.join(who)}." for remark, who in self.noted.items()]
 
 
 def whole(cell: str) -> str:
@@ -77,9 +72,9 @@ def whole(cell: str) -> str:
 
 
 def amount(cell: str) -> Decimal | None:
-    """A mark as an LMS writes it: with a point or a comma, and never three decimals."""
-    found = re.fullmatch(r"'?(\d{1,9})(?:[.,](\d{1,2}|\d{4,20}))?", cell.strip())
-    return Decimal(f"{found[1]}.{found[2] or 0}") if found else None
+    """A mark as an LMS writes it: with a point or a comma, and never three decimals: 1,000 is ambiguous."""
+    found = re.fullmatch(r"'?(\d{1,9}(?:[.,](?:\d{1,2}|\d{4,20}|\d{1,20}[Ee][+-]?0?\d))?)", cell.strip())
+    return Decimal(found[1].replace(",", ".")) if found else None
 
 
 def on_scale(total: Fraction, out_of: Fraction, most: Decimal, scale: bool) -> Decimal:
