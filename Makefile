@@ -19,7 +19,7 @@ lint: .venv/.dev
 	for folder in reference/*/; do $(BIN)/mypy --exclude test_ $$folder || exit 1; done
 
 bench: .venv/.dev
-	$(BIN)/python -m benchmarks.peers
+	$(BIN)/python benchmarks/peers.py
 
 .venv/.course .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable '.[$(subst .venv/.,,$@)]'
