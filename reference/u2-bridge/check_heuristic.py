@@ -113,7 +113,7 @@ def main() -> None:
     try:
         verdict = check(u2, heuristic, options.walkers)
     except NotImplementedError:
-        sys.exit(f"Write U2State and {' and '.join(sorted({'h', options.heuristic}))} first.")
+        sys.exit(f"Write these first: {', '.join(dict.fromkeys(['U2State', 'h', options.heuristic]))}.")
     print(verdict)
     sys.exit(0 if verdict.admissible else 1)
 

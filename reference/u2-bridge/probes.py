@@ -1,23 +1,24 @@
 """Helpers that the tests run beside your u2.py. They ask questions and watch searches; the tests judge.
 
-A state is reported as a view: (who is on the left, the flashlight's side, the time). Where a test passes
-`moves`, that table stands in for a wrong successors(). The public tests pass none.
+A state is reported as a view: (who is on the left, the flashlight's side, the time). A hidden test may pass
+`tables` of the right moves and the right h, which stand in for wrong ones. Tables and traces travel packed,
+as that is several times faster.
 """
 
 import gc
+import json
+import pickle
 from bisect import insort
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from math import inf
 from random import Random
 from typing import Any
 
-from bridge import Position, Walkers, path, position
+from bridge import Walkers, path, position
 
 Puzzle = tuple[Walkers, int]  # with the deadline
 View = tuple[frozenset[str], str, int]
-Moves = Mapping[Position, Mapping[Position, int]]
-Estimates = Mapping[Position, float]
 
 
 class Runaway(BaseException):
@@ -62,14 +63,13 @@ def _replaced(owner: Any, **members: Any) -> Iterator[None]:
 
 
 @contextmanager
-def _mended(
-    u2: Any, puzzle: Puzzle, moves: Moves | None = None, h: Estimates | None = None
-) -> Iterator[None]:
+def _mended(u2: Any, puzzle: Puzzle, tables: bytes | None) -> Iterator[None]:
     """Let the tables overrule successors(), isGoal() and h."""
     own, deadline = u2.U2State.successors, puzzle[1]
+    moves, h = pickle.loads(tables) if tables else (None, None)
 
     def successors(state: Any) -> list[Any]:
-        right = {(*after, state.time + minutes) for after, minutes in (moves or {})[position(state)].items()}
+        right = {(*after, state.time + minutes) for after, minutes in moves[position(state)].items()}
         in_time = {seen for seen in right if seen[2] <= deadline}
         before = view(state)
         with suppress(Exception):
@@ -113,14 +113,16 @@ def family(u2: Any, puzzle: Puzzle, seen: View) -> tuple[list[bool], View, list[
     return linked, view(state), list(map(view, first)), list(map(view, second))
 
 
-def estimates(u2: Any, name: str, puzzle: Puzzle, views: list[View], h: Estimates | None = None) -> list[Any]:
+def estimates(
+    u2: Any, name: str, puzzle: Puzzle, views: list[View], tables: bytes | None = None
+) -> list[Any]:
     """What a heuristic says of each state."""
-    with _mended(u2, puzzle, h=h):
+    with _mended(u2, puzzle, tables):
         return [getattr(u2, name)(_state(u2, puzzle, seen)) for seen in views]
 
 
 def queues(
-    u2: Any, name: str, puzzle: Puzzle, routes: list[list[View]], limit: int | None, moves: Moves | None
+    u2: Any, name: str, puzzle: Puzzle, routes: list[list[View]], limit: int | None, tables: bytes | None
 ) -> list[list[int | None]]:
     """Hand an ordering function the last state of each route. The queue after each call, as route numbers."""
 
@@ -136,7 +138,7 @@ def queues(
         parts = entry if isinstance(entry, tuple | list) else fields
         return numbers.get(id(entry), next((numbers[id(p)] for p in parts if id(p) in numbers), None))
 
-    with _mended(u2, puzzle, moves):
+    with _mended(u2, puzzle, tables):
         states = list(map(follow, routes))
         numbers = {id(state): index for index, state in enumerate(states)}
         queue: list[Any] = []
@@ -213,8 +215,7 @@ def watch(
     limit: int | None = None,
     shuffle: int | None = None,
     drift: int = 0,
-    moves: Moves | None = None,
-    h: Estimates | None = None,
+    tables: bytes | None = None,
 ) -> dict[str, Any]:
     """`algorithm` is an ordering function's name, IDS, SMAStar (`limit` is its memory), default or ours."""
 
@@ -230,18 +231,16 @@ def watch(
         ordering = watcher.by_rank if algorithm == "ours" else getattr(u2, algorithm)
         return u2.search(start, ordering) if limit is None else u2.search(start, ordering, limit)
 
-    with _mended(u2, puzzle, moves, h):
+    with _mended(u2, puzzle, tables):
         watcher = _Watcher(u2, shuffle, drift, most)
         with _replaced(u2.U2State, successors=lambda state: watcher.successors(state)):
             outcome = _outcome(run)
     if outcome.get("stopped"):
         del watcher.steps[200:]
-    return outcome | {"steps": watcher.steps, "reports": watcher.reports}
+    return outcome | {"steps": json.dumps(watcher.steps, default=list), "reports": watcher.reports}
 
 
-def confine(
-    u2: Any, puzzle: Puzzle, memory: int, most: int, moves: Moves | None = None, h: Estimates | None = None
-) -> dict[str, Any]:
+def confine(u2: Any, puzzle: Puzzle, memory: int, most: int, tables: bytes | None = None) -> dict[str, Any]:
     """Run SMA*, holding on to no state. Also reports calls, successors returned and most states alive."""
     seen = {"calls": 0, "returned": 0, "held": 0}
 
@@ -260,7 +259,7 @@ def confine(
         seen["returned"] += len(children)
         return children
 
-    with _mended(u2, puzzle, moves, h):
+    with _mended(u2, puzzle, tables):
         own = u2.U2State.successors
         gc.freeze()  # what exists already is not counted
         try:

@@ -1,5 +1,6 @@
 """Examples of what is expected. Only the warm-up carries marks: the hidden tests ask more thoroughly."""
 
+import json
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from check_heuristic import NO_HURRY, judge, positions
 BAND = (WALKERS, DEADLINE)
 EASY = ({"Ann": 1, "Bo": 3, "Cy": 4}, 40)
 EVERYONE = frozenset(WALKERS)
-MOST, MOST_FOR_SMA, SPARE_STATES = 20_000, 200_000, 15
+MOST, MOST_FOR_SMA, SPARE_STATES = 5_000, 100_000, 15
 ROUTE = [  # three crossings from the band's start
     (frozenset({"Edge", "Adam"}), RIGHT, 10),
     (frozenset({"Bono", "Edge", "Adam"}), LEFT, 11),
@@ -51,13 +52,20 @@ class Run(NamedTuple):
         return f"with walkers {self.puzzle[0]} and deadline {self.puzzle[1]}"
 
 
+def require(condition, message):
+    """Like assert, but the message stands alone, with no dump of a whole search after it."""
+    if not condition:
+        pytest.fail(message)
+
+
 def told(view):
     return f"{in_words(view[:2])}, time {view[2]}"
 
 
-def watch(student, algorithm, puzzle, **options):
-    seen = student.probes.watch(student.load("u2"), algorithm, puzzle, most=MOST, **options)
-    return Run(puzzle, **seen | {"steps": [Step(*step) for step in seen["steps"]]})
+def watch(student, algorithm, puzzle, most=MOST, **options):
+    seen = student.probes.watch(student.load("u2"), algorithm, puzzle, most=most, **options)
+    steps = [Step(frozenset(left), *rest) for left, *rest in json.loads(seen.pop("steps"))]
+    return Run(puzzle, steps=steps, **seen)
 
 
 def confine(student, puzzle, memory, **options):
@@ -70,34 +78,35 @@ def replay(puzzle, parties):
     trips, times = dict.fromkeys(walkers, 0), [0]
     for number, party in enumerate(parties):
         where = f"crossing {number + 1} ({', '.join(party)})"
-        assert len(set(party)) == len(party) in (1, 2), f"{where} needs one or two walkers"
+        require(len(set(party)) == len(party) in (1, 2), f"{where} needs one or two walkers")
         for name in party:
-            assert name in walkers, f"{where}: nobody is called {name!r}"
-            assert trips[name] % 2 == number % 2, f"{where}: {name} is not on the flashlight's side"
+            require(name in walkers, f"{where}: nobody is called {name!r}")
+            require(trips[name] % 2 == number % 2, f"{where}: {name} is not on the flashlight's side")
             trips[name] += 1
         times.append(times[-1] + max(map(walkers.get, party)))
     behind = [name for name in walkers if trips[name] % 2 == 0]
-    assert not behind, f"the plan ends with {', '.join(behind)} on the left"
-    assert times[-1] <= deadline, f"the plan takes {times[-1]} minutes, and the deadline is {deadline}"
+    require(not behind, f"the plan ends with {', '.join(behind)} on the left")
+    require(times[-1] <= deadline, f"the plan takes {times[-1]} minutes, and the deadline is {deadline}")
     return times
 
 
 def check_ended(run):
-    assert not run.stopped, f"{run}, the search went on and on, so it was stopped"
+    require(not run.stopped, f"{run}, the search went on and on, so it was stopped")
 
 
 def check_plan(run):
     """The search found a plan, and its states tell the true story."""
     check_ended(run)
-    assert run.plan, f"{run}, there is a plan, but the search found none"
-    assert run.plan[0] == (set(run.puzzle[0]), LEFT, 0), f"the goal's parents end at {told(run.plan[0])}"
+    require(run.plan, f"{run}, there is a plan, but the search found none")
+    require(run.plan[0] == (set(run.puzzle[0]), LEFT, 0), f"the goal's parents end at {told(run.plan[0])}")
     times = replay(run.puzzle, [sorted(a[0] ^ b[0]) for a, b in pairwise(run.plan)])
-    assert [view[2] for view in run.plan] == times, f"the plan's states should have the times {times}"
+    require([view[2] for view in run.plan] == times, f"the plan's states should have the times {times}")
 
 
 def check_no_plan(run):
     check_ended(run)
-    assert run.plan is None, f"{run}, the goal should be None, but is {told(run.plan[-1])}"
+    if run.plan:
+        pytest.fail(f"{run}, the goal should be None, but is [{told(run.plan[-1])}]")
 
 
 def check_order(run, key, rule):
@@ -121,20 +130,24 @@ def check_depth_first(run):
 def check_created(run, rounds=1):
     seen = sum(step.successors for step in run.steps)
     unread = run.steps[-1].successors - 1 if run.plan else 0  # those that came after the goal
-    assert seen - unread <= run.created <= seen + rounds, (
-        f"{run}, successors() returned {seen} states, but created is {run.created}"
+    require(
+        seen - unread <= run.created <= seen + rounds,
+        f"{run}, successors() returned {seen} states, but created is {run.created}",
     )
 
 
 def check_expanded(run):
     seen = len(run.steps)
-    assert seen <= run.expanded <= seen + bool(run.plan), (
-        f"{run}, {seen} states were expanded, but expanded is {run.expanded}"
+    require(
+        seen <= run.expanded <= seen + bool(run.plan),
+        f"{run}, {seen} states were expanded, but expanded is {run.expanded}",
     )
 
 
 def check_memory(run, memory):
-    assert run.held <= memory + SPARE_STATES, f"with a memory of {memory}, {run.held} states existed at once"
+    require(
+        run.held <= memory + SPARE_STATES, f"with a memory of {memory}, {run.held} states existed at once"
+    )
 
 
 def queues(student, name, limit=None, depths=(1, 3, 2)):
@@ -162,8 +175,9 @@ def test_start_example(student):
     start = {"walkers": WALKERS, "deadline": 17, "left": EVERYONE, "flashlight": LEFT, "time": 0}
     assert student.probes.construct(u2, {}) == start | {"parent": True}
     views = [(EVERYONE, LEFT, 0), (frozenset(), RIGHT, 17), (frozenset(), RIGHT, 18)]
-    assert student.probes.are_goals(u2, BAND, views) == [False, True, False], (
-        "isGoal() is wrong for the start, or for everyone across at 17 or at 18"
+    require(
+        student.probes.are_goals(u2, BAND, views) == [False, True, False],
+        "isGoal() is wrong for the start, or for everyone across at 17 or at 18",
     )
 
 
@@ -178,7 +192,9 @@ def test_successor_example(student):
 
 @pytest.mark.question("search", weight=0)
 @pytest.mark.needs("test_successor_example")
-@pytest.mark.hint("A position that comes up again at an earlier time is not a repeat.")
+@pytest.mark.hint(
+    "Drop repeats, or the search may not end. But the same position at an earlier time is no repeat."
+)
 @pytest.mark.parametrize("shuffle", [1, 2])
 def test_search_example(student, shuffle):
     """search solves the band's puzzle with our ordering function, and counts its work."""
@@ -255,7 +271,7 @@ def test_h2_example(student):
     h2, h = (student.probes.estimates(u2, name, puzzle, views) for name in ("h2", "h"))
     moves = [{view[:2]: view[2] for view in found} for found in student.probes.successors(u2, puzzle, views)]
     verdict = judge(*(dict(zip(places, column, strict=True)) for column in (moves, h2, h)))
-    assert verdict.admissible and verdict.dominates, str(verdict)
+    require(verdict.admissible and verdict.dominates, str(verdict))
 
 
 @pytest.mark.question("extra", weight=0, option="sma")

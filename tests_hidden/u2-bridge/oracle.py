@@ -1,6 +1,6 @@
 """The truth about a bridge puzzle, worked out on bit sets and with no code of the reference's."""
 
-from functools import cache
+import pickle
 from math import inf
 
 NAMES = ["Ada", "Bea", "Cal", "Dev", "Eli", "Flo", "Gus", "Hal", "Ivy", "Jo"]
@@ -27,7 +27,6 @@ class Bridge:
                     self.h[here] = slowest[left]
         self.to_go = self._times_from(self.goal)  # every crossing can be undone at the same cost
         self.optimum = self.to_go[self.start]
-        self.fewest_crossings = 2 * len(names) - 3
 
     def _times_from(self, source):
         settled, reached = {}, {source: 0}
@@ -42,6 +41,10 @@ class Bridge:
     def puzzle(self, spare=0):
         """The walkers, with a deadline this many minutes after the optimum."""
         return self.walkers, self.optimum + spare
+
+    def tables(self, moves=True, h=True):
+        """What the probes put in place of a student's successors() and h."""
+        return pickle.dumps((self.moves if moves else {}, self.h if h else {}))
 
     def after(self, view):
         """The successors of a (left, side, time)."""
@@ -60,15 +63,6 @@ class Bridge:
         return [route[1:] for route in ends.values()]
 
 
-@cache
-def _bridge(walkers):
-    return Bridge(walkers)
-
-
-def bridge(**walkers):
-    return _bridge(tuple(walkers.items()))
-
-
 def random_bridge(rng, size=4):
     """Walkers for whom it pays to send the two slowest together, so that the obvious plan is too slow."""
     first, second = rng.randint(1, 2), rng.randint(2, 3)
@@ -76,9 +70,9 @@ def random_bridge(rng, size=4):
     return Bridge(zip(rng.sample(NAMES, size), rng.sample(times, size), strict=True))
 
 
-BAND = bridge(Bono=1, Edge=2, Adam=5, Larry=10)
-PAIR = bridge(Ada=3, Bea=3)
-TRIO = bridge(Ada=4, Bea=2, Cal=5)
-ESCORTED = bridge(Ada=6, Bea=1, Cal=4, Dev=5)  # here the obvious plan is the best
-FIVE = bridge(Ada=3, Bea=1, Cal=4, Dev=1, Eli=2)
-SIX = bridge(Ada=7, Bea=2, Cal=2, Dev=12, Eli=3, Flo=7)
+BAND = Bridge({"Bono": 1, "Edge": 2, "Adam": 5, "Larry": 10})
+PAIR = Bridge({"Ada": 3, "Bea": 3})
+TRIO = Bridge({"Ada": 4, "Bea": 2, "Cal": 5})
+ESCORTED = Bridge({"Ada": 6, "Bea": 1, "Cal": 4, "Dev": 5})  # here the obvious plan is the best
+FIVE = Bridge({"Ada": 2, "Bea": 1, "Cal": 3, "Dev": 1, "Eli": 1})  # quick, so that there are few times
+SIX = Bridge({"Ada": 7, "Bea": 2, "Cal": 2, "Dev": 12, "Eli": 3, "Flo": 7})

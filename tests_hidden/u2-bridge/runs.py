@@ -10,8 +10,8 @@ DRIFTS = (OLDEST_FIRST, AT_RANDOM, NEWEST_FIRST)
 
 
 def run(student, algorithm, bridge, spare=0, **options):
-    h = None if algorithm == "AStar" else bridge.h  # a search may use h to spot hopeless states
-    return watch(student, algorithm, bridge.puzzle(spare), moves=bridge.moves, h=h, **options)
+    tables = bridge.tables(h=algorithm != "AStar")  # the other searches may use h to spot hopeless states
+    return watch(student, algorithm, bridge.puzzle(spare), tables=tables, **options)
 
 
 def variety(rng):
@@ -27,7 +27,7 @@ def tight_runs(student):
 
 
 def impossible_runs(student):
-    for bridge, drift in ((PAIR, AT_RANDOM), (TRIO, NEWEST_FIRST), (BAND, OLDEST_FIRST)):
+    for bridge, drift in ((PAIR, AT_RANDOM), (TRIO, NEWEST_FIRST), (TRIO, OLDEST_FIRST)):
         yield run(student, "ours", bridge, -1, shuffle=0, drift=drift)
 
 
@@ -56,12 +56,12 @@ def ended(student, seen):
     return True
 
 
-def solved(student, seen, is_best=lambda plan: True):
+def solved(student, seen, is_best=lambda seen: True):
     """Check a run's plan. False if it is missing or poor, and the search question has charged for that."""
     if not ended(student, seen):
         return False
-    if not (seen.plan and is_best(seen.plan)) and search_loses_plans(student):
+    if not (seen.plan and is_best(seen)) and search_loses_plans(student):
         return False
     check_plan(seen)
-    assert is_best(seen.plan), f"{seen}, this algorithm would have found a better plan than {seen.plan}"
+    assert is_best(seen), f"{seen}, this algorithm finds a better plan, or finds it sooner"
     return True

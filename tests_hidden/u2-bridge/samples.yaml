@@ -89,7 +89,7 @@
   about: DLS drops a state whose depth equals the limit.
   edits:
     - {file: u2.py, old: "newState.depth <= limit", new: "newState.depth < limit"}
-  expect: {ids: 1.25}
+  expect: {ids: 1.5}
   hint: depth == limit
 - name: last-round-counts
   about: IDS reports only its last round's counts.

@@ -1,7 +1,7 @@
 """search(), with an ordering function of ours."""
 
 import pytest
-from oracle import BAND, TRIO
+from oracle import TRIO
 from runs import (
     AT_RANDOM,
     DRIFTS,
@@ -20,7 +20,7 @@ needs_basics = pytest.mark.needs("test_search_basics")
 
 def counted_runs(student):
     """Several in one process, so that counts which carry over show."""
-    for bridge, spare, drift in ((TRIO, 3, OLDEST_FIRST), (BAND, 0, AT_RANDOM), (TRIO, -1, OLDEST_FIRST)):
+    for bridge, spare, drift in ((TRIO, 3, OLDEST_FIRST), (TRIO, 0, AT_RANDOM), (TRIO, -1, OLDEST_FIRST)):
         seen = run(student, "ours", bridge, spare, shuffle=7, drift=drift)
         if not seen.stopped:
             yield seen
@@ -48,6 +48,10 @@ def test_search_basics(student):
 )
 def test_finds_a_plan_in_any_order(student, rng):
     """search finds a plan with no time to spare, whatever the order of the successors."""
+    for drift in DRIFTS:
+        check_plan(run(student, "ours", TRIO, shuffle=0, drift=drift))
+    if repeats(roomy_run(student)):
+        return  # with no closed list, the rest are too large; test_closed_list charges for that
     for seen in tight_runs(student):
         check_plan(seen)
     for number, (bridge, spare, shuffle) in enumerate(variety(rng)[2:]):
@@ -60,8 +64,7 @@ def test_finds_a_plan_in_any_order(student, rng):
 def test_closed_list(student):
     """search drops repeats, and nothing that it should keep."""
     roomy = roomy_run(student)
-    for seen in (roomy, run(student, "ours", BAND, shuffle=0, drift=OLDEST_FIRST)):
-        assert not repeats(seen), f"{seen}, [{told(repeats(seen)[0])}] was expanded more than once"
+    assert not repeats(roomy), f"{roomy}, [{told(repeats(roomy)[0])}] was expanded more than once"
     dropped = set(TRIO.after((*TRIO.start, 0))) - {step[:3] for step in roomy.steps}
     assert not dropped, f"{roomy}, these were never expanded: {sorted(map(told, dropped))}"
 

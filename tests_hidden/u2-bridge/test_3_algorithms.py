@@ -23,11 +23,31 @@ needs_search = pytest.mark.needs("test_search_basics")
 
 def queues(student, name, bridge, routes, limit=None):
     """The queue after the end of each route is added, as the routes' numbers."""
-    return student.probes.queues(student.load("u2"), name, bridge.puzzle(500), routes, limit, bridge.moves)
+    tables = bridge.tables(h=False)
+    return student.probes.queues(student.load("u2"), name, bridge.puzzle(500), routes, limit, tables)
 
 
-def shortest(bridge):
-    return lambda plan: len(plan) - 1 == bridge.fewest_crossings
+def check_dls(student, rng, depths, limit):
+    kept = [number for number, depth in enumerate(depths) if limit is None or depth <= limit]
+    expected = [[number for number in reversed(kept) if number <= new] for new in range(len(depths))]
+    after = queues(student, "DLS", BAND, BAND.routes(rng, depths), limit)
+    assert after == expected, f"with a limit of {limit}, and states at the depths {depths}"
+
+
+def is_shortest(seen):
+    """A plan's fewest crossings take two over and one back, again and again, and then the last two over."""
+    return len(seen.plan) - 1 == 2 * len(seen.puzzle[0]) - 3
+
+
+def reaches(seen):
+    """How deep each round of iterative deepening went."""
+    starts = [number for number, step in enumerate(seen.steps) if step.origin < 0]
+    return [max(step.depth for step in seen.steps[a:b]) for a, b in pairwise([*starts, None])]
+
+
+def is_found_in_its_round(seen):
+    """A first limit of 1, and a goal test at creation, each save one round."""
+    return is_shortest(seen) and len(seen.plan) - 2 <= len(reaches(seen)) <= len(seen.plan)
 
 
 @pytest.mark.question("bfs_dfs", weight=1.25)
@@ -56,7 +76,7 @@ def test_breadth_first(student, rng):
     for name, (bridge, spare, shuffle) in [("default", (TRIO, 9, 0))] + [("BFS", c) for c in variety(rng)]:
         seen = run(student, name, bridge, spare, shuffle=shuffle)
         check_breadth_first(seen)
-        if not solved(student, seen, shortest(bridge)):
+        if not solved(student, seen, is_shortest):
             break
 
 
@@ -72,17 +92,20 @@ def test_depth_first(student, rng):
             break
 
 
-@pytest.mark.question("ids", weight=1.25)
-@pytest.mark.hint(
-    "Depth counts crossings, from 0 at the start. Keep depth == limit. 0 is a limit; None is not."
-)
+@pytest.mark.question("ids", weight=0.75)
+@pytest.mark.hint("DLS adds a state as DFS does. Depth counts crossings, not minutes. None means no limit.")
 def test_dls_queue(student, rng):
     """DLS puts a new state in its place, unless it is too deep."""
-    routes = BAND.routes(rng, DEPTHS)
-    for limit in (3, 2, 0, 5, None):
-        kept = [number for number, depth in enumerate(DEPTHS) if limit is None or depth <= limit]
-        expected = [[number for number in reversed(kept) if number <= new] for new in range(len(DEPTHS))]
-        assert queues(student, "DLS", BAND, routes, limit) == expected, f"with a limit of {limit}"
+    for limit in (3, 0, None):
+        check_dls(student, rng, (2, 5, 1, 4, 2, 6, 1), limit)
+
+
+@pytest.mark.question("ids", weight=0.5)
+@pytest.mark.hint("The start has depth 0. Keep a state if depth == limit, and drop one that is deeper.")
+def test_dls_at_the_limit(student, rng):
+    """DLS draws the line in the right place."""
+    for limit in (1, 4):
+        check_dls(student, rng, (limit + 1, limit), limit)
 
 
 @pytest.mark.question("ids", weight=0.25)
@@ -95,10 +118,10 @@ def test_depth_limited(student):
         seen = run(student, "DLS", BAND, limit=limit, shuffle=limit)
         check_depth_first(seen)
         assert max(step.depth for step in seen.steps) <= limit
-        if limit < BAND.fewest_crossings:
+        if limit < 5:
             check_no_plan(seen)
         else:
-            solved(student, seen, shortest(BAND))
+            solved(student, seen, is_shortest)
 
 
 @pytest.mark.question("ids", weight=0.75)
@@ -111,14 +134,10 @@ def test_deepening(student, rng):
     for bridge, spare, shuffle in variety(rng)[1:]:
         seen = run(student, "IDS", bridge, spare, shuffle=shuffle)
         check_depth_first(seen)
-        starts = [number for number, step in enumerate(seen.steps) if step.origin < 0]
-        reaches = [max(step.depth for step in seen.steps[a:b]) for a, b in pairwise([*starts, None])]
-        assert all(reach <= number + 1 for number, reach in enumerate(reaches)), f"the rounds reach {reaches}"
-        if not solved(student, seen, shortest(bridge)):
+        depths = reaches(seen)
+        assert all(depth <= number + 1 for number, depth in enumerate(depths)), f"the rounds reach {depths}"
+        if not solved(student, seen, is_found_in_its_round):
             break
-        assert bridge.fewest_crossings - 1 <= len(reaches) <= bridge.fewest_crossings + 1, (
-            f"{seen}, IDS took {len(reaches)} rounds to find {bridge.fewest_crossings} crossings"
-        )
 
 
 @pytest.mark.question("ids", weight=0.5)
@@ -181,5 +200,5 @@ def test_best_first(student, rng):
     for bridge, spare, shuffle in variety(rng):
         seen = run(student, "AStar", bridge, 2 * spare, shuffle=shuffle)
         check_order(seen, lambda step, h=bridge.h: step.time + h[step[:2]], "A* takes the least f first")
-        if not solved(student, seen, lambda plan, best=bridge.optimum: plan[-1][2] == best):
+        if not solved(student, seen, lambda seen, best=bridge.optimum: seen.plan[-1][2] == best):
             break

@@ -4,21 +4,21 @@ import pytest
 from check_heuristic import NO_HURRY, judge
 from oracle import BAND, ESCORTED, FIVE, PAIR, SIX, TRIO, random_bridge
 from runs import run
-from test_public import check_memory, check_no_plan, check_order, check_plan, confine
+from test_public import MOST_FOR_SMA, check_memory, check_no_plan, check_order, check_plan, confine
 
 
 def verdict_on(student, name, bridge):
     """Judge a heuristic on the oracle's moves, and tell the marker."""
     views = [(*place, 0) for place in bridge.moves]
-    right_h = None if name == "h" else bridge.h
-    values = student.probes.estimates(student.load("u2"), name, (bridge.walkers, NO_HURRY), views, right_h)
+    tables = bridge.tables(moves=False, h=name != "h")
+    values = student.probes.estimates(student.load("u2"), name, (bridge.walkers, NO_HURRY), views, tables)
     verdict = judge(bridge.moves, dict(zip(bridge.moves, values, strict=True)), bridge.h)
     student.remark(f"Their {name}, for {bridge.walkers}. {' '.join(str(verdict).splitlines())}")
     return verdict
 
 
 def sma(student, bridge, spare, memory):
-    return confine(student, bridge.puzzle(spare), memory, moves=bridge.moves, h=bridge.h)
+    return confine(student, bridge.puzzle(spare), memory, tables=bridge.tables())
 
 
 def check_fastest(seen, bridge):
@@ -84,7 +84,7 @@ def test_sma_memory(student):
             f"states created, {seen.calls} expansions, and up to {seen.held} states alive."
         )
         check_memory(seen, memory)
-        if memory > BAND.fewest_crossings:
+        if memory > 5:
             check_fastest(seen, BAND)
 
 
@@ -96,7 +96,7 @@ def test_sma_memory(student):
 def test_sma_is_best_first(student, rng):
     """With room to spare, SMA* expands in A*'s order; and its counts are what we saw."""
     for bridge in (BAND, TRIO, random_bridge(rng, 3)):
-        seen = run(student, "SMAStar", bridge, 3, limit=5000)
+        seen = run(student, "SMAStar", bridge, 3, limit=5000, most=MOST_FOR_SMA)
         check_order(seen, lambda step, h=bridge.h: step.time + h[step[:2]], "SMA* takes the least f first")
         f = [step.time + bridge.h[step[:2]] for step in seen.steps]
         assert f == sorted(f), f"{seen}, the search went back over old ground, though it had room"
