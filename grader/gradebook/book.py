@@ -131,7 +131,7 @@ class Book:
         if models.Student.objects.filter(id=who).exists():
             return who
         everyone = list(models.Student.objects.values_list("id", "name", "email"))
-        found = [
+        found: list[str] = [
             row[0] for row in everyone if who.strip().casefold() in (text.casefold() for text in row if text)
         ]
         if len(found) > 1:

@@ -20,9 +20,9 @@ from uuid import uuid4
 from grader.course.assignment import Assignment
 from grader.errors import FairmarkError
 from grader.judge.digests import grader_digest
-from grader.judge.grading import Job, runtime_for
+from grader.judge.grading import Job
 from grader.judge.pool import local_pool
-from grader.sandbox.runtime import Runtime, SandboxError
+from grader.sandbox.runtime import Runtime, SandboxError, runtime_for
 from grader.text import printable
 
 if TYPE_CHECKING:
@@ -84,9 +84,8 @@ class Cluster(Executor):
             try:
                 found[worker] = answer.result()
             except Exception as error:
-                raise FairmarkError(
-                    f"The worker {worker} is refused: {error.args[-1] if error.args else error!r}"
-                ) from None
+                cause = error.args[1] if isinstance(error, Unfit) else repr(error)
+                raise FairmarkError(f"The worker {worker} is refused: {cause}") from None
         first, *others = found.values()
         if any(other != first for other in others):
             lines = (f"  {worker}: {_describe(runtime)}" for worker, runtime in found.items())
@@ -118,15 +117,13 @@ class Cluster(Executor):
         client = self._client
         assert client
         future = client.submit(task, key=f"fairmark-{uuid4()}", workers=list(workers))
-        while True:
-            try:
-                result: T = future.result(timeout=2)
-                return result
-            except TimeoutError:
-                if future.done():
-                    raise
-                if client.nthreads().keys().isdisjoint(workers):
-                    raise CancelledError("it went away") from None
+        while not future.done():
+            with suppress(TimeoutError):
+                future.exception(timeout=2)
+            if not future.done() and client.nthreads().keys().isdisjoint(workers):
+                raise CancelledError("it went away")
+        result: T = future.result()
+        return result
 
     def _workers(self) -> list[str]:
         """Connects if need be. After a failure, calls fail at once for a while, so that a run can end."""

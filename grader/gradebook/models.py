@@ -27,6 +27,7 @@ class Assignment(models.Model):
 class Edition(models.Model):
     """An assignment's settings and tests as they were when some work was graded, and what ran them."""
 
+    id: int
     assignment = models.ForeignKey(Assignment, models.PROTECT)
     source = models.TextField()  # a digest of the assignment's files and the grader's own
     spec = models.TextField()  # JSON: AssignmentSpec
@@ -37,6 +38,7 @@ class Edition(models.Model):
 class Entry(models.Model):
     """What is particular to one student in one assignment."""
 
+    student_id: str
     assignment = models.ForeignKey(Assignment, models.PROTECT, db_index=False)
     student = models.ForeignKey(Student, models.PROTECT)
     lms_ids = models.JSONField(default=dict)
@@ -56,6 +58,8 @@ class Blob(models.Model):
 
 
 class Attempt(models.Model):
+    id: int
+    student_id: str
     assignment = models.ForeignKey(Assignment, models.PROTECT, db_index=False)
     student = models.ForeignKey(Student, models.PROTECT)
     work = models.TextField()  # a digest of `files` and `refused`
@@ -108,6 +112,7 @@ class Measurement(models.Model):
 class Mark(models.Model):
     """What a person entered. Rows are only ever added: a change is the next version."""
 
+    student_id: str
     assignment = models.ForeignKey(Assignment, models.PROTECT, db_index=False)
     student = models.ForeignKey(Student, models.PROTECT)
     part = models.TextField()  # "q1" for a question's code, "q1.cost" for a rubric item, "" for the total
@@ -127,6 +132,8 @@ class Mark(models.Model):
 class Change(models.Model):
     """The log: everything that moved a mark, or could have."""
 
+    student_id: str | None
+    attempt_id: int | None
     assignment = models.ForeignKey(Assignment, models.PROTECT)
     student = models.ForeignKey(Student, models.PROTECT, null=True)  # none for the whole class
     attempt = models.ForeignKey(Attempt, models.PROTECT, null=True)  # set when grading moved its marks

@@ -149,10 +149,10 @@ class Run:
     def _edition(self) -> int:
         book, runtime = self.book, to_json(self.runtime)
         editions = models.Edition.objects.filter(assignment=book.name).order_by("id")
-        same = editions.filter(source=book.source, runtime=runtime).values_list("id", flat=True)
+        same = editions.filter(source=book.source, runtime=runtime).only("id")
         with writing():
             if found := same.first():
-                return found
+                return found.id
             return models.Edition.objects.create(
                 assignment_id=book.name,
                 source=book.source,

@@ -134,7 +134,8 @@ def _workbook(lines: list[Line]) -> bytes:
     for number, line in enumerate([WIDTHS, *lines]):
         cells = []
         for title, value in zip(WIDTHS, line, strict=True):
-            cell = WriteOnlyCell(sheet, (printable(value) or None) if isinstance(value, str) else value)
+            cell = WriteOnlyCell(sheet)
+            cell.value = (printable(value) or None) if isinstance(value, str) else value
             if isinstance(value, str):  # never a formula, a number or a date, as written or as typed later
                 cell.data_type, cell.number_format = "s", "@"
             if not number:

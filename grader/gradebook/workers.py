@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 
 from grader.course.assignment import Assignment
 from grader.judge.results import TestResult
-from grader.sandbox.runtime import Runtime
+from grader.sandbox.runtime import Runtime, runtime_for
 
 if TYPE_CHECKING:
     from grader.gradebook.cluster import Cluster
@@ -47,8 +47,6 @@ class Workers(ExitStack):
     def runtime(self, assignment: Assignment) -> Runtime:
         if self._cluster:
             return self._cluster.runtime(assignment, self.sandbox)
-        from grader.judge.grading import runtime_for
-
         return runtime_for(assignment, self.sandbox)
 
     def run(self, jobs: Iterable[tuple[Tag, "Job"]]) -> Iterator[tuple[Tag, list[TestResult]]]:

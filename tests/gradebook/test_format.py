@@ -1,0 +1,68 @@
+"""Every later release must open the gradebooks that earlier ones wrote."""
+
+import sqlite3
+from contextlib import closing
+from fractions import Fraction
+from pathlib import Path
+
+import msgspec
+import pytest
+from django.core.management import call_command
+
+from grader.gradebook import models
+from grader.gradebook.attempts import read_results
+from grader.gradebook.downloads import unassigned
+from grader.gradebook.standings import standing
+from grader.judge.results import TestResult
+
+pytestmark = pytest.mark.parametrize("desk", ["sqlite"], indirect=True)
+GRADEBOOK = Path("home/gradebook.sqlite3")
+
+
+def restore(script):
+    GRADEBOOK.unlink()
+    with closing(sqlite3.connect(GRADEBOOK)) as database:
+        database.executescript(script)
+
+
+@pytest.fixture
+def first_format(desk):
+    desk.add_written()
+    return Path(__file__).with_name("format-1.sql").read_text(encoding="utf-8")
+
+
+def test_opens_the_first_format(desk, first_format):
+    restore(first_format)
+    ann = standing(desk.book, "ann@example.org")
+    assert (ann.student, ann.name, ann.lms_ids["moodle"]) == ("alee", "Ann Lee", "7")
+    assert (ann.seed, ann.runtime.kind) == (6376608208204845928, "docker")
+    assert ann.read().files["toy.py"].startswith(b"def is_latin")
+    assert sorted(result.outcome for _, result in read_results(ann.attempt)) == ["failed", *["passed"] * 3]
+    assert [(w.marks, w.mark.comment) for w in ann.questions[1].written] == [(3.5, "Très bien"), (1, "")]
+    assert (
+        msgspec.json.decode(models.Measurement.objects.get().cases, type=list[TestResult])[0].outcome
+        == "passed"
+    )
+    assert "stray.pdf" in unassigned(desk.book)[0]
+    assert "No marks moved." in desk.regrade()
+    assert desk.totals == {"alee": Fraction("19.5") * Fraction("0.9"), "bkim": 12}
+    assert "Prof | ill" in desk("log", "toy", "alee")
+
+
+def test_refuses_a_later_format(desk, first_format):
+    restore(
+        first_format + "INSERT INTO django_migrations VALUES (999, 'gradebook', '9999_later', '2030-01-01');"
+    )
+    assert "newer Fairmark" in desk("log", "toy", code=2)
+
+
+def test_a_damaged_file_is_reported_and_left_alone(desk):
+    GRADEBOOK.write_bytes(b"not a database" * 100)
+    assert "cannot be opened" in desk("log", "toy", code=2)
+    assert GRADEBOOK.read_bytes() == b"not a database" * 100
+
+
+def test_every_change_to_the_models_has_its_migration(desk, capfd):
+    assert desk.totals == {}
+    call_command("makemigrations", "gradebook", check=True)
+    assert "No changes detected" in capfd.readouterr().out
