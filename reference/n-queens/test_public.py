@@ -1,0 +1,152 @@
+"""Examples of what is expected. They carry no marks: the hidden tests ask the same things more thoroughly."""
+
+import pytest
+
+from grader.judge.handles import StudentError
+
+NOTEBOOK = "n_queens"
+SOLUTIONS = {  # all of them, as the row of each column's queen
+    3: [],
+    4: [[1, 3, 0, 2], [2, 0, 3, 1]],
+    6: [[1, 3, 5, 0, 2, 4], [2, 5, 1, 4, 0, 3], [3, 0, 4, 1, 5, 2], [4, 2, 0, 5, 3, 1]],
+}
+
+
+def gaps(n):
+    """The table that makes our CSP the N-queens problem."""
+    return {d: (-d, 0, d) for d in range(1, n)}
+
+
+def either(*checks):
+    """Pass if one of the checks does, or else fail as the first did."""
+    failures = []
+    for check in checks:
+        try:
+            return check()
+        except (AssertionError, StudentError) as failure:
+            failures.append(failure)
+    raise failures[0]
+
+
+def check_generator(student, name, examples):
+    """`examples` maps each number of symbols allowed to a dict from their values to the right answer."""
+    notebook = student.load(NOTEBOOK)
+    count = student.probes.arity(notebook, name)
+    assert count in examples, f"{name} has {count} symbols, not {' or '.join(map(str, examples))}"
+    answers = student.probes.generator_answers(notebook, name, list(examples[count]))
+    assert list(examples[count].values()) in answers, (
+        f"in no order of its symbols does {name} give {examples[count]}"
+    )
+
+
+def draw(student, n, queens, caption, marked=()):
+    rows = [["Q" if queens.get(column) == row else "" for column in range(n)] for row in range(n)]
+    student.show(rows, caption, marked=list(marked))
+
+
+def check_consistent(student, n, cases):
+    """Each case is (column, row, queens already placed, the right answer)."""
+    answers = student.probes.ask_consistent(student.load(NOTEBOOK), n, [case[:3] for case in cases])
+    for (column, row, placed, expected), answer in zip(cases, answers, strict=True):
+        if answer is not expected:
+            draw(student, n, {**placed, column: row}, "The marked queen is the new one", [(row, column)])
+        assert answer is expected, (
+            f"with N = {n} and queens at {placed} (column: row), is_consistent says {answer} "
+            f"of row {row} in column {column}"
+        )
+
+
+def check_answer(student, n, found, solutions):
+    """`found` must be one of the solutions, or say that there is none."""
+    if not solutions:
+        assert found is None or found is False, f"N = {n} has no solution here, but the search gave {found}"
+        return
+    assert isinstance(found, dict), f"N = {n} has a solution, but the search gave {found}"
+    is_right = [found.get(column) for column in range(n)] in solutions
+    if not is_right:
+        draw(student, n, found, "What the search returned")
+    assert is_right, f"the queens at {found} (column: row) are no solution for N = {n}"
+
+
+def check_search(student, n, table):
+    found, _ = student.probes.search(student.load(NOTEBOOK), n, table)
+    check_answer(student, n, found, SOLUTIONS[n])
+
+
+@pytest.mark.question("constraints", weight=0)
+@pytest.mark.hint("diffRow has two symbols, and is false just when their values are equal.")
+def test_row_examples(student):
+    """diffRow on a few examples."""
+    either(
+        lambda: check_generator(student, "diffRow", {2: {(0, 1): True, (3, 0): True, (2, 2): False}}),
+        lambda: check_consistent(student, 4, [(1, 3, {0: 0}, True), (3, 2, {0: 2}, False)]),
+    )
+
+
+@pytest.mark.question("constraints", weight=0)
+@pytest.mark.hint("The values are two rows, then the distance or the two columns. Diagonals run both ways.")
+def test_diagonal_examples(student):
+    """diffDiag on a few examples."""
+    examples = {
+        3: {(0, 2, 2): False, (3, 2, 1): False, (0, 1, 2): True, (1, 1, 3): True, (3, 0, 1): True},
+        4: {(0, 2, 1, 3): False, (3, 2, 0, 1): False, (0, 1, 0, 2): True, (1, 1, 0, 3): True},
+    }
+    on_a_board = [(3, 2, {1: 0}, False), (1, 2, {0: 3}, False), (2, 1, {0: 0}, True)]
+    either(
+        lambda: check_generator(student, "diffDiag", examples),
+        lambda: check_consistent(student, 4, on_a_board),
+    )
+
+
+@pytest.mark.question("csp", weight=0)
+@pytest.mark.hint("Set size, variables (one symbol per column) and domains (rows 0 to N - 1 for each).")
+def test_four_queens_csp(student):
+    """NQueensCSP(4) has its size, variables and domains."""
+    size, variables, domains = student.probes.describe(student.load(NOTEBOOK), 4)
+    assert (size, variables, domains) == (4, 4, [[0, 1, 2, 3]] * 4)
+
+
+@pytest.mark.question("csp", weight=0)
+@pytest.mark.needs("test_four_queens_csp")
+@pytest.mark.hint("An assignment is complete when every variable has a value, and 0 is a value.")
+def test_complete_examples(student):
+    """is_complete with no queens, three and all four."""
+    placements = [{}, {0: 1, 1: 3, 2: 0}, {0: 1, 1: 3, 2: 0, 3: 2}]
+    assert student.probes.ask_complete(student.load(NOTEBOOK), 4, placements) == [False, False, True]
+
+
+@pytest.mark.question("csp", weight=0)
+@pytest.mark.needs("test_four_queens_csp")
+@pytest.mark.hint("Check the generators first. Then: is each constraint filed under both of its variables?")
+def test_consistent_examples(student):
+    """is_consistent on a few examples."""
+    beside_two = [(2, row, {0: 1, 1: 3}, row == 0) for row in range(4)]
+    check_consistent(student, 4, [(0, 0, {}, True), *beside_two, (0, 3, {3: 0}, False), (0, 1, {3: 0}, True)])
+
+
+@pytest.mark.question("search", weight=0)
+@pytest.mark.hint("After a dead end, undo the choice and try the next value. With none left, return None.")
+@pytest.mark.parametrize("n", [4, 3])
+def test_search_examples(student, n):
+    """The search solves 4 queens, and finds that 3 cannot be placed."""
+    either(lambda: check_search(student, n, gaps(n)), lambda: check_search(student, n, None))
+
+
+@pytest.mark.question("search", weight=0)
+@pytest.mark.needs("test_search_examples")
+@pytest.mark.hint("If your CSP passes its tests, see whether is_consistent leaves a value in the assignment.")
+def test_six_queens(student):
+    """Your search solves 6 queens on your own CSP."""
+    check_search(student, 6, None)
+
+
+@pytest.mark.question("heuristics", weight=0)
+@pytest.mark.needs("test_search_examples")
+@pytest.mark.hint("Improve select, order_values or inference. Call csp.is_complete once at each node.")
+def test_fewer_nodes_example(student):
+    """8 queens take fewer than the plain search's 114 nodes."""
+    notebook = student.load(NOTEBOOK)
+    table = None if student.probes.infers(notebook) else gaps(8)
+    found, nodes = student.probes.search(notebook, 8, table, most_nodes=114)
+    assert 4 <= nodes < 114, f"the search visited {nodes} nodes"
+    assert isinstance(found, dict), f"the search gave {found}"

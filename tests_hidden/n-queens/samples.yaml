@@ -1,0 +1,99 @@
+# Invented work. The first four are right.
+- name: older-template
+  about: >-
+    In the shape of Udacity's notebook, with failing cells, a demo at N = 16, lists of constraints, four symbols in
+    diffDiag, and a search that leaves is_consistent to make the assignment.
+  remove: [n_queens.ipynb]
+  expect: {heuristics: 0}
+- name: forward-checking
+  about: A .py file whose search needs its own inference, of another signature, and a method that our CSP lacks.
+  remove: [n_queens.ipynb]
+  expect: {heuristics: 2}
+- name: five-times-slower
+  about: Does all of its work five times over.
+  edits:
+    - file: n_queens.ipynb
+      append: |
+        def five_times(function):
+            return lambda *args: [function(*args) for _ in range(5)][-1]
+
+        for method in "__init__", "is_complete", "is_consistent":
+            setattr(NQueensCSP, method, five_times(getattr(NQueensCSP, method)))
+        select, order_values = five_times(select), five_times(order_values)
+- name: assigns-then-checks
+  about: One assignment, changed in place before each check, with the middle rows first.
+  edits:
+    - file: n_queens.ipynb
+      old: "sorted(legal_values(var, assignment, csp), key=squares_left, reverse=True)"
+      new: "sorted(range(csp.size), key=lambda row: abs(row - csp.size // 2))"
+    - file: n_queens.ipynb
+      old: "        if csp.is_consistent(var, value, assignment) and (forced"
+      new: |2-
+                assignment[var] = value
+                if csp.is_consistent(var, value, assignment) and backtrack(assignment, csp):
+                    return assignment
+                assignment.pop(var)
+                if False and (forced
+
+- name: crashes-on-one-square
+  about: Given a single name, symbols() returns a symbol and not a tuple.
+  edits:
+    - file: n_queens.ipynb
+      old: '[Symbol(f"q{column}") for column in range(N)]'
+      new: 'symbols(" ".join(f"q{column}" for column in range(N)))'
+  expect: {csp: 7.75}
+  hint: N = 1
+- name: one-diagonal
+  about: diffDiag leaves out the absolute value. The CSP is right given a right generator.
+  edits:
+    - {file: n_queens.ipynb, old: "abs(row1 - row2)", new: "row1 - row2"}
+  expect: {constraints: 2}
+  hint: both diagonals
+- name: one-digit-columns
+  about: Reads each column from the last digit of its name, so it is right up to N = 10.
+  edits:
+    - {file: n_queens.ipynb, old: "distance: j - i", new: "distance: int(right.name[-1]) - int(left.name[-1])"}
+  expect: {csp: 7}
+  hint: one digit
+- name: always-eight
+  about: is_complete counts to 8, so it is right for the usual board alone.
+  edits:
+    - {file: n_queens.ipynb, old: "all(var in assignment for var in self.variables)", new: "len(assignment) == 8"}
+  expect: {csp: 5.75}
+  hint: whatever N is
+- name: filed-once
+  about: Files each constraint under the later column only.
+  edits:
+    - {file: n_queens.ipynb, old: "self._constraints[left] |= pair", new: "pass"}
+  expect: {csp: 6.25}
+  hint: both variables
+- name: leaves-a-queen-behind
+  about: is_consistent writes into the assignment and the search does not expect it. Each part passes alone.
+  edits:
+    - {file: n_queens.ipynb, old: "trial = {**assignment, var: value}", new: "trial = assignment; trial[var] = value"}
+  expect: {search: 5.5}
+  hint: leave a value
+- name: never-backs-up
+  about: Returns whatever the first consistent value leads to.
+  edits:
+    - {file: n_queens.ipynb, old: "if solution is not None:", new: "if True:"}
+  expect: {search: 2.75, heuristics: 0}
+  hint: undo
+- name: search-for-eight
+  about: The search counts to a global 8, so it is right for the usual board alone.
+  edits:
+    - {file: n_queens.ipynb, old: "if csp.is_complete(assignment):", new: "if len(assignment) == num_queens:"}
+    - {file: n_queens.ipynb, old: "board = NQueensCSP(7)", new: "num_queens = 8\nboard = NQueensCSP(num_queens)"}
+  expect: {search: 2.75, heuristics: 0}
+  hint: not from a global
+- name: skips-row-zero
+  about: Takes the value 0 for no value.
+  edits:
+    - {file: n_queens.ipynb, old: "if csp.is_consistent(var, value, assignment) and (", new: "if value and csp.is_consistent(var, value, assignment) and ("}
+  expect: {search: 0, heuristics: 0}
+- name: no-csp
+  about: The generators and the search are right, but there is no NQueensCSP.
+  edits:
+    - {file: n_queens.ipynb, old: "class NQueensCSP:", new: "class Draft:"}
+  expect: {csp: 0, search: 5.5}
+  hint: needs your NQueensCSP
