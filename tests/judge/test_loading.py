@@ -59,6 +59,15 @@ def test_a_slow_table_that_a_function_needs_gets_the_full_limit(toy):
     assert [(result.outcome, result.notes) for result in results(toy, code, "local")] == [("passed", ())] * 4
 
 
+def test_a_slow_loop_is_a_demo_even_if_a_function_reads_its_variable(toy):
+    code = "n = 1\n" + RIGHT.replace("range(1,", "range(n,") + "for n in range(10**12): pass\n"
+    found = results(toy, code, "local")
+    assert [result.outcome for result in found] == PASSED
+    assert [note.text for note in found[0].notes] == [
+        "toy.py, line 5: skipped a statement that ran for too long."
+    ]
+
+
 def test_a_name_that_was_skipped_for_time_goes_to_a_person(toy):
     code = "TABLE = sum(range(10**12))\ndef is_latin(square):\n    return TABLE\n"
     assert outcomes(toy, code, "local") == ["needs_review"] * 4

@@ -49,6 +49,12 @@ def writes(node: _ast.AST) -> set[str]:
     return names - _locals(node)
 
 
+def _loop_variables(statement: _ast.stmt) -> set[str]:
+    """Nobody runs a loop to set its variable, though a definition may well use the same name."""
+    loops = (n for n in walk(statement) if isinstance(n, (_ast.For, _ast.comprehension)))
+    return {n.id for loop in loops for n in walk(loop.target) if isinstance(n, _ast.Name)}
+
+
 def binds(statement: _ast.stmt) -> set[str]:
     """The names that are missing if this statement does not run."""
     if isinstance(statement, (_ast.Import, _ast.ImportFrom)):
@@ -63,7 +69,7 @@ class Needs:
         self.definitions = {name: s for s in statements if isinstance(s, DEFINITIONS) for name in binds(s)}
         self.needed = {s for s in statements if any(self._defines(n) for n in walk(s))}
         wanted: set[str] = set().union(*map(_reads, self.needed))
-        effects = {s: self.effects(s) for s in statements if s not in self.needed}
+        effects = {s: self.effects(s) - _loop_variables(s) for s in statements if s not in self.needed}
         while found := [s for s, names in effects.items() if names & wanted]:
             for statement in found:
                 self.needed.add(statement)
