@@ -19,9 +19,12 @@ from grader.errors import FairmarkError
 from grader.files import Files, read_folder
 from grader.release.contents import text_of, unpacked
 from grader.release.kit import fingerprint
+from grader.text import decode
 
 TELLING = 10  # tokens of a solution, not counting brackets and separators, that do not turn up by chance
 SHORTEST = 5  # for a whole region
+TELLING_PROSE = 20  # a model answer may well quote the question
+_PROSE = (".txt", ".md")
 _CODE = (".py", ".ipynb")
 _TOKEN = re.compile(r"\w+|[-+*/%<>=!&|^~@]+|[.,:()\[\]{}]")
 _SEPARATORS = frozenset(".,:()[]{}")
@@ -46,17 +49,17 @@ def _weight(tokens: list[str]) -> int:
     return sum(token not in _SEPARATORS for token in tokens)
 
 
-def _passages(text: str, where: str, first: int) -> Iterator[Secret]:
+def _passages(text: str, where: str, first: int, telling: int, shortest: int) -> Iterator[Secret]:
     """From each line of a solution, as few lines as are telling; or all of a short one."""
     numbered = enumerate(text.split("\n"), first)
     lines = [(n, tokens) for n, line in numbered if not _IMPORT.match(line) and (tokens := _tokens(line))]
     for start, (number, _) in enumerate(lines):
         passage: list[str] = []
-        for _, tokens in lines[start : start + 2 * TELLING]:
+        for _, tokens in lines[start : start + 2 * telling]:
             passage += tokens
-            if _weight(passage) >= TELLING:
+            if _weight(passage) >= telling:
                 break
-        if _weight(passage) >= (TELLING if start else SHORTEST):
+        if _weight(passage) >= (telling if start else shortest):
             yield Secret(passage, f"solution text from {where}, line {number}")
 
 
@@ -78,8 +81,10 @@ def _secrets(assignment: Assignment) -> Iterator[Secret]:
         regions = file_regions(path, data, folder) if path.endswith(_CODE) else []
         for region in regions:
             cell = "" if region.cell is None else f", cell {region.cell + 1}"
-            yield from _passages(region.text, folder + path + cell, region.lines.start)
-        if not regions:
+            yield from _passages(region.text, folder + path + cell, region.lines.start, TELLING, SHORTEST)
+        if path.endswith(_PROSE):
+            yield from _passages(decode(data), folder + path, 1, TELLING_PROSE, TELLING_PROSE)
+        elif not regions:
             yield from _functions(folder + path, data, "solution text")
     for path, data in assignment.hidden.items():
         yield from _functions(f"tests_hidden/{assignment.name}/{path}", data, "hidden material")

@@ -25,6 +25,7 @@ SOLUTION = f"def is_latin(square):\n    # BEGIN SOLUTION\n{indent(BODY, '    ')}
 SKELETON = "def is_latin(square):\n    raise NotImplementedError\n"
 HIDDEN = "def test_big(student):\n    assert student.load('a').is_latin([[2, 3, 1], [3, 1, 2], [1, 2, 3]])\n"
 SAMPLE = "def is_latin(rows):\n    return sorted(map(sorted, rows)) == sorted(map(sorted, zip(*rows)))\n"
+PROOF = "A line of N cells that holds each of the N numbers has no room left,\nso no number is there twice."
 SETTINGS = "title: A\nfiles: [a.py]\nquestions: [{id: q1, marks: 1}]\n"
 
 
@@ -37,6 +38,7 @@ def scan(tmp_path_factory):
         "reference/a/a.py": SOLUTION,
         "reference/b/assignment.yaml": SETTINGS,
         "reference/b/a.py": "def f(a, b):\n    # BEGIN SOLUTION\n    return a * a + b\n    # END SOLUTION\n",
+        "reference/a/why.txt": f"Why?\n{PROOF}",
         "tests_hidden/a/test_a.py": HIDDEN,
         "tests_hidden/a/cases.txt": "the secret cases, 1 2 3 4",
         "tests_hidden/a/samples/other/a.py": SAMPLE,
@@ -95,6 +97,7 @@ def test_a_solution_is_found_however_it_is_kept(scan, name):
         ("README.md", "x\n\nreturn a*a+b", "README.md, line 3: solution text from reference/b/a.py, line 3"),
         ("test_public.py", f"import os\n{HIDDEN}", "line 2: hidden material from tests_hidden/a/test_a.py"),
         ("data/x.txt", "the secret cases, 1 2 3 4", "is a copy of tests_hidden/a/cases.txt"),
+        ("README.md", PROOF.replace("\n", " "), "solution text from reference/a/why.txt, line 2"),
         ("data/x.py", SAMPLE, "is a copy of tests_hidden/a/samples/other/a.py"),
         ("util.py", "# BEGIN SOLUTON\nx = 1", "util.py, line 1: a solution marker"),
         ("README.md", "# BEGIN SOLUTION\n42", "README.md, line 1: a solution marker"),

@@ -9,8 +9,7 @@ from build import ProjectBuilder
 
 from grader.course.assignment import Course
 from grader.release.leaks import Scanner
-
-ROOT = Path(__file__).parents[2]
+from tests.support import ROOT
 
 
 @pytest.fixture(scope="module")

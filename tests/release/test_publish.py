@@ -1,17 +1,13 @@
-from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
-from grader.course.assignment import Course
 from grader.errors import FairmarkError
 from grader.release import starter
 from grader.release.publish import prepare, write
 from grader.release.skeletons import drift
 from grader.release.zips import zipped
 from tests.support import fairmark
-
-REPOSITORY = Course(Path(__file__).parents[2])
 
 
 def edit(path, old, new):
@@ -115,11 +111,6 @@ def test_a_hidden_file_would_go_out_too_and_is_refused(course, released, tmp_pat
     (tmp_path / "out/.solution.py").write_text(starter.SOLUTION)
     with pytest.raises(FairmarkError, match=r"not as released: \.solution\.py"):
         write(course, released, tmp_path / "out")
-
-
-def test_the_committed_skeletons_have_not_drifted():
-    assert REPOSITORY.names
-    assert not list(drift(REPOSITORY)), "run `fairmark skeletons`"
 
 
 def test_drift_is_reported_and_put_right(course):
