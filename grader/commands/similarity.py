@@ -36,6 +36,10 @@ def similarity(
     found = compare(book.assignment, standings(book, detail=False), top)
     save(out, render("similarity.html", spec=book.spec, found=found))
     for rank, pair in enumerate(found.pairs[:LISTED], 1):
-        print(printable(f"{rank:2}. " + " and ".join(f"{side.student} ({side.percent}%)" for side in pair)))
+        print(
+            printable(
+                f"{rank:2}. " + " and ".join(f"{side.student} ({side.percent}%)" for side in pair.sides)
+            )
+        )
     counts = f"{plural(found.compared, 'student')} compared; {plural(len(found.pairs), 'pair')}"
     print(printable(f"{counts} side by side in {out}."))

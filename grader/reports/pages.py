@@ -1,7 +1,8 @@
 """Self-contained HTML pages. The stylesheet and macros in templates/reports/ also serve the web service."""
 
+import re
 from base64 import b64encode
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
@@ -51,11 +52,21 @@ def cells(figure: Figure) -> Markup:
     return Markup("".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in rows))
 
 
+@lru_cache(1024)
+def code(text: str) -> Markup:
+    """An instructor's title or hint, with `names` set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
+
+
 def environment(**options: Any) -> Environment:
     """An environment in which the macros work. It also suits the `environment` option of Django's backend."""
     env = Environment(**{"trim_blocks": True, "lstrip_blocks": True, **options, "autoescape": True})
     env.filters.update(
-        shown=wording.shown, moment=wording.moment, duration=wording.duration, plural=wording.plural
+        code=code,
+        shown=wording.shown,
+        moment=wording.moment,
+        duration=wording.duration,
+        plural=wording.plural,
     )
     env.globals.update(
         WORDS=plain.WORDS,

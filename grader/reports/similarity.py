@@ -7,6 +7,7 @@ run of RUN characters. Its own detector compares every pair, which is too slow f
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import product
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from grader.reports.alike import LEAST, Array, ranked
 
 RUN = 25  # copydetect's default: about two lines
 MAX_CHARACTERS = 200_000  # of one student's code
+MAX_FILES = 100
 _WORD = re.compile(r"\.?\w+|\S")
 _PROSE = re.compile(
     r"""\#[^\n]* | (?:\b[bfruBFRU]{1,2})? (?:
@@ -45,11 +47,20 @@ class Side(NamedTuple):
     student: str
     name: str
     percent: int  # of their own code that the other has too
-    files: list[tuple[str, list[tuple[str, bool]]]]  # those with a match: each line, and whether it matches
+
+
+class Listing(NamedTuple):
+    path: str
+    lines: list[tuple[str, bool]]  # each with whether it matches
+
+
+class Pair(NamedTuple):
+    sides: tuple[Side, Side]
+    files: list[tuple[Listing, Listing]]  # the most alike first
 
 
 class Comparison(NamedTuple):
-    pairs: list[tuple[Side, Side]]  # the most alike first
+    pairs: list[Pair]  # the most alike first
     compared: int
     left_out: list[str]  # a sentence for each student or file
 
@@ -90,18 +101,17 @@ def _distinct(arrays: Iterable[Array]) -> Array:
     return hashes[np.sort(np.unique(hashes, return_index=True)[1])]
 
 
-def _among(hashes: Array, ordered: Array) -> Array:
-    """`np.isin`, but without sorting both again."""
-    return np.searchsorted(ordered, hashes) < np.searchsorted(ordered, hashes, "right")
-
-
 class _Reader:
     """Reads students' own code: what is left once all that the course handed out is discounted."""
 
     def __init__(self, assignment: Assignment) -> None:
-        given = skeleton(assignment) | assignment.provided | assignment.public
+        started = skeleton(assignment)
+        given = started | assignment.provided | assignment.public
         self.given_files = set(given.values())
         self.given = np.sort(_distinct(_runs(_code(path, given[path]))[0] for path in _programs(given)))
+        self.given_lines = {
+            line.strip() for path in _programs(started) for line in _code(path, started[path]).split("\n")
+        }
         self.left_out: dict[str, None] = {}
 
     def leave_out(self, standing: Standing, why: str) -> None:
@@ -109,7 +119,10 @@ class _Reader:
 
     def sources(self, standing: Standing) -> Iterator[Source]:
         work, room = standing.read(), MAX_CHARACTERS
-        for path in _programs(work.files):
+        paths = _programs(work.files)
+        if paths[MAX_FILES:]:
+            self.leave_out(standing, f"only the first {MAX_FILES} of {len(paths):,} files were read.")
+        for path in paths[:MAX_FILES]:
             if work.files[path] in self.given_files:
                 continue
             try:
@@ -124,18 +137,34 @@ class _Reader:
             hashes, lines = _runs(text)
             if len(hashes):  # keep the runs that lie mostly outside what was handed out
                 window = np.ones(RUN)
-                covered = np.convolve(_among(hashes, self.given), window) > 0
+                given = np.searchsorted(self.given, hashes) < np.searchsorted(self.given, hashes, "right")
+                covered = np.convolve(given, window) > 0
                 own = np.convolve(covered, window, "valid") <= RUN // 2
+                # A signature between two stubs is shorter than a run.
+                own &= np.array([line.strip() not in self.given_lines for line in text.split("\n")])[lines]
                 yield Source(path, text, hashes[own], lines[own])
 
-    def side(self, standing: Standing, own: Array, other: Array) -> Side:
-        files, other = [], np.sort(other)
-        for source in self.sources(standing):
-            if alike := set(source.lines[_among(source.hashes, other)].tolist()):
-                lines = [(line, n in alike) for n, line in enumerate(source.text.split("\n"))]
-                files.append((source.path, lines))
-        percent = 100 * int(_among(own, other).sum()) // len(own)
-        return Side(standing.student, standing.name, percent, files)
+
+def _side(standing: Standing, own: Array, other: Array) -> Side:
+    return Side(standing.student, standing.name, 100 * int(np.isin(own, other).sum()) // len(own))
+
+
+def _listing(source: Source, other: Source) -> Listing:
+    alike = set(source.lines[np.isin(source.hashes, other.hashes)].tolist())
+    return Listing(source.path, [(line, n in alike) for n, line in enumerate(source.text.split("\n"))])
+
+
+def _side_by_side(ours: list[Source], theirs: list[Source]) -> Iterator[tuple[Listing, Listing]]:
+    """Each file beside the other student's that is most like it, whatever they are called."""
+    left, right = ([set(source.hashes.tolist()) for source in files] for files in (ours, theirs))
+    overlaps = sorted((-len(a & b), i, j) for (i, a), (j, b) in product(enumerate(left), enumerate(right)))
+    shown, seen = set[int](), set[int]()
+    for _, i, j in overlaps:
+        files, new = {i, len(ours) + j}, (left[i] & right[j]) - seen
+        if new and (not files & shown or len(new) >= LEAST):  # a file comes again only with more to show
+            shown |= files
+            seen |= new
+            yield _listing(ours[i], theirs[j]), _listing(theirs[j], ours[i])
 
 
 def compare(assignment: Assignment, standings: Iterable[Standing], top: int = 50) -> Comparison:
@@ -151,7 +180,10 @@ def compare(assignment: Assignment, standings: Iterable[Standing], top: int = 50
         authors.append(standing)
         runs.append(own)
     pairs = [
-        (reader.side(authors[a], runs[a], runs[b]), reader.side(authors[b], runs[b], runs[a]))
+        Pair(
+            (_side(authors[a], runs[a], runs[b]), _side(authors[b], runs[b], runs[a])),
+            list(_side_by_side([*reader.sources(authors[a])], [*reader.sources(authors[b])])),
+        )
         for a, b in ranked(runs, [author.group for author in authors])[:top]
     ]
     return Comparison(pairs, len(authors), list(reader.left_out))

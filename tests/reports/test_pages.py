@@ -68,14 +68,14 @@ def test_a_student_is_told_what_failed_and_what_to_try():
     drawn = Figure("Your square", (("1", "2"), ("1", "2")), ((1, 0),))
     tests = (
         pair("failed", message="expected False", figures=(drawn,)),
-        pair("timeout", 2, True, hint="Prune."),
+        pair("timeout", 2, True, hint="Call `prune(<b>)`."),
     )
     page = student_page(TOY, student("ann", part(*tests), essay()))
     for words in (
         "expected False",
         "What to try: Look at the columns.",
         "ran out of time",
-        "What to try: Prune.",
+        "What to try: Call prune(<b>)",
     ):
         assert words in text_of(page)
     assert b"<tr><td><mark>1</mark></td><td>2</td></tr>" in page

@@ -32,7 +32,7 @@ def wrote(name, body, **more):
 
 
 def names(found):
-    return [(first.student, second.student) for first, second in found.pairs]
+    return [(first.student, second.student) for (first, second), _ in found.pairs]
 
 
 def test_a_disguised_copy_is_found_and_the_skeleton_is_not():
@@ -46,10 +46,10 @@ def test_a_disguised_copy_is_found_and_the_skeleton_is_not():
     found = compare(TOY, class_)
     assert names(found) == [("ann", "cy")]
     assert found.left_out == ["dee: too little code of their own to compare."]
-    ann, cy = found.pairs[0]
+    (ann, cy), (files,) = found.pairs[0]
     assert (ann.percent, cy.percent) == (100, 100)
-    for side, body in ((ann, program(1)), (cy, disguised)):
-        marked = [line for line, same in side.files[0][1] if same]
+    for file, body in zip(files, (program(1), disguised), strict=True):
+        marked = [line for line, same in file.lines if same]
         assert marked == [line.rstrip("\n") for line in body.splitlines() if line]
     page = render("similarity.html", spec=TOY.spec, found=found)
     assert b"&lt;b&gt;mine" in page
@@ -60,9 +60,9 @@ def test_strings_and_docstrings_neither_hide_nor_shift_a_match():
     found = compare(
         TOY, [wrote("ann", '    print("a", "b")\n' + program(1)), wrote("bob", prose + program(1))]
     )
-    bob = found.pairs[0][1]
+    (_, bob), ((_, file),) = found.pairs[0]
     assert bob.percent == 100
-    assert [same for _, same in bob.files[0][1]][-15:] == [False, False] + [True] * 13
+    assert [same for _, same in file.lines][-15:] == [False, False] + [True] * 13
 
 
 def test_rare_code_outranks_what_everyone_has():
@@ -80,8 +80,18 @@ def test_a_notebook_and_a_helper_module_are_compared_too():
     ann = student("ann", files={"work.ipynb": notebook, "broken.ipynb": b"{"})
     bob = student("bob", files={"toy.py": GIVEN.encode(), "helper.py": cell["source"].encode()})
     found = compare(TOY, [ann, bob])
-    assert [path for side in found.pairs[0] for path, _ in side.files] == ["work.ipynb", "helper.py"]
+    assert [file.path for file in found.pairs[0].files[0]] == ["work.ipynb", "helper.py"]
     assert found.left_out == ["ann: broken.ipynb is not a notebook that can be read."]
+
+
+def test_each_file_stands_beside_its_like_whatever_its_name():
+    short, long = (f"if x:\n{program(seed, seed)}".encode() for seed in (6, 12))
+    ann, bob = (
+        student("ann", files={"a.py": short, "b.py": long}),
+        student("bob", files={"a.py": long, "z.py": short}),
+    )
+    (pair,) = compare(TOY, [ann, bob]).pairs
+    assert [(left.path, right.path) for left, right in pair.files] == [("b.py", "a.py"), ("a.py", "z.py")]
 
 
 def test_members_of_one_group_are_not_paired():
