@@ -10,7 +10,6 @@ import time
 from getpass import getpass
 from http.client import HTTPException
 from ipaddress import ip_address
-from itertools import count
 from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError
@@ -93,15 +92,14 @@ class Client:
     def result(self, receipt: int, wait: float) -> dict[str, Any] | None:
         """None if there is none in time. A restart of the service only delays it."""
         end = time.monotonic() + wait
-        for turn in count():
-            if time.monotonic() >= end:
-                break
-            time.sleep(min(0.1 + 0.002 * turn**2, 5))
+        while time.monotonic() < end:
             try:
-                if (answer := self._ask(f"/api/receipts/{receipt}"))["state"] != "waiting":
-                    return answer
+                answer = self._ask(f"/api/receipts/{receipt}")
             except Unreachable:
-                continue
+                answer = {"pause": 2}
+            if "pause" not in answer:
+                return answer
+            time.sleep(max(0, min(answer["pause"], end - time.monotonic())))
         return None
 
 

@@ -9,7 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseNotAllowed, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
 from django.views.decorators.csrf import csrf_exempt
 
 from grader.errors import FairmarkError
@@ -120,7 +120,7 @@ def action(
         except FairmarkError as error:
             messages.error(request, str(error))
         found = request.resolver_match.kwargs if request.resolver_match else {}
-        return redirect(back, **{key: found[key] for key in ("name", "student") if key in found})
+        return redirect(reverse(back, args=[found[key] for key in ("name", "student") if key in found]))
 
     return page(route, post, name, roles, ("POST",))
 

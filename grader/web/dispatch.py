@@ -11,11 +11,12 @@ import time
 from collections import Counter
 
 from django.db import connection
+from django.db.models import Exists, OuterRef, QuerySet
 
 from grader.errors import FairmarkError
 from grader.gradebook.database import writing
 from grader.gradebook.log import Author
-from grader.gradebook.models import Attempt
+from grader.gradebook.models import Attempt, Entry
 from grader.gradebook.moves import last_change
 from grader.gradebook.runs import Run
 from grader.gradebook.workers import Workers
@@ -31,6 +32,13 @@ SERVICE = Author("the service", "graded again after a fault")
 log = logging.getLogger(__name__)
 
 
+def pending() -> QuerySet[Attempt]:
+    dropped = Entry.objects.filter(
+        assignment=OuterRef("assignment"), student=OuterRef("student"), dropped=True
+    )
+    return Attempt.objects.filter(~Exists(dropped), pending=True)
+
+
 class Dispatcher:
     def __init__(self, shelf: Shelf, workers: Workers) -> None:
         self.shelf, self.workers, self.queue = shelf, workers, Queue()
@@ -42,8 +50,7 @@ class Dispatcher:
         self._stopped = threading.Event()
 
     def start(self) -> None:
-        for target in (self._watch, *[self._work] * self.workers.jobs):
-            threading.Thread(target=target, daemon=True).start()
+        threading.Thread(target=self._watch, daemon=True).start()
 
     def stop(self) -> None:
         self._stopped.set()
@@ -51,7 +58,7 @@ class Dispatcher:
 
     def scan(self) -> None:
         now = time.monotonic()
-        rows = Attempt.objects.filter(pending=True).values_list("id", "assignment", "student", "graded")
+        rows = pending().values_list("id", "assignment", "student", "graded")
         self.queue.add(
             [
                 Ticket(attempt, assignment, student, graded is None)
@@ -102,7 +109,11 @@ class Dispatcher:
         self.trouble[name] = trouble
 
     def _watch(self) -> None:
+        threads = 0
         while not self._stopped.is_set():
+            while threads < self.workers.jobs:  # a cluster can grow
+                threading.Thread(target=self._work, daemon=True).start()
+                threads += 1
             try:
                 self.scan()
             except Exception:
@@ -125,14 +136,15 @@ class Dispatcher:
             self.queue.done(ticket)
 
     def _grade(self, ticket: Ticket) -> bool:
-        run = copy.copy(self._run(ticket.assignment))
-        pending = run.attempts().filter(id=ticket.attempt, pending=True)
-        if not pending.exists():  # another run was first, or the student was dropped
-            return not Attempt.objects.filter(id=ticket.attempt, pending=True).exists()
-        if not ticket.awaited and (asked := Regrade.objects.filter(assignment=ticket.assignment).first()):
-            run.author = Author(asked.by, asked.why) if ticket.attempt not in self._faults else SERVICE
+        """Whether it is done with."""
+        run, left = copy.copy(self._run(ticket.assignment)), pending().filter(id=ticket.attempt)
+        if not left.exists():  # `fairmark grade` was first
+            return True
+        asked = Regrade.objects.filter(assignment=ticket.assignment)
+        if not ticket.awaited and not self.is_delayed(ticket.attempt) and (last := asked.first()):
+            run.author = Author(last.by, last.why)
         run.grade([ticket.attempt])
-        return not pending.exists()
+        return not left.exists()
 
     def _settle(self, ticket: Ticket, finished: bool) -> None:
         if finished:

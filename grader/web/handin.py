@@ -60,7 +60,7 @@ def _check_rate(earlier: QuerySet[Attempt], most: int, now: datetime) -> None:
 
 
 def _is_same(attempt: Attempt, work: Work) -> bool:
-    return attempt.files.keys() == work.files.keys() and read_work(attempt.id).files == work.files
+    return attempt.files.keys() == work.files.keys() and read_work(attempt.pk).files == work.files
 
 
 def hand_in(
@@ -87,7 +87,7 @@ def hand_in(
             raise Refused(403, reason)
         _check_rate(earlier, service.attempts_per_hour, received)
         attempt = record_upload(book, student, work, received)
-    service.dispatcher.queue.add([Ticket(attempt.id, book.name, student, awaited=True)])
+    service.dispatcher.queue.add([Ticket(attempt.pk, book.name, student, awaited=True)])
     return attempt, True
 
 
@@ -103,7 +103,7 @@ class Receipt:
     @cached_property
     def public(self) -> Standing:
         """The student's view of this attempt, less hidden tests and every mark."""
-        full = for_student(standing(self.book, self.attempt.student_id, self.attempt.id))
+        full = for_student(standing(self.book, self.attempt.student_id, self.attempt.pk))
         questions = tuple(
             replace(part, auto_marks=0 * part.auto_marks, entered=None, written=(), tests=public)
             for part in full.questions
@@ -133,7 +133,7 @@ class Receipt:
     @cached_property
     def missing(self) -> list[str]:
         """Each attempt stands alone, so a student must hear at once that one lacks a file."""
-        work = read_work(self.attempt.id)
+        work = read_work(self.attempt.pk)
         layout = arrange(self.book.assignment, work)
         answers = (
             f"There is no written answer to {question.id}: expected {' or '.join(question.answers)}."

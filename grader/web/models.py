@@ -18,6 +18,7 @@ class Account(AbstractBaseUser):
     name = models.TextField()
     role = models.TextField(choices=Role)
     student = models.OneToOneField(Student, models.PROTECT, null=True)
+    student_id: str | None
     disabled = models.BooleanField(default=False)
 
     USERNAME_FIELD = "username"

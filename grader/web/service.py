@@ -36,5 +36,5 @@ class Service:
 class Request(HttpRequest):
     """A request that `access` has let through."""
 
-    user: Account  # type: ignore[assignment]
+    user: Account
     service: Service

@@ -1,17 +1,19 @@
 """What an instructor looks at: the class, the review queue, one student, and the log."""
 
 import copy
+from typing import Any
 
 from django.http import Http404, HttpResponse
 
 from grader.gradebook.book import Book
 from grader.gradebook.downloads import unassigned
-from grader.gradebook.models import Attempt, Change, Mark
+from grader.gradebook.models import Change, Mark
 from grader.gradebook.moves import moves
 from grader.gradebook.standings import TOTAL, standing, standings, standings_of
 from grader.judge.scoring import Status
 from grader.reports.summary import Summary, attention
 from grader.web import offerings
+from grader.web.dispatch import pending
 from grader.web.handin import attempts_of
 from grader.web.marking import needs_marker
 from grader.web.models import Regrade
@@ -20,7 +22,7 @@ from grader.web.service import Request
 from grader.web.views.common import paged, show
 
 
-def show_assignment(request: Request, template: str, book: Book, **values: object) -> HttpResponse:
+def show_assignment(request: Request, template: str, book: Book, **values: Any) -> HttpResponse:
     """With what the heading of each of an assignment's pages says."""
     service = request.service
     troubles = (service.shelf.problems.get(book.name), book.fault, service.dispatcher.trouble.get(book.name))
@@ -29,7 +31,7 @@ def show_assignment(request: Request, template: str, book: Book, **values: objec
         template,
         book=book,
         offering=offerings.offering(book.name),
-        waiting=Attempt.objects.filter(assignment=book.name, pending=True).count(),
+        waiting=pending().filter(assignment=book.name).count(),
         troubles=list(dict.fromkeys(filter(None, troubles))),
         **values,
     )
@@ -47,7 +49,7 @@ def dashboard(request: Request, book: Book) -> HttpResponse:
 
 def review(request: Request, book: Book) -> HttpResponse:
     """Work that only waits its turn needs nobody, so it is left out."""
-    unseen = Attempt.objects.filter(assignment=book.name, pending=True, graded=None, fault="")
+    unseen = pending().filter(assignment=book.name, graded=None, fault="")
     queued = set(unseen.values_list("id", flat=True))
     flagged = [s for s in standings(book, detail=False) if s.attempt not in queued and any(attention(s))]
     flagged.sort(key=lambda each: each.status is not Status.NEEDS_REVIEW)
@@ -63,7 +65,7 @@ def student(request: Request, book: Book, student: str) -> HttpResponse:
     attempts, counted = list(attempts_of(book, student).reverse()), standing(book, student)
     viewed = counted
     if asked := request.GET.get("attempt"):
-        if asked not in (str(attempt.id) for attempt in attempts):
+        if asked not in (str(attempt.pk) for attempt in attempts):
             raise Http404
         viewed = standing(book, student, int(asked))
     script, withheld = Script(book, viewed), offerings.withheld(book, student=student).get(student)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.http import HttpResponse
 
 from grader.errors import FairmarkError
@@ -12,6 +12,7 @@ from grader.gradebook.book import Book
 from grader.gradebook.models import Attempt, Student
 from grader.gradebook.standings import standing
 from grader.web import offerings
+from grader.web.dispatch import pending
 from grader.web.models import Offering, Role
 from grader.web.service import Request
 from grader.web.views.common import show
@@ -47,15 +48,14 @@ def home(request: Request) -> HttpResponse:
         )
         cards = [_card(book, str(request.user.student_id)) for book in _books(request, list(released))]
         return show(request, "home_student", cards=cards)
-    counts = Attempt.objects.values_list("assignment").annotate(
-        students=Count("student", distinct=True), waiting=Count("id", filter=Q(pending=True))
-    )
+    handed_in = Attempt.objects.values_list("assignment").annotate(Count("student", distinct=True))
     books = _books(request, shelf.course.names)
     return show(
         request,
         "home_staff",
         books=[(book, offerings.offering(book.name)) for book in books],
-        counts={name: (students, waiting) for name, students, waiting in counts},
+        handed_in=dict(handed_in),
+        waiting=dict(pending().values_list("assignment").annotate(Count("id"))),
         problems=list(dict.fromkeys(shelf.problems.values())),
         has_roster=Student.objects.filter(enrolled=True).exists(),
     )

@@ -121,5 +121,5 @@ def file(request: Request, book: Book, handle: str, digest: str) -> HttpResponse
     for attempt in attempts_of(book, marking.pile(book, False).get(handle, "")):
         for path in (path for path, stored in attempt.files.items() if stored == digest):
             name = file_name(book, path, offering(book.name).anonymous)
-            return download(name, read_work(attempt.id).files[path])
+            return download(name, read_work(attempt.pk).files[path])
     raise Http404

@@ -1,5 +1,6 @@
 """A student's pages and the API. Each starts from the student who is asking, and takes no student's id."""
 
+import math
 from collections.abc import Iterator
 from textwrap import indent
 
@@ -41,6 +42,13 @@ def _receipt(request: Request, attempt: int) -> Receipt:
     return Receipt(request.service.shelf.book(own.assignment_id), own)
 
 
+def _pause(request: Request, receipt: Receipt) -> float:
+    """Seconds until it is worth asking again. A whole class that asked often would slow its own grading."""
+    ahead = request.service.dispatcher.queue.ahead_of(receipt.attempt.pk) or 0
+    waited = (timezone.now() - receipt.received).total_seconds()
+    return min(0.1 + max(ahead / 10, waited / 5), 15)
+
+
 def assignment(request: Request, book: Book) -> HttpResponse:
     me = _me(request)
     published = offerings.is_published(book, me)
@@ -71,7 +79,7 @@ def submit(request: Request, book: Book) -> HttpResponse:
     attempt, is_new = hand_in(request.service, book, _me(request), uploads)
     if not is_new:
         messages.info(request, UNCHANGED)
-    return redirect("receipt", attempt.id)
+    return redirect("receipt", attempt.pk)
 
 
 def receipt(request: Request, attempt: int) -> HttpResponse:
@@ -79,8 +87,8 @@ def receipt(request: Request, attempt: int) -> HttpResponse:
     dispatcher = request.service.dispatcher
     ahead, is_delayed = dispatcher.queue.ahead_of(attempt), dispatcher.is_delayed(attempt)
     response = show(request, "receipt", book=found.book, receipt=found, ahead=ahead, is_delayed=is_delayed)
-    if found.is_waiting:  # the longer the wait, the less often a whole class asks
-        response["Refresh"] = min(1 + int((timezone.now() - found.received).total_seconds()) // 4, 15)
+    if found.is_waiting:
+        response["Refresh"] = math.ceil(_pause(request, found))
     return response
 
 
@@ -95,11 +103,11 @@ def files(request: Request, attempt: int) -> HttpResponse:
 def _answer(request: Request, receipt: Receipt, status: int = 200, **more: object) -> JsonResponse:
     attempt = receipt.attempt
     values = {
-        "receipt": attempt.id,
+        "receipt": attempt.pk,
         "received": receipt.received.isoformat(),
         "hash": attempt.work,
         "files": attempt.files,
-        "url": request.service.address.site + reverse("receipt", args=[attempt.id]),
+        "url": request.service.address.site + reverse("receipt", args=[attempt.pk]),
     }
     return JsonResponse(values | more, status=status)
 
@@ -110,7 +118,7 @@ def api_submit(request: Request, book: Book) -> JsonResponse:
     found = Receipt(book, attempt)
     lines = [
         f"Handed in {book.name} for {request.user.name}." if is_new else UNCHANGED,
-        f"Receipt   {attempt.id}, at {request.service.address.site}{reverse('receipt', args=[attempt.id])}",
+        f"Receipt   {attempt.pk}, at {request.service.address.site}{reverse('receipt', args=[attempt.pk])}",
         f"Received  {moment(found.received)}",
         f"Hash      {attempt.work}",
         f"Files     {', '.join(sorted(attempt.files))}",
@@ -137,7 +145,7 @@ def api_receipt(request: Request, attempt: int) -> JsonResponse:
     """Public results only, even after marks are published: a CI log may be open to others."""
     found = _receipt(request, attempt)
     if found.is_waiting:
-        return _answer(request, found, state="waiting")
+        return _answer(request, found, state="waiting", pause=_pause(request, found))
     passed, total = found.counts
     return _answer(
         request,

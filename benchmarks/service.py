@@ -1,0 +1,208 @@
+"""The service under load, on loopback, with invented classes.
+
+    python benchmarks/service.py [idle] [burst] [pages] [--students N] [--sizes N ...]
+
+idle: from sending a one-function submission to holding its result, as `fairmark submit` does it.
+burst: a class submits within half a minute and waits for its results, just after one student has used up all
+their attempts on code that never returns. The clients share the machine with the server.
+pages: each staff page, for the classes of scale.py, with half of the written answers marked.
+
+The exit code is 1 if a target is missed.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir, contextmanager
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from urllib.request import ProxyHandler, Request, build_opener
+
+import scale_class
+from one_function import CASES, RIGHT, a_class
+
+from grader.commands.options import open_book
+from grader.files import write_folder
+from grader.release.submit import Client
+from grader.web.config import Address, configure
+
+CLI = [sys.executable, str(Path(__file__).resolve().parent.parent / "cli.py")]
+TARGET = 1.0  # seconds, for all three
+BURST_SECONDS = 30
+HOG_ATTEMPTS = 20
+TESTS = """import pytest
+@pytest.mark.question("q1")
+@pytest.mark.parametrize(("square", "expected"), {})
+def test_is_latin(student, square, expected):
+    assert student.load("toy").is_latin(square) is expected
+"""
+TOY = {
+    "course.yaml": "title: Load",
+    "reference/toy/assignment.yaml": "{title: Toy, files: [toy.py], questions: [{id: q1, marks: 20}]}",
+    "reference/toy/toy.py": RIGHT,
+    "reference/toy/test_public.py": TESTS.format(CASES[:10]),
+    "tests_hidden/toy/test_toy.py": TESTS.format(CASES[10:]),
+}
+
+
+@contextmanager
+def scratch_course() -> Iterator[None]:
+    with TemporaryDirectory() as folder, chdir(folder):
+        configure(Path(folder, ".fairmark"), Address())
+        yield
+
+
+@contextmanager
+def serving() -> Iterator[str]:
+    with subprocess.Popen([*CLI, "serve", "--port=0"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield next(found[1] for line in server.stdout or () if (found := re.search(r" at (\S+)/ ", line)))
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def toy_service(students: int) -> Iterator[list[Client]]:
+    """A client for each student, on a server that has graded something already."""
+    with scratch_course():
+        from django.utils import timezone
+
+        from grader.gradebook.models import Student
+        from grader.gradebook.students import enrol
+        from grader.intake.roster import Member
+        from grader.web import accounts, offerings
+
+        write_folder(Path(), {path: text.encode() for path, text in TOY.items()})
+        enrol([Member(f"s{n}", f"Student {n}") for n in range(students + 1)], scale_class.AUTHOR)
+        offerings.update(open_book(Path(), "toy"), scale_class.AUTHOR, released=timezone.now())
+        tokens = [
+            accounts.make_token(each, "load") for each in accounts.student_accounts(Student.objects.all())
+        ]
+        with serving() as url:
+            first, *clients = (Client(url, token) for token in tokens)
+            hand_in(first, RIGHT.encode())
+            time.sleep(3)  # for the other workers to start
+            yield clients
+
+
+def hand_in(client: Client, code: bytes) -> tuple[float, float, bool | None]:
+    """Seconds to the receipt and to the result, and whether it passed."""
+    start = time.perf_counter()
+    receipt = client.send("toy", "toy.py", code)["receipt"]
+    acknowledged = time.perf_counter() - start
+    result = client.result(receipt, 600)
+    return acknowledged, time.perf_counter() - start, result["passed"] if result else None
+
+
+def row(title: str, seconds: list[float]) -> float:
+    """Prints the figures, and returns the 95th percentile."""
+    most = sorted(seconds)[-1 - len(seconds) // 20]
+    print(f"{title:36}median {median(seconds):6.3f} s   95% {most:6.3f} s   worst {max(seconds):6.3f} s")
+    return most
+
+
+def idle() -> bool:
+    with toy_service(20) as clients:
+        runs = list(map(hand_in, clients, a_class(20)[0]))
+    return row("Idle: result", [run[1] for run in runs]) <= TARGET
+
+
+def burst(students: int) -> bool:
+    codes, marks = a_class(students)
+    with toy_service(students + 1) as (hog, *clients), ThreadPoolExecutor(students) as pool:
+        for n in range(HOG_ATTEMPTS):
+            hog.send("toy", "toy.py", f"def is_latin(square):\n    while {n + 1}: pass\n".encode())
+        start, futures = time.perf_counter(), []
+        for n, (client, code) in enumerate(zip(clients, codes, strict=True)):
+            time.sleep(max(0, start + BURST_SECONDS * n / 500 - time.perf_counter()))
+            futures.append(pool.submit(hand_in, client, code))
+        sent = time.perf_counter() - start
+        runs = [future.result() for future in futures]
+        finished = time.perf_counter() - start
+    lost = sum(passed is not (mark == 20) for (_, _, passed), mark in zip(runs, marks, strict=True))
+    print(f"Burst: {students} sent in {sent:.0f} s, all graded in {finished:.0f} s, {lost} lost or misjudged")
+    most = row("Burst: receipt", [run[0] for run in runs])
+    row("Burst: result", [run[1] for run in runs])
+    return most <= TARGET and not lost
+
+
+def staffed_class(size: int) -> str:
+    """Returns an instructor's cookie."""
+    from django.conf import settings
+    from django.test import Client as Browser
+
+    from grader.web.accounts import new_account
+
+    scale_class.make(size)
+    header, *rows = Path("marks.csv").read_text().splitlines(keepends=True)
+    Path("marks.csv").write_text("".join([header, *rows[: len(rows) // 2]]))
+    subprocess.run([*CLI, "roster", "roster.csv"], check=True, capture_output=True)
+    scale_class.intake()
+    scale_class.judge()
+    subprocess.run([*CLI, "marks", "squares", "marks.csv"], check=True, capture_output=True)
+    (account := new_account("staff", "Staff", "instructor")).save()
+    (browser := Browser()).force_login(account)
+    return f"{settings.SESSION_COOKIE_NAME}={browser.cookies[settings.SESSION_COOKIE_NAME].value}"
+
+
+PAGES = {
+    "Home": "/",
+    "Dashboard": "/class/squares/",
+    "Dashboard, searched": "/class/squares/?q=student+2",
+    "Review queue": "/class/squares/review/",
+    "Manage": "/class/squares/manage/",
+    "Log": "/class/squares/log/",
+    "One student": "/class/squares/students/s1001/",
+    "People": "/people/",
+    "Questions to mark": "/marking/squares/",
+    "One question's students": "/marking/squares/q1/",
+    "Next unmarked, and its page": "/marking/squares/q1/next/",
+}
+
+
+def load_time(url: str, cookie: str) -> float:
+    start = time.perf_counter()
+    with build_opener(ProxyHandler({})).open(Request(url, headers={"Cookie": cookie})) as page:
+        if b"Sign out" not in page.read():
+            sys.exit(f"{url} was not shown.")
+    return time.perf_counter() - start
+
+
+def pages(sizes: list[int]) -> bool:
+    times: dict[str, list[float]] = {title: [] for title in PAGES}
+    for size in sizes:
+        with scratch_course():
+            cookie = staffed_class(size)
+            with serving() as url:
+                for title, path in PAGES.items():
+                    times[title].append(median(load_time(url + path, cookie) for _ in range(3)))
+    print(f"{'Page, in seconds, by students':36}" + "".join(f"{size:8,}" for size in sizes))
+    for title, seconds in times.items():
+        print(f"{title:36}" + "".join(f"{each:8.3f}" for each in seconds))
+    return max(map(max, times.values())) <= TARGET
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=["idle", "burst", "pages"])
+    parser.add_argument("--students", type=int, default=500)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[30, 300, 3000])
+    given = parser.parse_args()
+    for name in ("FAIRMARK_HOME", "FAIRMARK_DATABASE_URL"):
+        os.environ.pop(name, None)
+    parts = {"idle": idle, "burst": lambda: burst(given.students), "pages": lambda: pages(given.sizes)}
+    if unknown := set(given.parts) - parts.keys():
+        parser.error(f"choose among {', '.join(parts)}, not {', '.join(unknown)}")
+    missed = [part for part in given.parts if not parts[part]()]
+    print(f"Missed: {', '.join(missed)}." if missed else "Every target is met.")
+    return bool(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
