@@ -1,5 +1,8 @@
 """The command line. Each module here is a thin front, and imports what is heavy only when it runs."""
 
+import atexit
+import gc
+import io
 import sys
 from importlib import import_module
 from pkgutil import iter_modules
@@ -11,6 +14,10 @@ from grader.text import printable
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # importing Django and pytest makes many objects, and no garbage
+    atexit.register(gc.freeze)  # nor is there any use in collecting at exit
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name need not fit the terminal's encoding
     app = typer.Typer(
         help="Hand out programming assignments, and grade them fairly.",
         no_args_is_help=True,

@@ -79,6 +79,7 @@ class Supervisor:
         self.server = Server(Loader(setup))
         self.template: Any = None
         self.child: Child | None = None
+        self.finished: set[tuple[str, int] | None] = set()  # statements that an earlier load got past
 
     def start(self) -> tuple[str, Any]:
         self.scratch.fill()
@@ -113,12 +114,14 @@ class Supervisor:
             step, essential = None, True
             try:
                 while not isinstance(message := wire.decode(clock.wait()), bytes):
+                    self.finished.add(step)
                     (module, index), essential = message
                     step = (str(module), int(index))
                     used = spent + clock.cpu + clock.slept
                     if used > ceiling:
                         raise Stopped("timeout", "took too long to load")
                     brief = DEMO_SECONDS if used < DEMO_TOTAL else LATER_DEMO_SECONDS
+                    brief = 4 * DEMO_SECONDS if step in self.finished else brief
                     clock.allow(*((full, _patience(full)) if essential else (brief, brief)))
                 return message
             except (Stopped, wire.WireError, TypeError, ValueError, OverflowError) as error:
