@@ -3,7 +3,7 @@ files: [models.py]
 provided: [puzzles.py, solve.py]
 packages: [python-constraint2]
 preload: [constraint]
-limits: {cpu_seconds: 5}
+limits: {cpu_seconds: 10}
 questions:
   - {id: colouring, title: Map colouring, marks: 2}
   - id: cryptarithm

@@ -9,7 +9,7 @@ import probes
 import puzzles
 
 MOST_SOLUTIONS = 100
-MOST_GUESSES = 100_000
+MOST_GUESSES = 20_000
 PUZZLES: dict[str, tuple[Any, ...]] = {
     "colouring": puzzles.MAP,
     "cryptarithm": puzzles.MONEY,
@@ -34,7 +34,7 @@ def show_guesses() -> None:
 
 
 def show_solutions(name: str) -> None:
-    problem = getattr(models, name.removesuffix("_variant"))(*PUZZLES[name])
+    problem = probes.checked(getattr(models, name.removesuffix("_variant"))(*PUZZLES[name]))
     found = list(islice(problem.getSolutionIter(), MOST_SOLUTIONS + 1))
     for solution in found[:MOST_SOLUTIONS]:
         print(", ".join(sorted(f"{variable} = {value}" for variable, value in solution.items())))

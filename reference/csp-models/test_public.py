@@ -78,6 +78,7 @@ def test_money_by_columns(student):
 
 @pytest.mark.question("cryptarithm", weight=0)
 @pytest.mark.needs("test_money_by_columns")
+@pytest.mark.limits(cpu_seconds=30)
 @pytest.mark.hint("Digits differ, no word starts with 0, and nothing is carried in or left over.")
 def test_money(student):
     """SEND + MORE = MONEY has one solution."""

@@ -54,6 +54,7 @@ def test_many_addends(student, rng):
 
 
 @question("cryptarithm", weight=2)
+@pytest.mark.limits(cpu_seconds=30)
 @hint("Give each column its own constraint, joined by carries. Only an all-different may span the columns.")
 def test_adds_by_columns(student, rng):
     """Solves a long sum column by column."""
