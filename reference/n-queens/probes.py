@@ -84,7 +84,7 @@ def filed_constraints(notebook: ModuleType, n: int) -> list[list[Any]]:
     cases = list(product(range(n), repeat=2))
 
     def table(rule: Any) -> Any:
-        symbols = getattr(rule, "free_symbols", set())
+        symbols: set[Any] = getattr(rule, "free_symbols", set())
         if len(symbols) != 2 or not symbols <= columns.keys():
             return None
         pair = sorted(symbols, key=columns.__getitem__)

@@ -48,7 +48,7 @@ def displayBoard(locations: Iterable[tuple[int, int]], size: int) -> None:
     plt.show()
 
 
-class Constraint(Function, Boolean):
+class Constraint(Function, Boolean):  # type: ignore[misc]
     """A relation that is not decided yet. It is truthy, hashable, and equal to neither True nor False."""
 
     _relation: Basic
@@ -57,7 +57,7 @@ class Constraint(Function, Boolean):
     @classmethod
     def of(cls, relation: Basic, terms: Terms) -> "Constraint":
         # Not cls(...): sympy's cache would make one object of two constraints that share a name and symbols.
-        made = Basic.__new__(cls, *[term for term in terms.values() if type(term) is not int])
+        made: Constraint = Basic.__new__(cls, *[term for term in terms.values() if type(term) is not int])
         made._relation, made._terms = relation, terms
         return made
 
@@ -177,8 +177,8 @@ def _compiled(relation: Basic) -> tuple[Callable[[Terms], Any], list[set[Symbol]
 def _evaluator(expr: Basic) -> Callable[[Terms], Any]:
     if isinstance(expr, Symbol):
         return operator.itemgetter(expr)
-    if isinstance(expr, sympy.Integer):
-        number = int(expr)
+    if isinstance(expr, sympy.Rational):
+        number = int(expr) if expr.is_Integer else Fraction(expr.p, expr.q)
         return lambda terms: number
     if type(expr) not in _OPERATIONS:
         raise _NeedsSympy

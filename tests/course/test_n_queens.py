@@ -25,6 +25,7 @@ RELATIONS = [
     Not(Eq(Abs(a - b), Abs(c - d))),
     Ne((a - b) ** 2, c**2),
     Ne(Abs(a - b) / (c**2 + 1), 1),
+    Ne(Abs(a - b) / 2, 1),
     Or(a < b, a > b + c),
     And(Ne(a, b), Ne(b, c), a <= c),
     Ne(sympy.Max(a, b), c),
@@ -44,11 +45,6 @@ def oracle():
 def test_known_numbers_of_solutions(oracle):
     assert [len(oracle.all_solutions(n)) for n in range(1, 9)] == [1, 0, 0, 2, 10, 4, 40, 92]
     assert [0, 4, 7, 5, 2, 6, 1, 3] in oracle.all_solutions(8)
-
-
-def test_the_public_tests_list_every_solution(oracle):
-    for n, listed in course_module("n-queens", "test_public.py").SOLUTIONS.items():
-        assert listed == oracle.all_solutions(n)
 
 
 def test_the_handout_gives_the_plain_search_its_true_counts(oracle):

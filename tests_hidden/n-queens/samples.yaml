@@ -10,7 +10,7 @@
   remove: [n_queens.ipynb]
   expect: {heuristics: 2}
 - name: five-times-slower
-  about: Does all of its work five times over.
+  about: Its CSP does all of its work five times over.
   edits:
     - file: n_queens.ipynb
       append: |
@@ -19,7 +19,6 @@
 
         for method in "__init__", "is_complete", "is_consistent":
             setattr(NQueensCSP, method, five_times(getattr(NQueensCSP, method)))
-        select, order_values = five_times(select), five_times(order_values)
 - name: assigns-then-checks
   about: One assignment, changed in place before each check, with the middle rows first.
   edits:
@@ -86,11 +85,13 @@
     - {file: n_queens.ipynb, old: "board = NQueensCSP(7)", new: "num_queens = 8\nboard = NQueensCSP(num_queens)"}
   expect: {search: 2.75, heuristics: 0}
   hint: not from a global
-- name: skips-row-zero
-  about: Takes the value 0 for no value.
+- name: gives-up-half-way
+  about: With no value left, returns the queens so far, and not None.
   edits:
-    - {file: n_queens.ipynb, old: "if csp.is_consistent(var, value, assignment) and (", new: "if value and csp.is_consistent(var, value, assignment) and ("}
-  expect: {search: 0, heuristics: 0}
+    - {file: n_queens.ipynb, old: "if solution is not None:", new: "if csp.is_complete(solution):"}
+    - {file: n_queens.ipynb, old: "    return None\n", new: "    return assignment\n"}
+  expect: {search: 4.5}
+  hint: not the assignment so far
 - name: no-csp
   about: The generators and the search are right, but there is no NQueensCSP.
   edits:
