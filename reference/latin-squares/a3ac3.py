@@ -1,0 +1,113 @@
+"""Bonus: arc consistency, by AC-3, in the initial state and after each assignment."""
+
+from dataclasses import dataclass
+
+Square = list[list[int]]  # rows of 1..N, with 0 for a blank
+Cell = tuple[int, int]  # (row, column), from 0
+Action = tuple[Cell, int]  # any other shape is fine too
+
+
+@dataclass
+class Variable:
+    value: int | None  # None until it is assigned
+    domain: set[int]  # the values that it may take; empty once it is assigned
+
+
+@dataclass
+class State:
+    variables: dict[Cell, Variable]
+    consistent: bool = True  # False once an unassigned variable has an empty domain
+
+
+class Problem:
+    def __init__(self, square: Square) -> None:
+        """The problem of completing this square."""
+        # BEGIN SOLUTION
+        self.square = square
+        values = set(range(1, len(square) + 1))
+        row_lacks = [values.difference(row) for row in square]
+        column_lacks = [values.difference(column) for column in zip(*square, strict=True)]
+        blanks = [(r, c) for r, row in enumerate(square) for c, given in enumerate(row) if not given]
+        self.domains = {(r, c): row_lacks[r] & column_lacks[c] for r, c in blanks}
+        rows: list[set[Cell]] = [set() for _ in square]
+        columns: list[set[Cell]] = [set() for _ in square]
+        for r, c in blanks:
+            rows[r].add((r, c))
+            columns[c].add((r, c))
+        self.neighbours = {(r, c): sorted(rows[r] ^ columns[c]) for r, c in blanks}
+        self.trouble = dict.fromkeys(blanks, 1)  # grows with each dead end that a variable has a part in
+        # END SOLUTION
+
+    def initial_state(self) -> State:
+        """The state in which the domains agree with the givens, and every arc is consistent."""
+        # BEGIN SOLUTION
+        variables = {cell: Variable(None, domain) for cell, domain in self.domains.items()}
+        queue = [(cell, min(domain)) for cell, domain in self.domains.items() if len(domain) == 1]
+        return State(variables, all(self.domains.values()) and self.ac3(variables, queue))
+        # END SOLUTION
+
+    def is_goal(self, state: State) -> bool:
+        """Whether every variable is assigned."""
+        # BEGIN SOLUTION
+        return all(variable.value for variable in state.variables.values())
+        # END SOLUTION
+
+    def actions(self, state: State) -> list[Action]:
+        """One action for each value in the domain of an unassigned variable; none if inconsistent."""
+        # BEGIN SOLUTION
+        variables = state.variables
+        if not state.consistent or self.is_goal(state):
+            return []
+        cell = self.select(variables)
+        rivals = [variables[neighbour].domain for neighbour in self.neighbours[cell]]
+        least_constraining_first = sorted(variables[cell].domain, key=lambda v: sum(v in d for d in rivals))
+        return [(cell, value) for value in least_constraining_first]
+        # END SOLUTION
+
+    def result(self, state: State, action: Action) -> State:
+        """A new state, with one more variable assigned and AC-3 run. `state` is left as it was."""
+        # BEGIN SOLUTION
+        cell, value = action
+        variables = state.variables | {cell: Variable(value, set())}
+        return State(variables, self.ac3(variables, [action]))
+        # END SOLUTION
+
+    def square_of(self, state: State) -> Square:
+        """The grid so far, with 0 for each blank that is left."""
+        # BEGIN SOLUTION
+        grid = [list(row) for row in self.square]
+        for (r, c), variable in state.variables.items():
+            grid[r][c] = variable.value or 0
+        return grid
+        # END SOLUTION
+
+    # BEGIN SOLUTION
+    # SKELETON: # Add any methods that you need.
+    def select(self, variables: dict[Cell, Variable]) -> Cell:
+        """The open choice with the fewest values for the trouble that it has caused; forced ones wait."""
+        choices = [cell for cell, variable in variables.items() if len(variable.domain) > 1]
+        if choices:
+            return min(choices, key=lambda cell: len(variables[cell].domain) / self.trouble[cell])
+        return next(cell for cell, variable in variables.items() if variable.domain)
+
+    def ac3(self, variables: dict[Cell, Variable], queue: list[Action]) -> bool:
+        """Revise arcs until none changes (True) or a domain is empty (False).
+
+        Under "differs from", a value loses its support only when it is all that a neighbour has left. So the
+        queue holds the cells that are down to one value, and each stands for all the arcs into that cell.
+        """
+        while queue:
+            cell, value = queue.pop()
+            for neighbour in self.neighbours[cell]:
+                if value in variables[neighbour].domain:
+                    domain = variables[neighbour].domain - {value}
+                    variables[neighbour] = Variable(None, domain)  # a new one: states share them
+                    if not domain:
+                        self.trouble[cell] += 1
+                        self.trouble[neighbour] += 1
+                        return False
+                    if len(domain) == 1:
+                        queue.append((neighbour, min(domain)))
+        return True
+
+    # END SOLUTION

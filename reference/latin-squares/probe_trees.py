@@ -1,0 +1,79 @@
+"""For the tests: walking a search tree, without looking inside its states."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+# A tree is the tuple of its subtrees, or one of these leaves.
+Tree = tuple["Tree", ...] | str
+GOAL = "goal"
+TOO_DEEP = "too deep"  # it has actions, though there has been an action for every blank
+UNSEEN = "unseen"  # the walk ran out of nodes before it came here
+MOST_ACTIONS = 2000
+
+
+class Search(NamedTuple):
+    """A problem's three methods, and its first state."""
+
+    is_goal: Callable[[Any], Any]
+    actions: Callable[[Any], Any]
+    result: Callable[[Any, Any], Any]
+    first: Any
+
+    def offered(self, state: Any) -> list[Any]:
+        return list(islice(self.actions(state), MOST_ACTIONS))
+
+
+def blanks_in(square: list[list[int]]) -> list[tuple[int, int]]:
+    return [(r, c) for r, row in enumerate(square) for c, value in enumerate(row) if not value]
+
+
+def walk(search: Search, state: Any, depth: int, nodes: int) -> Tree:
+    """The tree below a state, `depth` deep at most. The calls come in the order of a depth-first search."""
+
+    def below(state: Any, depth: int) -> Tree:
+        nonlocal nodes
+        if search.is_goal(state):
+            return GOAL
+        if nodes <= 0:
+            return UNSEEN
+        actions = search.offered(state)
+        if actions and not depth:
+            return TOO_DEEP
+        nodes -= len(actions)
+        children = [search.result(state, action) for action in actions]
+        return tuple(sorted((below(child, depth - 1) for child in children), key=repr))
+
+    return below(state, depth)
+
+
+def depths(tree: Tree, leaf: Tree = GOAL, depth: int = 0) -> Iterator[int]:
+    """The depth of each leaf of this kind."""
+    if tree == leaf:
+        yield depth
+    elif isinstance(tree, tuple):
+        for subtree in tree:
+            yield from depths(subtree, leaf, depth + 1)
+
+
+def size(tree: Tree) -> int:
+    return 1 + sum(map(size, tree)) if isinstance(tree, tuple) else 1
+
+
+def changes_parent(start: Callable[[], Search], depth: int, nodes: int) -> bool:
+    """Whether `result` hands back its input, or leaves the first state with another subtree."""
+
+    def outline(search: Search) -> object:
+        """What no order of the blanks affects: the goals, and the height."""
+        try:
+            tree = walk(search, search.first, depth, nodes)
+        except Exception as error:
+            return type(error)
+        return sorted(depths(tree)), max([*depths(tree), *depths(tree, ())], default=None)
+
+    control = start()
+    control.offered(control.first)  # so that only `result` is blamed
+    before = outline(control)
+    search = start()
+    children = [search.result(search.first, action) for action in search.offered(search.first)]
+    return any(child is search.first for child in children) or outline(search) != before

@@ -1,0 +1,44 @@
+"""Question 2: the same search, with a state made of variables and their domains."""
+
+from dataclasses import dataclass
+
+Square = list[list[int]]  # rows of 1..N, with 0 for a blank
+Cell = tuple[int, int]  # (row, column), from 0
+Action = tuple[Cell, int]  # any other shape is fine too
+
+
+@dataclass
+class Variable:
+    value: int | None  # None until it is assigned
+    domain: set[int]  # the values that it may take; empty once it is assigned
+
+
+@dataclass
+class State:
+    variables: dict[Cell, Variable]
+
+
+class Problem:
+    def __init__(self, square: Square) -> None:
+        """The problem of completing this square."""
+        raise NotImplementedError
+
+    def initial_state(self) -> State:
+        """The state in which each blank is an unassigned variable, with all of 1..N as its domain."""
+        raise NotImplementedError
+
+    def is_goal(self, state: State) -> bool:
+        """Whether every row and every column holds each of 1..N once."""
+        raise NotImplementedError
+
+    def actions(self, state: State) -> list[Action]:
+        """One action for each value in the domain of an unassigned variable; none if all are assigned."""
+        raise NotImplementedError
+
+    def result(self, state: State, action: Action) -> State:
+        """A new state, with one more variable assigned. `state` is left as it was."""
+        raise NotImplementedError
+
+    def square_of(self, state: State) -> Square:
+        """The grid so far, with 0 for each blank that is left."""
+        raise NotImplementedError

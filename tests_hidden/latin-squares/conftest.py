@@ -1,0 +1,3 @@
+from test_public import solver
+
+__all__ = ["solver"]

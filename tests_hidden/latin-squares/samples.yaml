@@ -1,0 +1,109 @@
+# Right answers
+- name: one-hierarchy
+  about: Subclasses, givens as variables, a random blank, generators of actions, and AC-3 as in the textbook.
+- name: every-blank
+  about: Offers the actions of every blank at once.
+  edits:
+    - {file: a3q1.py, old: "for r, row in enumerate(state):\n            if 0 in row:\n                return [(r, row.index(0), value) for value in self.values]\n        return []", new: "return [(r, c, v) for r, row in enumerate(state) for c, x in enumerate(row) if not x for v in self.values]"}
+    - {file: a3q2.py, old: &one-blank "for cell, variable in state.variables.items():\n            if variable.value is None:\n                return [(cell, value) for value in sorted(variable.domain)]\n        return []", new: &every-blank "return [(cell, v) for cell, variable in state.variables.items() for v in variable.domain]"}
+    - {file: a3q3.py, old: *one-blank, new: *every-blank}
+    - {file: a3q4.py, old: "if state.consistent and variable.value is None:\n                return [(cell, value) for value in sorted(variable.domain)]\n        return []", new: "if state.consistent:\n                yield from ((cell, value) for value in variable.domain)"}
+- name: smallest-domain-first
+  about: Fills the blank with the smallest domain, largest value first, and runs a demo at import.
+  edits:
+    - &smallest-first {file: a3q4.py, old: "for cell, variable in state.variables.items():\n            if state.consistent", new: "for cell, variable in sorted(state.variables.items(), key=lambda item: len(item[1].domain)):\n            if state.consistent"}
+    - {file: a3q4.py, old: "sorted(variable.domain)", new: "sorted(variable.domain, reverse=True)"}
+    - {file: a3q4.py, append: "\nprint(open(input('Which file? ')).read())\n"}
+- name: helper-module
+  about: "Written without the skeleton: LatinSqProblem, a file name or (square, N), numbers with '_', A3Q1.py."
+  remove: [a3q1.py]
+- name: strings-and-scripts
+  about: "Right, and written without the skeleton: State(N, square), strings, and set-up in scripts that wait for input."
+  remove: [a3ac3.py]
+  expect: {q2: review, ac3: 0}
+
+# Wrong answers
+- name: no-column-check
+  about: The goal test looks at rows only.
+  edits: [{file: a3q1.py, old: "(*state, *columns)", new: "state"}]
+  expect: {q1: 3}
+  hint: every column
+- name: sums-only
+  about: The goal test adds each line up.
+  edits: [{file: a3q1.py, old: "sorted(line) == self.values", new: "0 not in line and sum(line) == sum(self.values)"}]
+  expect: {q1: 4.2}
+  hint: Sums are not enough
+- name: blank-counts-as-a-value
+  about: The goal test counts different values, and 0 is one.
+  edits: [{file: a3q2.py, old: "set(line) == self.values", new: "len(set(line)) == len(line)"}]
+  expect: {q2: 0.92}
+  hint: no blank
+- name: too-clever
+  about: The naive search leaves out values that are in the row.
+  edits: [{file: a3q1.py, old: "for value in self.values]", new: "for value in self.values if value not in row]"}]
+  expect: {q1: 4.2}
+  hint: already in its row
+- name: aliased-lists
+  about: Written without the skeleton. Copies the list of rows, but not the rows, and claims all 56.
+  expect: {q1: 0}
+  hint: Copy whatever
+- name: never-tries-n
+  about: Domains stop at N - 1.
+  edits: [{file: a3q2.py, old: "Variable(None, set(self.values))", new: "Variable(None, set(range(1, len(self.square))))"}]
+  expect: {q2: 1.38}
+  hint: all of 1..N
+- name: domain-kept
+  about: An assigned variable keeps its domain.
+  edits: [{file: a3q2.py, old: "Variable(value, set())", new: "Variable(value, state.variables[cell].domain)"}]
+  expect: {q2: 4.15}
+  hint: empty domain
+- name: rows-restrict-only
+  about: Starting domains ignore the column.
+  edits: [{file: a3q3.py, old: "self.square[r], columns[c]", new: "self.square[r]"}]
+  expect: {q3: 0.4}
+  hint: both its row and its column
+- name: goal-test-dropped-early
+  about: Question 3 takes any full square for a goal.
+  edits: [{file: a3q3.py, old: "set(line) == self.values", new: "0 not in line"}]
+  expect: {q3: 1.1}
+  hint: every row and every column
+- name: shared-domains
+  about: Forward checking changes domains that the parent shares.
+  edits: [{file: a3q4.py, old: "variables[r, c] = Variable(None, variable.domain - {value})", new: "variable.domain.remove(value)"}]
+  expect: {q4: 0.63}
+  hint: Copy whatever
+- name: checks-rows-forward
+  about: Forward checking leaves the column alone.
+  edits: [{file: a3q4.py, old: "(r == row or c == column)", new: "r == row"}]
+  expect: {q4: 1.88}
+  hint: its row and its column
+- name: flag-ignored
+  about: An inconsistent state still has actions.
+  edits:
+    - {file: a3q4.py, old: "if state.consistent and variable", new: "if variable"}
+    - {file: a3q4.py, old: "return State(variables, consistent=False)", new: "pass"}
+    - {file: a3q4.py, old: "return State(variables)\n", new: "return State(variables, all(v.value or v.domain for v in variables.values()))\n"}
+  expect: {q4: 4.38}
+  hint: no actions
+- name: no-forward-checking
+  about: Question 4 is question 3 again.
+  edits: [{file: a3q4.py, append: "\nfrom a3q3 import Problem\n"}]
+  expect: {q4: 4.38}
+  hint: takes its value from
+- name: forward-checking-as-ac3
+  about: Hands in forward checking, smallest domain first, for the bonus.
+  edits:
+    - *smallest-first
+    - {file: a3ac3.py, append: "\nfrom a3q4 import Problem\n"}
+  expect: {ac3: 0}
+  hint: back in the queue
+- name: ac3-not-at-the-start
+  about: Runs AC-3 after assignments only.
+  edits: [{file: a3ac3.py, old: " and self.ac3(variables, queue))", new: ")"}]
+  expect: {ac3: 3.1}
+  hint: initial state too
+- name: ran-out-of-time
+  about: Leaves question 4 unfinished, and hands in no bonus.
+  edits: [{file: a3q4.py, old: "(row, column), value = action", new: "raise NotImplementedError"}]
+  remove: [a3ac3.py]
+  expect: {q4: 0, ac3: 0}
