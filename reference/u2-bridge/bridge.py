@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 Walkers = Mapping[str, int]  # each walker's name, and the minutes that they take to cross
 Position = tuple[frozenset[str], str]  # who is on the left, and the flashlight's side
+Moves = Mapping[Position, Mapping[Position, int]]  # where one crossing leads, and in how many minutes
+Estimates = Mapping[Position, float]
 
 WALKERS: Walkers = {"Bono": 1, "Edge": 2, "Adam": 5, "Larry": 10}
 DEADLINE = 17

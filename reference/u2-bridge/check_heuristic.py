@@ -1,18 +1,15 @@
 """Compare a heuristic in your u2.py with the true time to go, at every position."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from itertools import compress, product
 from math import inf
 from numbers import Real
 from typing import Any, NamedTuple
 
-from bridge import LEFT, RIGHT, Position, Walkers, command_line, in_words, position
+from bridge import LEFT, RIGHT, Estimates, Moves, Position, Walkers, command_line, in_words, position
 
 NO_HURRY = 10**9  # a deadline that rules out no crossing
-
-Moves = Mapping[Position, Mapping[Position, int]]  # where one crossing leads, and in how many minutes
-Estimates = Mapping[Position, float]
 
 
 class Verdict(NamedTuple):

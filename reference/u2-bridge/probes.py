@@ -11,11 +11,12 @@ import pickle
 from bisect import insort
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from math import inf
 from random import Random
 from typing import Any
 
-from bridge import Walkers, path, position
+from bridge import Estimates, Moves, Walkers, path, position
 
 Puzzle = tuple[Walkers, int]  # with the deadline
 View = tuple[frozenset[str], str, int]
@@ -29,9 +30,7 @@ def view(state: Any) -> View:
     return *position(state), state.time
 
 
-def _state(u2: Any, puzzle: Puzzle, seen: View, parent: Any = None) -> Any:
-    """A state, put right if the constructor is wrong."""
-    state = u2.U2State(*puzzle, *seen, parent)
+def _put_right(state: Any, puzzle: Puzzle, seen: View, parent: Any) -> Any:
     names = ("walkers", "deadline", "left", "flashlight", "time", "parent")
     for name, value in zip(names, (*puzzle, *seen, parent), strict=True):
         kept: Any = getattr(state, name, ...)
@@ -40,6 +39,11 @@ def _state(u2: Any, puzzle: Puzzle, seen: View, parent: Any = None) -> Any:
         if kept is not value and (name == "parent" or kept != value):
             object.__setattr__(state, name, value)
     return state
+
+
+def _state(u2: Any, puzzle: Puzzle, seen: View, parent: Any = None) -> Any:
+    """A state that is right even if the constructor is not."""
+    return _put_right(u2.U2State(*puzzle, *seen, parent), puzzle, seen, parent)
 
 
 def _start(u2: Any, puzzle: Puzzle) -> Any:
@@ -66,19 +70,29 @@ def _replaced(owner: Any, **members: Any) -> Iterator[None]:
 def _mended(u2: Any, puzzle: Puzzle, tables: bytes | None) -> Iterator[None]:
     """Let the tables overrule successors(), isGoal() and h."""
     own, deadline = u2.U2State.successors, puzzle[1]
-    moves, h = pickle.loads(tables) if tables else (None, None)
+    right_ones: tuple[Moves, Estimates] = pickle.loads(tables) if tables else ({}, {})
+    moves, h = right_ones
+
+    @cache
+    def prunes() -> bool:
+        """Does successors() leave out late states? The searches may count on either answer."""
+        with suppress(Exception):
+            return not list(own(_state(u2, puzzle, (frozenset(puzzle[0]), "left", deadline + 1))))
+        return True
 
     def successors(state: Any) -> list[Any]:
         right = {(*after, state.time + minutes) for after, minutes in moves[position(state)].items()}
         in_time = {seen for seen in right if seen[2] <= deadline}
-        before = view(state)
+        before, parent = view(state), state.parent
         with suppress(Exception):
             found = list(own(state))
             views = set(map(view, found))
             is_whole = in_time <= views <= right and len(views) == len(found) and view(state) == before
             if is_whole and all(_follows(child, state, puzzle) for child in found):
                 return found
-        return [_state(u2, puzzle, seen, state) for seen in sorted(in_time, key=lambda v: sorted(v[0]))]
+        _put_right(state, puzzle, before, parent)
+        wanted = sorted(in_time if prunes() else right, key=lambda seen: sorted(seen[0]))
+        return [_state(u2, puzzle, seen, state) for seen in wanted]
 
     def is_goal(state: Any) -> bool:
         return not state.left and state.time <= deadline

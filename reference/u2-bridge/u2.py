@@ -175,7 +175,7 @@ def SMAStar(initialState: U2State, memory: int) -> Result:
             index = min(best.absent, key=best.absent.__getitem__)
             tree.append(Node(successors[index], best.absent[index], best, index))
             best.absent[index] = inf
-        best.f = min(best.absent.values())
+        best.f = min(best.absent.values(), default=inf)
     return Result(None, created, expanded)
     # END SOLUTION
 

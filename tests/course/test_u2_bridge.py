@@ -14,7 +14,7 @@ BAND = {"Bono": 1, "Edge": 2, "Adam": 5, "Larry": 10}
 u2, oracle, tool, probes = (
     course_module("u2-bridge", f"{name}.py") for name in ("u2", "oracle", "check_heuristic", "probes")
 )
-FIXED = [oracle.BAND, oracle.PAIR, oracle.TRIO, oracle.ESCORTED, oracle.FIVE]
+FIXED = [oracle.BAND, oracle.PAIR, oracle.TRIO, oracle.SLOW, oracle.ESCORTED, oracle.FIVE]
 
 
 def plans(state):

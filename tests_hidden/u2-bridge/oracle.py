@@ -73,6 +73,7 @@ def random_bridge(rng, size=4):
 BAND = Bridge({"Bono": 1, "Edge": 2, "Adam": 5, "Larry": 10})
 PAIR = Bridge({"Ada": 3, "Bea": 3})
 TRIO = Bridge({"Ada": 4, "Bea": 2, "Cal": 5})
+SLOW = Bridge({"Ada": 12, "Bea": 17, "Cal": 8})  # two crossings take more than 17 minutes
 ESCORTED = Bridge({"Ada": 6, "Bea": 1, "Cal": 4, "Dev": 5})  # here the obvious plan is the best
 FIVE = Bridge({"Ada": 2, "Bea": 1, "Cal": 3, "Dev": 1, "Eli": 1})  # quick, so that there are few times
 SIX = Bridge({"Ada": 7, "Bea": 2, "Cal": 2, "Dev": 12, "Eli": 3, "Flo": 7})

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from oracle import BAND, ESCORTED, FIVE, PAIR, TRIO, random_bridge
+from oracle import BAND, ESCORTED, FIVE, PAIR, SLOW, TRIO, random_bridge
 from test_public import check_ended, check_plan, watch
 
 OLDEST_FIRST, AT_RANDOM, NEWEST_FIRST = 1, 0, -1  # what our ordering function does with each drift
@@ -16,14 +16,15 @@ def run(student, algorithm, bridge, spare=0, **options):
 
 def variety(rng):
     """Bridges, each with minutes to spare and a shuffle. All but the last are the same for every seed."""
-    fixed = [(BAND, 0, 1), (BAND, 4, 2), (PAIR, 0, 3), (TRIO, 9, 4), (ESCORTED, 0, 5), (FIVE, 0, 6)]
-    return [*fixed, (random_bridge(rng), 0, rng.randrange(1000))]
+    fixed = [(BAND, 0), (BAND, 4), (PAIR, 0), (SLOW, 13), (ESCORTED, 0), (FIVE, 0)]
+    cases = [(bridge, spare, shuffle) for shuffle, (bridge, spare) in enumerate(fixed, 1)]
+    return [*cases, (random_bridge(rng), 0, rng.randrange(1000))]
 
 
 def tight_runs(student):
     """Runs with no time to spare, in many orders. A closed list that ignores time survives few of them."""
-    for shuffle in range(9):
-        yield run(student, "ours", BAND, shuffle=shuffle, drift=DRIFTS[shuffle % 3])
+    for shuffle, bridge in enumerate([*[BAND] * 6, PAIR, SLOW, ESCORTED, *[FIVE] * 3]):
+        yield run(student, "ours", bridge, shuffle=shuffle, drift=DRIFTS[shuffle % 3])
 
 
 def impossible_runs(student):

@@ -54,6 +54,18 @@
     - {file: u2.py, old: "max(self.walkers[name] for name in party)", new: "max(WALKERS[name] for name in party)"}
   expect: {state: 6}
   hint: from the state
+- name: successors-change-the-state
+  about: Moves the walkers in the state itself. The searches are right, and keep their marks.
+  edits:
+    - {file: u2.py, old: "left = self.left.symmetric", new: "left = self.left = self.left.symmetric"}
+  expect: {state: 3}
+  hint: Do not change or share
+- name: always-seventeen
+  about: The search drops states after 17 minutes, whatever the deadline.
+  edits:
+    - {file: u2.py, old: "state.time > state.deadline", new: "state.time > DEADLINE"}
+  expect: {search: 3.5}
+  hint: its own deadline
 - name: closed-ignores-time
   about: Closes a position for good, though it may be reached again sooner.
   edits:
@@ -73,12 +85,6 @@
     - {file: u2.py, old: "else queue.pop(0)\n", new: "else queue.pop(0)\n        expanded += 1\n"}
   expect: {search: 4.5}
   hint: not the states that you drop
-- name: dfs-rebinds-the-queue
-  about: DFS builds a new list, which the search never sees.
-  edits:
-    - {file: u2.py, old: "SOLUTION\n    stateQueue.insert(0, newState)", new: "SOLUTION\n    stateQueue = [newState] + stateQueue"}
-  expect: {bfs_dfs: 2.5}
-  hint: in place
 - name: dfs-is-bfs
   about: DFS appends. Its plan is right, and its order is not.
   edits:

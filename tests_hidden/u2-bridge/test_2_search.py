@@ -1,7 +1,7 @@
 """search(), with an ordering function of ours."""
 
 import pytest
-from oracle import TRIO
+from oracle import TRIO, random_bridge
 from runs import (
     AT_RANDOM,
     DRIFTS,
@@ -11,7 +11,6 @@ from runs import (
     roomy_run,
     run,
     tight_runs,
-    variety,
 )
 from test_public import check_created, check_expanded, check_no_plan, check_order, check_plan, told
 
@@ -44,7 +43,7 @@ def test_search_basics(student):
 @needs_basics
 @pytest.mark.hint(
     "Does your closed list tell a position at one time from the same position at an earlier time? "
-    "Drop a state as hopeless only if it is past the deadline, or sure to be."
+    "Drop a state as hopeless only if it is past its own deadline, or sure to be."
 )
 def test_finds_a_plan_in_any_order(student, rng):
     """search finds a plan with no time to spare, whatever the order of the successors."""
@@ -54,8 +53,7 @@ def test_finds_a_plan_in_any_order(student, rng):
         return  # with no closed list, the rest are too large; test_closed_list charges for that
     for seen in tight_runs(student):
         check_plan(seen)
-    for number, (bridge, spare, shuffle) in enumerate(variety(rng)[2:]):
-        check_plan(run(student, "ours", bridge, spare, shuffle=shuffle, drift=DRIFTS[number % 2]))
+    check_plan(run(student, "ours", random_bridge(rng), shuffle=rng.randrange(1000), drift=AT_RANDOM))
 
 
 @pytest.mark.question("search", weight=0.75)

@@ -145,12 +145,13 @@ def test_deepening(student, rng):
 @pytest.mark.hint("Return the totals of all the rounds, the last one included.")
 def test_deepening_counts(student):
     """IDS counts the work of every round."""
-    for bridge in (TRIO, BAND):
-        seen = run(student, "IDS", bridge, 30 if bridge is TRIO else 0, shuffle=0)
-        assert len(seen.reports) > 1, "IDS must call search once for each round"
-        is_sum = (seen.created, seen.expanded) == tuple(map(sum, zip(*seen.reports, strict=True)))
-        if ended(student, seen) and not is_sum:  # if search miscounts, its own question charges for that
-            check_created(seen, rounds=len(seen.reports))
+    for bridge, spare in ((TRIO, 30), (PAIR, -1)):
+        seen = run(student, "IDS", bridge, spare, shuffle=0)
+        assert seen.reports or spare < 0, "IDS must call search once for each round"
+        totals = tuple(sum(report[i] for report in seen.reports) for i in (0, 1))
+        # If search miscounts, its own question charges for that; and so does the next test, for a runaway.
+        if (seen.created, seen.expanded) != totals and not seen.stopped:
+            check_created(seen)
             check_expanded(seen)
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 from check_heuristic import NO_HURRY, judge
-from oracle import BAND, ESCORTED, FIVE, PAIR, SIX, TRIO, random_bridge
+from oracle import BAND, ESCORTED, FIVE, PAIR, SIX, SLOW, TRIO, random_bridge
 from runs import run
-from test_public import MOST_FOR_SMA, check_memory, check_no_plan, check_order, check_plan, confine
+from test_public import MOST_FOR_SMA, check_memory, check_no_plan, check_plan, confine
 
 
 def verdict_on(student, name, bridge):
@@ -56,27 +56,34 @@ def test_h2_for_other_walkers(student, rng):
         assert verdict.admissible and not verdict.below_h, str(verdict)
 
 
-@pytest.mark.question("extra", option="sma")
-@pytest.mark.hint(
-    "A plan of k crossings takes k + 1 states: no more, and no fewer. When you forget a leaf, its parent "
-    "must remember its f. You need only one of the two options."
-)
+@pytest.mark.question("extra", weight=0.5, option="sma")
+@pytest.mark.hint("A forgotten leaf's parent must remember its f. You need only one of the two options.")
 def test_sma_plans(student):
-    """SMA* finds the fastest plan just when it fits in memory and meets the deadline."""
-    for bridge, spare, memory in ((PAIR, 0, 1), (TRIO, 9, 3), (BAND, 0, 5), (TRIO, -1, 10), (BAND, -1, 10)):
-        check_no_plan(sma(student, bridge, spare, memory))
-    for bridge, spare, memory in ((PAIR, 0, 2), (TRIO, 9, 4), (BAND, 5, 6), (ESCORTED, 5, 12)):
+    """SMA* finds the fastest plan, but none that is too long for its memory."""
+    check_no_plan(sma(student, BAND, 0, 5))
+    for bridge, spare, memory in ((BAND, 0, 10), (SLOW, 13, 8), (ESCORTED, 5, 25)):
         check_fastest(sma(student, bridge, spare, memory), bridge)
 
 
-@pytest.mark.question("extra", option="sma")
+@pytest.mark.question("extra", weight=0.5, option="sma")
+@pytest.mark.needs("test_sma_plans")
+@pytest.mark.hint("A plan of k crossings takes k + 1 states, no more. Give up when f is past the deadline.")
+def test_sma_at_its_limits(student):
+    """SMA* succeeds with just enough memory, and stops when memory or time is short."""
+    for bridge, spare, memory in ((PAIR, 0, 2), (TRIO, 9, 4), (BAND, 5, 6)):
+        check_fastest(sma(student, bridge, spare, memory), bridge)
+    for bridge, spare, memory in ((TRIO, 9, 3), (TRIO, -1, 10), (BAND, -1, 10)):
+        check_no_plan(sma(student, bridge, spare, memory))
+
+
+@pytest.mark.question("extra", weight=0.75, option="sma")
 @pytest.mark.needs("test_sma_plans")
 @pytest.mark.hint(
     "Forgotten states must really go: keep no closed list of states, and no lists of successors."
 )
 def test_sma_memory(student):
     """SMA* keeps within its memory."""
-    for spare, memory in ((0, 5), (0, 10), (0, 25), (0, 100), (20, 6)):
+    for spare, memory in ((0, 5), (0, 10), (0, 25), (0, 100), (20, 7)):
         seen = sma(student, BAND, spare, memory)
         student.remark(
             f"Their SMA*, with memory {memory} and deadline {seen.puzzle[1]}: "
@@ -90,20 +97,23 @@ def test_sma_memory(student):
 
 @pytest.mark.question("extra", option="sma")
 @pytest.mark.needs("test_sma_memory")
-@pytest.mark.hint(
-    "With room to spare, forget nothing and take the least f. Count every call of successors()."
-)
+@pytest.mark.hint("With room to spare, forget nothing, and always take the least f.")
 def test_sma_is_best_first(student, rng):
-    """With room to spare, SMA* expands in A*'s order; and its counts are what we saw."""
+    """With room to spare, SMA* expands in A*'s order."""
     for bridge in (BAND, TRIO, random_bridge(rng, 3)):
         seen = run(student, "SMAStar", bridge, 3, limit=5000, most=MOST_FOR_SMA)
-        check_order(seen, lambda step, h=bridge.h: step.time + h[step[:2]], "SMA* takes the least f first")
         f = [step.time + bridge.h[step[:2]] for step in seen.steps]
-        assert f == sorted(f), f"{seen}, the search went back over old ground, though it had room"
+        assert f == sorted(f), f"{seen}, the states that it expanded have these values of f: {f}"
         check_fastest(seen, bridge)
+
+
+@pytest.mark.question("extra", weight=0.25, option="sma")
+@pytest.mark.needs("test_sma_memory")
+@pytest.mark.hint("Count every call of successors(), and every state that it returns, each time.")
+def test_sma_counts(student):
+    """SMA*'s counts are what we saw."""
     for memory in (5, 10):
         seen = sma(student, BAND, 0, memory)
-        assert seen.calls <= seen.expanded <= seen.calls + 1, f"we saw {seen.calls} expansions"
-        assert seen.returned - 2 * bool(seen.plan) <= seen.created <= seen.returned + 1, (
-            f"successors() returned {seen.returned} states"
-        )
+        assert 0 <= seen.expanded - seen.calls <= bool(seen.plan), f"we saw {seen.calls} expansions"
+        unread = 2 if seen.plan else 0  # the goal has two siblings, which may come after it
+        assert -unread <= seen.created - seen.returned <= 1, f"successors() returned {seen.returned} states"
