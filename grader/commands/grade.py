@@ -9,7 +9,6 @@ import typer
 from grader.commands.options import AssignmentName, By, CourseDir, Jobs, SandboxKind, Scheduler, open_book
 from grader.commands.progress import progress, say, warn
 from grader.errors import FairmarkError
-from grader.text import clip
 
 if TYPE_CHECKING:
     from grader.gradebook.book import Book
@@ -60,12 +59,7 @@ def grade(
         # Without a sandbox, only what was asked for may run: not other work that is waiting.
         grade_all(run, run.pending(among=None if sandbox == "docker" else taken.attempts))
     _show_moves(book, since, MAX_MOVES)
-    code = report(book, out)
-    if taken.others and len(taken.students) > 1:
-        say(f"Also in the reports, from earlier runs: {clip(', '.join(taken.others), 300)}.")
-    if book.due and taken.untimed:
-        say(f"Not counted late, as the download has no time: {taken.untimed:,}. See `fairmark times --help`.")
-    raise typer.Exit(code)
+    raise typer.Exit(report(book, out))
 
 
 @app.command()
@@ -91,6 +85,10 @@ def regrade(
         check_folder(out)
     with Workers(sandbox, jobs, scheduler) as workers:
         run, since = Run(book, workers, Author.local(by, reason)), last_change(book)
+        if not run.attempts().exists():
+            raise FairmarkError(
+                f"The gradebook has no work for {name} that this can run. See `fairmark grade`."
+            )
         grade_all(run, run.pending())
     if not _show_moves(book, since):
         say("No marks moved.")

@@ -42,7 +42,7 @@ def marks(
 ) -> None:
     """Take in the marks and comments of a sheet."""
     from grader.gradebook.log import Author
-    from grader.gradebook.sheet import import_sheet
+    from grader.gradebook.sheet_import import import_sheet
     from grader.gradebook.standings import standings
     from grader.judge.scoring import Status
     from grader.reports.wording import plural

@@ -9,8 +9,9 @@ from grader.gradebook.book import Book
 from grader.gradebook.database import writing
 from grader.gradebook.log import Author
 from grader.gradebook.students import roster
-from grader.intake.downloads import read_download
-from grader.text import clip, printable
+from grader.intake.downloads import ONE_STUDENT, read_download
+from grader.intake.reading import few
+from grader.text import printable
 
 
 class Taken(NamedTuple):
@@ -19,32 +20,46 @@ class Taken(NamedTuple):
     attempts: list[int]
     unassigned: list[str]  # a sentence for each entry that went to nobody
     notes: list[str]
-    others: list[str]  # students whose work came some other time
-    untimed: int  # attempts with no time of hand-in
 
 
 def take_download(
     book: Book, path: Path, author: Author, *, student: str | None = None, uploaded: bool = False
 ) -> Taken:
     """Record every attempt in it. With `student`, all of it is that student's."""
-    seen = dict(models.Entry.objects.filter(assignment=book.name).values_list("student", "lms_ids"))
+    entries = models.Entry.objects.filter(assignment=book.name)
+    seen = dict(entries.values_list("student", "lms_ids"))
     download = read_download(path, book.spec.files, roster(), seen, student)
+    stored = models.Attempt.objects.filter(assignment=book.name)
+    before = dict(stored.values_list("id", "student"))
     attempts = record(book, download.submissions, author, uploaded)
     students = {submission.student for submission in download.submissions}
     unclaimed = [printable(sentence) for sentence in download.unclaimed]
     # One student's late file says nothing of what the class's download left unassigned.
-    kept = [] if len(students) > 1 or students >= seen.keys() else unassigned(book)
+    whole = download.format != ONE_STUDENT
+    kept = [] if whole else unassigned(book)
     with writing():
         models.Assignment.objects.filter(name=book.name).update(
             unassigned=list(dict.fromkeys(kept + unclaimed))
         )
-    stored = models.Attempt.objects.filter(assignment=book.name)
-    others = sorted(set(stored.values_list("student", flat=True)) - students)
-    untimed = set(stored.filter(submitted="").values_list("id", flat=True)).intersection(attempts)
-    notes = list(download.notes)
-    if absent := sorted({member.student for member in download.absent}.difference(others)):
-        notes.append(f"On the roster, with nothing handed in: {clip(', '.join(absent), 1000)}.")
-    return Taken(download.format, students, attempts, unclaimed, notes, others, len(untimed))
+    owners = dict(zip(attempts, (submission.student for submission in download.submissions), strict=True))
+    earlier, dropped = (
+        set(before.values()),
+        set(entries.filter(dropped=True).values_list("student", flat=True)),
+    )
+    untimed = stored.filter(submitted="").values_list("id", flat=True) if book.due else []
+    lists = {
+        "On the roster, with nothing handed in": {m.student for m in download.absent} - earlier - dropped,
+        "New work, on top of earlier work": {owners[new] for new in owners.keys() - before} & earlier,
+        "Not in this download, but kept from an earlier one": earlier - students - dropped
+        if whole
+        else set(),
+        "Left out, by `fairmark drop`": students & dropped,
+        "Not late until `fairmark times` says when they handed in": {
+            owners[a] for a in untimed if a in owners
+        },
+    }
+    notes = [f"{title}: {', '.join(few(sorted(who), 'more'))}." for title, who in lists.items() if who]
+    return Taken(download.format, students, attempts, unclaimed, download.notes + notes)
 
 
 def unassigned(book: Book) -> list[str]:

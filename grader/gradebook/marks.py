@@ -29,7 +29,7 @@ def read_marks(text: str) -> Decimal | None:
     """A mark as typed, with a decimal point or comma. A blank is no mark."""
     if not text.strip():
         return None
-    if not re.fullmatch(r"[0-9]{1,9}([.,][0-9]*)?|[.,][0-9]+", text.strip()):
+    if not re.fullmatch(r"([0-9]{1,9}([.,][0-9]*)?|[.,][0-9]+)([eE][+-]0?[0-9])?", text.strip()):
         raise FairmarkError(
             f"{clip(text, 40)!r} is not a mark. Write a plain number of 0 or more, such as 2.5."
         )

@@ -25,8 +25,8 @@ def import_times(book: Book, name: str, data: bytes, author: Author) -> tuple[in
     if not table.columns.keys() & {"identifier", "student"}:
         raise FairmarkError(f"{name} needs a column 'Identifier' or 'Student'.")
     with writing():
-        attempts = Attempt.objects.filter(assignment=book.name, uploaded=False).order_by("id")
-        last = {attempt.student_id: attempt for attempt in attempts.only("student", "submitted")}
+        attempts = Attempt.objects.filter(assignment=book.name).order_by("id")
+        last = {attempt.student_id: attempt for attempt in attempts if not _by_our_clock(attempt)}
         owners, strays = _Owners(book), []
         times: dict[str, datetime] = {}
         for row in table.rows:
@@ -47,6 +47,10 @@ def import_times(book: Book, name: str, data: bytes, author: Author) -> tuple[in
                 changes.append(change(book.name, author, student, "submitted", before, after))
         Change.objects.bulk_create(changes)
     return len(changes), strays
+
+
+def _by_our_clock(attempt: Attempt) -> bool:
+    return bool(attempt.submitted) and datetime.fromisoformat(attempt.submitted) == attempt.received
 
 
 def _read_time(name: str, row: Row) -> datetime:

@@ -95,7 +95,8 @@ def test_an_override_outlasts_new_work_and_a_dropped_student_comes_back(desk):
     assert "from 0 to 20" in desk("override", "toy", "ann", "21", "--reason", "appeal", code=2)
     desk("override", "toy", "ann", "17,5", "--reason", "appeal")
     desk("drop", "toy", "bob", "--reason", "left the course")
-    desk.grade({"ann/toy.py": RIGHT})
+    said = desk.grade({"ann/toy.py": RIGHT})
+    assert "New work, on top of earlier work: ann.\nLeft out, by `fairmark drop`: bob." in said
     assert desk.reported == {"ann": ("graded", "17.5")}
     desk("override", "toy", "ann", "none", "--reason", "the new work counts")
     desk("drop", "toy", "bob", "--undo", "--reason", "came back")
@@ -103,11 +104,11 @@ def test_an_override_outlasts_new_work_and_a_dropped_student_comes_back(desk):
 
 
 def test_times_come_from_a_table_when_the_download_has_none(desk):
-    assert "download has no time: 2" in desk.grade({"ann/toy.py": RIGHT, "bob/toy.py": RIGHT})
+    assert "when they handed in: ann, bob." in desk.grade({"ann/toy.py": RIGHT, "bob/toy.py": RIGHT})
     write(".", {"times.csv": "Student,Submitted\nann,2026-12-06 10:00\nbob,2026-12-06\n"})
     assert "row 3: '2026-12-06' has no time of day" in desk("times", "toy", "times.csv", code=2)
     assert desk.totals == {"ann": 20, "bob": 20}
     write(".", {"times.csv": "Student,Submitted\nann,2026-12-06 10:00\nbob,-\nzed,2026-12-06 10:00\n"})
     assert "Row 4 (zed) fits nobody's work.\nSaved 1 new time." in desk("times", "toy", "times.csv")
-    assert "download has no time: 1" in desk.grade()
+    assert "when they handed in: bob." in desk.grade()
     assert desk.totals == {"ann": 16, "bob": 20}

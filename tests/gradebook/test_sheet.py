@@ -86,6 +86,11 @@ def test_copies_of_one_sheet_undo_nobody_s_marking(desk, rows):
     assert "Tia entered 3" in hand_back(desk, rows, {cost: {"mark": "2"}}, "--by", "Raj", code=2)
     assert "was 3, and is now 4" in hand_back(desk, rows, {cost: {"mark": "4"}}, "--by", "Tia")
     hand_back(desk, rows, {cost: {"mark": "2", "ref": ""}}, "--by", "Raj")
+    assert "stays 2, which Raj entered" in hand_back(desk, rows, {cost: {"mark": "4"}}, "--by", "Tia")
+    desk("mark", "toy", "bob", "q2.style", "1", "--comment", "Neat", "--by", "Raj")
+    no_comments = {key: {k: v for k, v in row.items() if k != "comment"} for key, row in rows.items()}
+    assert "Saved 0 changes" in hand_back(desk, no_comments, {}, "--by", "Raj")
+    assert "Saved 0 changes" in hand_back(desk, rows, {style: {"ref": ""}}, "--by", "Raj")
     assert desk.totals["bob"] == 18
 
     work = standing(desk.book, "bob").work

@@ -1,0 +1,135 @@
+"""Take in a filled mark sheet: all of its changes or, if any row is at fault, none."""
+
+from collections import defaultdict
+from decimal import Decimal
+from typing import NamedTuple
+
+from grader.errors import FairmarkError, suggest
+from grader.gradebook.book import Book
+from grader.gradebook.database import writing
+from grader.gradebook.log import Author
+from grader.gradebook.marks import check_mark, next_version, plain, read_marks, summary, tidy
+from grader.gradebook.models import Attempt, Change, Mark
+from grader.gradebook.sheet import Ref, held, seal
+from grader.gradebook.standings import standings
+from grader.tables import Row, read_table
+from grader.text import clip, printable
+
+COLUMNS = {
+    "student": ["student id"],
+    "part": ["item", "question"],
+    "mark": ["marks"],
+    "comment": ["comments"],
+    "ref": [],
+}
+MAX_PROBLEMS = 20
+
+
+class Imported(NamedTuple):
+    saved: int
+    notes: list[str]  # each mark that was replaced, or kept against the sheet
+
+
+def import_sheet(book: Book, name: str, data: bytes, author: Author) -> Imported:
+    table = read_table(name, data, COLUMNS, required=["student", "part", "mark"])
+    problems = []
+    with writing():
+        importer = _Importer(book, author)
+        for row in table.rows:
+            try:
+                importer.take(row)
+            except FairmarkError as error:
+                problems.append(f"  row {row.number}: {error}")
+        if len(problems) > MAX_PROBLEMS:
+            problems[MAX_PROBLEMS:] = [f"  and {len(problems) - MAX_PROBLEMS:,} more rows"]
+        if problems:
+            raise FairmarkError("\n".join([f"Nothing was saved. In {name}:", *problems]))
+        Mark.objects.bulk_create(mark for mark, _ in importer.rows)
+        Change.objects.bulk_create(change for _, change in importer.rows)
+    return Imported(len(importer.rows), importer.notes)
+
+
+def _brief(marks: str, comment: str) -> str:
+    return summary(marks, clip(comment, 60)) or "blank"
+
+
+class _Importer:
+    def __init__(self, book: Book, author: Author) -> None:
+        self.book, self.author = book, author
+        self.parts = {part.casefold(): part for part in book.parts}
+        attempts = Attempt.objects.filter(assignment=book.name).values_list("id", "student", "work")
+        self.attempts = {number: (student, work) for number, student, work in attempts}
+        self.counted = {s.student: s.work for s in standings(book, detail=False) if s.handed_in}
+        self.versions: dict[tuple[str, str], list[Mark]] = defaultdict(list)
+        for mark in Mark.objects.filter(assignment=book.name).order_by("version").iterator():
+            self.versions[mark.student_id, mark.part].append(mark)
+        self.given: dict[tuple[str, str], tuple[int, str]] = {}
+        self.rows: list[tuple[Mark, Change]] = []
+        self.notes: list[str] = []
+
+    def take(self, row: Row) -> None:
+        student, part, work, ref = self._place(row)
+        versions, where = self.versions[student, part], f"{student} {part}"
+        old = next((mark for mark in reversed(versions) if mark.work == work), Mark(marks="", comment=""))
+        if not (typed := self._typed(row, old)):
+            return
+        marks, comment = typed
+        check_mark(self.book, part, marks, comment)
+        now, was = held(plain(marks), comment), _brief(old.marks, old.comment)
+        same = now == held(old.marks, old.comment)
+        since = [mark for mark in versions if ref and mark.version > ref.version and mark.work == work]
+        rival = bool(since) and old.by != printable(self.author.by)
+        # A row is no news if it is as it went out, or if it came in before and someone has overruled it.
+        if (ref and now == ref.held) or (rival and now in (held(m.marks, m.comment) for m in since)):
+            if since and marks is not None and not same:
+                self.notes.append(f"{where} stays {was}, which {old.by} entered after this sheet was made.")
+            return
+        first, other = self.given.setdefault((student, part), (row.number, now))
+        if other != now:
+            raise FairmarkError(f"row {first} gives {where} something else. Keep one of the two.")
+        if same or first != row.number:
+            return
+        if rival:
+            raise FairmarkError(
+                f"{old.by} entered {was} for {where} after this sheet was made. To keep theirs, delete the"
+                " row; to replace it, empty its ref cell."
+            )
+        if old.marks or old.comment:
+            self.notes.append(f"{where} was {was}, and is now {_brief(plain(marks), comment)}.")
+        if self.counted.get(student, work) != work:
+            self.notes.append(f"{where} does not count: other work has come in since this sheet was made.")
+        last = versions[-1] if versions else None
+        self.rows.append(next_version(self.book, last, student, part, marks, comment, work, self.author))
+
+    @staticmethod
+    def _typed(row: Row, old: Mark) -> tuple[Decimal | None, str] | None:
+        """An empty cell erases only in a whole row of ours, where we know that the marker emptied it."""
+        marks, comment = read_marks(row["mark"]), tidy(row["comment"])
+        if row["ref"] and "comment" in row.columns:
+            return marks, comment
+        if marks is None and not comment:
+            return None
+        return read_marks(old.marks) if marks is None else marks, comment or old.comment
+
+    def _place(self, row: Row) -> tuple[str, str, str, Ref | None]:
+        """The student, part and work that a row is about."""
+        if not row["part"]:
+            raise FairmarkError("it names no part. If it is a total or a remark, delete the row.")
+        if not (part := self.parts.get(row["part"].casefold())):
+            fix = suggest(row["part"], self.book.parts)
+            raise FairmarkError(f"there is no part {clip(row['part'], 40)!r}. {fix}")
+        named = row["student"]
+        if not row["ref"]:
+            if (student := named if named in self.counted else self.book.student(named)) not in self.counted:
+                raise FairmarkError(f"{student} has no work to mark. Use `fairmark override` for a total.")
+            return student, part, self.counted[student], None
+        ref = Ref.read(row["ref"])
+        if not ref or ref.attempt not in self.attempts or ref.seal != seal(self.book, ref.attempt, part):
+            raise FairmarkError(
+                f"its ref is not for {part} of {self.book.name} in this gradebook. Is this the right sheet?"
+                " In a row that you added, leave ref empty."
+            )
+        student, work = self.attempts[ref.attempt]
+        if named != student and named in self.counted:
+            raise FairmarkError(f"its ref is {student}'s, not {named}'s. Were only some columns sorted?")
+        return student, part, work, ref
