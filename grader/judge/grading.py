@@ -64,12 +64,12 @@ def result_keys(tests: Iterable[TestInfo], work: Work, seed: int, runtime: Runti
     return {test.id: digest(common, test.digest) for test in tests}
 
 
-def judge(job: Job) -> list[TestResult]:
-    """In the plan's order. A fault of ours comes back as `not_graded`."""
+def judge(job: Job, answer: Answer | None = None) -> list[TestResult]:
+    """In the plan's order. A fault of ours comes back as `not_graded`. `answer` is one started early."""
     suite = suite_for(job.assignment, experiments=job.experiment is not None)
     tests = _selected(suite.tests, job)
     try:
-        results = _run(suite, tests, job)
+        results = _run(suite, tests, job, answer)
         if job.assignment.solution and not job.fail_fast and job.experiment is None:
             results |= _faults_in_tests(suite, results, job)
     except Exception as error:
@@ -108,11 +108,13 @@ def _blocked(suite: Suite, test: TestInfo, results: Mapping[str, TestResult], jo
     return TestResult(test.id, outcome if outcome and outcome in rank else Outcome.BLOCKED, message)
 
 
-def _run(suite: Suite, tests: list[TestInfo], job: Job) -> dict[str, TestResult]:
+def _run(
+    suite: Suite, tests: list[TestInfo], job: Job, answer: Answer | None = None
+) -> dict[str, TestResult]:
     experiment = next((e for e in job.assignment.spec.experiments if e.question == job.experiment), None)
     if job.experiment is not None and not experiment:
         raise FairmarkError(f"There is no experiment for {job.experiment!r}.")
-    answer = Answer(
+    answer = answer or Answer(
         job.assignment, job.work, partial(Session, job.runtime, user=job.user), job.runtime.kind == "local"
     )
     results: dict[str, TestResult] = {}

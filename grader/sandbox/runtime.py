@@ -1,6 +1,7 @@
 """Which Python, with which packages, a student's code gets."""
 
 import platform
+import re
 from collections.abc import Iterable
 from importlib import metadata
 from typing import Literal
@@ -77,5 +78,8 @@ def runtime_for(assignment: Assignment, kind: Literal["docker", "local"]) -> Run
 
 def importable(packages: Iterable[str]) -> list[str]:
     """The top-level modules that these packages bring."""
-    paths = (path for d in distributions(packages).values() for path in d.files or ())
-    return sorted({path.parts[0].partition(".")[0] for path in paths} - {""})
+    # `files` makes an object of every line, which is slow for a large package.
+    lists = (
+        d.read_text("RECORD") or "\n".join(map(str, d.files or ())) for d in distributions(packages).values()
+    )
+    return sorted({name for paths in lists for name in re.findall(r"(?m)^\w+", paths)})
