@@ -2,19 +2,21 @@
 
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.course.spec import Question
 from grader.errors import FairmarkError, suggest
-from grader.intake.matching import arrange
-from grader.judge.grading import Job, judge, plan, runtime_for
 from grader.judge.results import Outcome, TestInfo, TestResult
+from grader.judge.student import Answer
 from grader.release.kit import Manifest, read_kit
 from grader.release.work import absent_imports, answer_notices, file_notices, missing_answers, read_own
-from grader.sandbox.runtime import Runtime
+from grader.sandbox.runtime import Runtime, local_runtime
+from grader.sandbox.session import Session
 
 Pairs = list[tuple[TestInfo, TestResult]]
 
@@ -89,11 +91,17 @@ def precheck(handout: Path, folder: Path, question: str | None = None) -> Report
             raise FairmarkError(f"There is no question {question!r}. {suggest(question, ids.values())}")
         question = ids[question.lower()]
     work = read_own(folder, manifest)
-    runtime = runtime_for(assignment, "local")
-    tests = {test.id: test for test in plan(assignment) if question in (None, test.question)}
-    results = judge(Job(assignment, work, 0, runtime, only=frozenset(tests))) if tests else []
-    pairs = [(tests[result.id], result) for result in results]
-    layout = arrange(assignment, work)
+    runtime = local_runtime(assignment.spec.packages)
+    answer = Answer(assignment, work, partial(Session, runtime), local=True)
+    with closing(answer.sandbox):
+        with ThreadPoolExecutor() as background:
+            # The work loads while pytest does. If it cannot, the first test tries again, and says why.
+            background.submit(answer.sandbox.load)
+            from grader.judge.grading import Job, judge, plan
+
+            tests = {test.id: test for test in plan(assignment) if question in (None, test.question)}
+        results = judge(Job(assignment, work, 0, runtime, only=frozenset(tests)), answer)
+    pairs, layout = [(tests[result.id], result) for result in results], answer.layout
     notices = [
         *file_notices(manifest, work, layout),
         *(f"{note.text} {note.detail}".strip() for _, result in pairs for note in result.notes),

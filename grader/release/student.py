@@ -1,6 +1,8 @@
 """The commands of a handout's check.py. `fairmark check` comes here too."""
 
 import argparse
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -86,6 +88,10 @@ def _run(handout: Path, arguments: list[str]) -> int:
 def main(handout: str, arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):  # a Windows console or pipe may lack a character
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    gc.set_threshold(
+        100_000
+    )  # looking for garbage among the imports, now and at exit, takes a tenth of a run
+    atexit.register(gc.freeze)
     try:
         return _run(Path(handout), arguments)
     except FairmarkError as error:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Mapping
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 from grader.files import Files
@@ -15,7 +16,7 @@ LIBRARIES = (
     "nbformat>=5.10",
     "packaging>=24",
     "psutil>=6",
-    "pytest>=9,<10",
+    "pytest~={}.{}.0".format(*version("pytest").split(".")),  # the judge reaches into it, so no newer one
     "pyyaml>=6",
 )
 _DOCKER_ONLY = {"grader.sandbox.container", "grader.sandbox.engine", "grader.sandbox.image"}

@@ -1,4 +1,5 @@
 import shutil
+import sysconfig
 from zipfile import ZipFile
 
 import pytest
@@ -78,13 +79,21 @@ def test_verdicts_are_the_same_with_and_without_fork(handout, monkeypatch, no_fo
 
 
 def test_it_runs_on_a_python_with_no_fork_and_no_unix_modules(solved, python):
-    script = (
-        "import os, runpy, sys, psutil, subprocess; del os.fork, os.killpg, os.getuid; "
-        "sys.modules.update(dict.fromkeys(['resource', 'fcntl', 'pwd', 'grp', 'termios'])); "
-        "runpy.run_path('check.py', run_name='__main__')"
+    """In the guest too. psutil and subprocess come first, as they have their own ways for Windows."""
+    cripple = (
+        f"import os, sys; sys.path.append({sysconfig.get_path('platlib')!r}); import psutil, subprocess; "
+        "del os.fork, os.killpg, os.getuid, os.setpgid; "
+        "sys.modules.update(dict.fromkeys(['resource', 'fcntl', 'pwd', 'grp', 'termios']))\n"
     )
+    script = (
+        f"{cripple}sys.path.insert(0, '.precheck'); from grader.sandbox.boot import ARGUMENTS as guest\n"
+        f"guest[-1] = {cripple!r} + guest[-1]\n"
+        "import runpy; runpy.run_path('check.py', run_name='__main__')"
+    )
+    (solved / "median.py").write_text(f"{RIGHT}\nimport resource\nraise OSError('caf\\xe9')")
     done = python(solved, "-c", script, PYTHONIOENCODING="ascii")
     assert done.returncode == 0, done.stdout + done.stderr
+    assert "import of resource halted" in done.stdout
 
 
 def test_missing_and_misnamed_files_are_named(solved, run):
