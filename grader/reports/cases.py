@@ -24,7 +24,7 @@ class Cases(NamedTuple):
 
 
 def cost(result: TestResult) -> str:
-    return f"{result.cpu_seconds:.3f} s of CPU" + (f", {result.memory_mb} MB" if result.memory_mb else "")
+    return f"{result.cpu_seconds:.2f} s of CPU" + (f", {result.memory_mb} MB" if result.memory_mb else "")
 
 
 def _ranges(numbers: Iterable[int]) -> str:

@@ -16,8 +16,6 @@ from grader.errors import FairmarkError
 from grader.files import digest, digest_files, read_folder
 from grader.gradebook.standing import Standing
 from grader.judge.scoring import Status
-from grader.reports.pages import class_page, staff_page, student_page
-from grader.reports.records import junit_xml, result_json
 from grader.reports.saving import save
 from grader.reports.summary import Summary
 from grader.reports.wording import number
@@ -75,6 +73,9 @@ def _up_to_date(paths: list[str], stamp: str) -> bool:
 
 
 def _write_student(paths: list[str], assignment: Assignment, standing: Standing, stamp: str) -> None:
+    from grader.reports.pages import staff_page, student_page  # a run that changes nothing needs neither
+    from grader.reports.records import junit_xml, result_json
+
     heads = {path: head for path in paths if (head := _head(path)) is not None}
     for path, head in heads.items():
         _check_free(path, head)
@@ -103,6 +104,14 @@ def _sweep(out: Path, current: set[str]) -> None:
                     path.unlink()
                 with suppress(OSError):  # it holds something of someone else's
                     folder.rmdir()
+
+
+def _index(summary: Summary, stamp: str, old: bytes) -> bytes:
+    if stamp and stamp.encode() in old:
+        return old
+    from grader.reports.pages import class_page
+
+    return class_page(summary, stamp)
 
 
 def marks_csv(summary: Summary) -> bytes:
@@ -138,7 +147,9 @@ def write_reports(
     )
     summary = Summary(assignment, unassigned)
     current: set[str] = set()
+    fingerprints, index = [], out / "index.html"
     try:
+        old = index.read_bytes() if index.exists() else b""
         for name in CLASS_FILES:
             (out / name).unlink(missing_ok=True)
         try:
@@ -153,9 +164,11 @@ def write_reports(
                         standing = detail(standing)
                     current.add(standing.student)
                 summary.add(standing)
+                fingerprints.append((standing.student, standing.fingerprint))
         finally:  # after an interruption too: a report that was not checked may be out of date
             _sweep(out, current)
-        save(out / "index.html", class_page(summary))
+        known = all(fingerprint for _, fingerprint in fingerprints)
+        save(index, _index(summary, digest(edition, fingerprints, unassigned) if known else "", old))
         save(out / "marks.csv", marks_csv(summary))
     except OSError as error:
         raise _unwritable(out, error) from None

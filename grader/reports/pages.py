@@ -122,5 +122,5 @@ def student_page(assignment: Assignment, standing: Standing) -> bytes:
     return render("student.html", spec=assignment.spec, standing=for_student(standing))
 
 
-def class_page(summary: Summary) -> bytes:
-    return render("class.html", summary=summary)
+def class_page(summary: Summary, stamp: str = "") -> bytes:
+    return render("class.html", summary=summary, stamp=stamp)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from grader.gradebook.standing import Evidence
 from grader.judge.results import Outcome, TestResult
 
-FLOOR = -3  # a millisecond, as a power of ten
+FLOOR = -2  # 10 ms, as a power of ten. The sandbox samples CPU time, and so sees no less
 KINDS = {
     Outcome.PASSED: "solved",
     Outcome.TIMEOUT: "out of time",
@@ -57,5 +57,6 @@ def plot(evidence: Evidence) -> Plot:
     ]
     times = [10.0**power for power in range(floor, ceil(top)) if height(10.0**power) > 9] + [limit]
     ticks = [(f"{time:g} s" if time >= 1 else f"{time * 1000:g} ms", height(time)) for time in times]
+    ticks[0] = ("near 0", 100)
     runs = (list(run) for kind, run in groupby(points, lambda point: point.kind) if kind == "not tried")
     return Plot(points, ticks, [(round(run[0].x - step / 2, 2), round(len(run) * step, 2)) for run in runs])

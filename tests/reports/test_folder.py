@@ -108,6 +108,19 @@ def test_an_unchanged_student_still_needs_attention(tmp_path):
         assert "It is in Java." in (tmp_path / "index.html").read_text()
 
 
+def test_the_class_page_follows_every_change(tmp_path):
+    def page(*class_, **more):
+        write_reports(tmp_path, assignment(), class_, **more)
+        return (tmp_path / "index.html").read_text()
+
+    ann, absent = student("ann", fingerprint="1"), student("bob", part(), handed_in=False, fingerprint="1")
+    assert page(ann) == page(ann)
+    assert "Bob" in page(ann, absent)
+    assert "stray.txt" in page(ann, absent, unassigned=["stray.txt"])
+    assert "Cy" not in page(student("ann"))
+    assert "Cy" in page(student("ann", name="Cy"))
+
+
 def test_a_departed_students_reports_go_and_other_files_stay(tmp_path):
     write_reports(tmp_path, assignment(), [student("ann"), student("bob")])
     (tmp_path / "staff/bob/notes.txt").write_text("mine")

@@ -115,7 +115,7 @@ def test_the_measured_count_stands_beside_the_claim():
         assert words in text_of(page)
     assert (page.count(b"<circle"), page.count(b"<img")) == (3, 1)
     drawn = plot(measured)
-    assert [point.y for point in drawn.points[:4]] == [100, 75, 67.5, 0]  # 1 ms to 10 s is four decades
+    assert [point.y for point in drawn.points[:4]] == [100, 100, 90, 0]  # 10 ms to 10 s is three decades
     assert drawn.ticks[-1] == ("10 s", 0)
 
 
