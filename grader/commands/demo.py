@@ -25,7 +25,7 @@ def demo(
     jobs: Jobs = None,
     course_dir: CourseDir = Path(),
 ) -> None:
-    """Grade the course's samples as an invented class, apart from the real gradebook."""
+    """Grade the samples as an invented class. The real gradebook is not touched."""
     from grader.course.assignment import Course
     from grader.gradebook.attempts import record
     from grader.gradebook.book import Book

@@ -23,7 +23,7 @@ def evidence(
     scheduler: Scheduler = None,
     course_dir: CourseDir = Path(),
 ) -> None:
-    """Measure what written answers claim, by running the assignment's experiments."""
+    """Measure what written answers claim. This runs the assignment's experiments."""
     from grader.gradebook.evidence import measure, read_evidence, trials
     from grader.gradebook.log import Author
     from grader.gradebook.runs import Run

@@ -73,7 +73,7 @@ def regrade(
     by: By = None,
     course_dir: CourseDir = Path(),
 ) -> None:
-    """Rerun what a change to the course can affect, and show whose marks moved."""
+    """Rerun what a change can affect, and show whose marks moved."""
     from grader.gradebook.log import Author
     from grader.gradebook.moves import last_change
     from grader.gradebook.runs import Run
@@ -107,7 +107,7 @@ def grade_all(run: "Run", attempts: list[int]) -> None:
     with progress(f"Grading {run.book.name}", len(attempts)) as advance:
         ran = run.grade(attempts, advance)
     if not run.fault:
-        say(f"Tests run: {ran:,}." if ran else "Every stored result is still valid, so no test was run.")
+        say(f"Tests run: {ran:,}." if ran else "Valid results are reused, and no test was run.")
 
 
 def report(book: "Book", out: Path | None) -> int:

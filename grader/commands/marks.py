@@ -19,7 +19,7 @@ def sheet(
     question: Annotated[str | None, typer.Option(metavar="ID", help="Only this question.")] = None,
     course_dir: CourseDir = Path(),
 ) -> None:
-    """Write a sheet with a row for each mark that a person must give."""
+    """Write a sheet of the marks that people must give."""
     from grader.gradebook.sheet import mark_sheet
     from grader.reports.saving import save
 

@@ -19,7 +19,7 @@ Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. It g
 
 @app.command()
 def policy(name: AssignmentName, course_dir: CourseDir = Path()) -> None:
-    """Show the deadline and its penalty, and who is late, extended or overridden."""
+    """Show the deadline, and who is late, extended or overridden."""
     from grader.gradebook.standings import standings
     from grader.reports.wording import moment, plural, shown
 

@@ -36,7 +36,7 @@ def find_tests(plan: list[TestInfo], wanted: str) -> list[TestInfo]:
 
 
 def replay(book: Book, standing: Standing, workers: Workers, wanted: str | None = None) -> list[Replay]:
-    """By default, the tests that did not pass or, if there are none, all."""
+    """By default, the tests that ran and did not pass or, if there are none, all."""
     if not standing.handed_in:
         raise FairmarkError(f"{standing.student} has handed in nothing for {book.name}.")
     if book.fault:
@@ -44,7 +44,9 @@ def replay(book: Book, standing: Standing, workers: Workers, wanted: str | None 
     if workers.sandbox != "docker" and Attempt.objects.get(id=standing.attempt).uploaded:
         raise FairmarkError("This work was uploaded to the service, so it runs only in Docker.")
     recorded = {test.id: result for part in standing.questions for test, result in part.tests}
-    failed = [test for test in book.plan if recorded[test.id].outcome is not Outcome.PASSED]
+    failed = [
+        test for test in book.plan if recorded[test.id].outcome not in (Outcome.PASSED, Outcome.BLOCKED)
+    ]
     tests = find_tests(book.plan, wanted) if wanted else failed or book.plan
     try:
         runtime = workers.runtime(book.assignment)

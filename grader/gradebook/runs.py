@@ -129,7 +129,7 @@ class Run:
                 )
 
     def grade(self, attempts: Iterable[int], saved: Callable[[Task], None] = lambda _: None) -> int:
-        """Grade these attempts, calling `saved` as each is committed. Return how many tests were run."""
+        """Grade these attempts, calling `saved` as each is committed. Return how many tests got a verdict."""
 
         def jobs() -> Iterator[tuple[Task, "Job"]]:
             for task in map(self.prepare, attempts):
@@ -143,7 +143,7 @@ class Run:
         for task, results in self.workers.run(jobs()):
             self.save(task, results)
             saved(task)
-            ran += len(results)
+            ran += sum(not _open(result) for result in results)
         return ran
 
     def _edition(self) -> int:
