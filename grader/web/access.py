@@ -90,7 +90,9 @@ def page(
 ) -> URLPattern:
     def gate(plain: HttpRequest, **found: Any) -> HttpResponseBase:
         if roles and not plain.user.is_authenticated:
-            return redirect_to_login(plain.get_full_path() if plain.method == "GET" else "/")
+            if plain.method == "POST":
+                return redirect(f"{reverse('sign-in')}?next=/&unsaved")
+            return redirect_to_login(plain.get_full_path())
         request = cast(Request, plain)
         if roles and request.user.role not in roles:
             raise PermissionDenied

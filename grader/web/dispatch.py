@@ -28,7 +28,7 @@ from grader.web.turns import Queue, Ticket
 
 SCAN_SECONDS = 5.0
 RETRY_SECONDS = (5, 15, 60, 300, 900)  # after each fault of ours
-SERVICE = Author("the service", "graded again after a fault")
+SERVICE = Author("the service", "graded again")
 log = logging.getLogger(__name__)
 
 

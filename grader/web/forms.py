@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import AuthenticationForm, SetPasswordForm
+from django.contrib.auth.forms import AuthenticationForm, SetPasswordForm, UsernameField
 from django.contrib.auth.validators import UnicodeUsernameValidator
 
 from grader.reports.wording import duration
@@ -13,6 +13,8 @@ from grader.web.models import Account, Role
 
 class SignIn(AuthenticationForm):
     error_messages = dict.fromkeys(("invalid_login", "inactive"), "That name and password do not match.")
+
+    username = UsernameField(label="User name or email", widget=forms.TextInput({"autofocus": True}))
 
     def clean(self) -> dict[str, Any]:
         if self.errors or not self.request:

@@ -80,15 +80,19 @@ def hand_in(
         raise Refused(400, " ".join(["The upload holds no work.", *work.refused, *work.notes]))
     earlier = attempts_of(book, student)
     with writing():
-        last = earlier.last()
-        if last and _is_same(last, work):
-            return last, False
-        if reason := why_closed(book, student):
-            raise Refused(403, reason)
-        _check_rate(earlier, service.attempts_per_hour, received)
-        attempt = record_upload(book, student, work, received)
+        attempt, closed = earlier.last(), why_closed(book, student)
+        if attempt and _is_same(attempt, work):
+            is_new = False
+            stale = earlier.filter(id=attempt.pk, pending=False).exclude(edition__source=book.source)
+            if closed or not stale.update(pending=True):  # the tests may have changed since it was graded
+                return attempt, is_new
+        elif closed:
+            raise Refused(403, closed)
+        else:
+            _check_rate(earlier, service.attempts_per_hour, received)
+            attempt, is_new = record_upload(book, student, work, received), True
     service.dispatcher.queue.add([Ticket(attempt.pk, book.name, student, awaited=True)])
-    return attempt, True
+    return attempt, is_new
 
 
 @dataclass

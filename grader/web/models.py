@@ -75,7 +75,7 @@ class Hold(models.Model):
     """A student whose results stay unpublished when the class's are not."""
 
     assignment = models.ForeignKey(Assignment, models.PROTECT, db_index=False)
-    student = models.ForeignKey(Student, models.CASCADE)
+    student = models.ForeignKey(Student, models.PROTECT)
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["assignment", "student"], name="one_hold"),)

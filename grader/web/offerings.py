@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
+from grader.errors import FairmarkError
 from grader.gradebook.book import Book
 from grader.gradebook.database import writing
 from grader.gradebook.log import Author, change
-from grader.gradebook.models import Entry
+from grader.gradebook.models import Entry, Student
 from grader.release.publish import prepare
 from grader.release.zips import zipped
 from grader.text import decode, printable
@@ -44,6 +45,8 @@ def release(book: Book, author: Author) -> None:
 
 
 def hold(book: Book, student: str, held: bool, author: Author) -> None:
+    if not Student.objects.filter(id=student, listed=True).exists():
+        raise FairmarkError(f"{student} is on no roster, so they cannot sign in to see anything.")
     with writing():
         row, was_free = Hold.objects.get_or_create(assignment_id=book.name, student_id=student)
         if not held:

@@ -1,5 +1,6 @@
 """The reports' templates, with what a site needs besides."""
 
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -20,6 +21,11 @@ def assets() -> dict[str, bytes]:
     return files | {"site.css": (pages.TEMPLATES / "reports" / "style.css").read_bytes() + files["site.css"]}
 
 
+def stamp(time: datetime) -> str:
+    """To the second, as a receipt may settle whether work was late."""
+    return f"{time.day} {time:%b %Y, %H:%M:%S %Z}"
+
+
 def _url(view: str, *arguments: object) -> str:
     return reverse(view, args=arguments)
 
@@ -29,7 +35,7 @@ def environment(**options: Any) -> Environment:
     markdown = MarkdownIt("js-default").disable("image")  # this preset escapes HTML
     version = digest_files(assets())[:8]
     env.filters["markdown"] = lambda text: Markup(markdown.render(text))
-    env.filters["stamp"] = lambda time: f"{time.day} {time:%b %Y, %H:%M:%S %Z}"
+    env.filters["stamp"] = stamp
     env.globals.update(
         url=_url, asset=lambda name: f"{_url('asset', name)}?{version}", get_messages=get_messages
     )

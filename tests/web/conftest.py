@@ -3,6 +3,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.gradebook.conftest import postgres  # noqa: F401  # a fixture
 from tests.support import write
 from tests.web.serving import COURSE, ROSTER, Server, Visitor
 

@@ -5,11 +5,12 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+import psycopg
 import pytest
 import requests
 
 from tests.support import RIGHT, fairmark, write
-from tests.web.serving import COURSE, PASSWORD, Server, Visitor, text, until
+from tests.web.serving import COURSE, PASSWORD, ROSTER, Server, Visitor, text, until
 
 pytestmark = pytest.mark.docker
 API = "/api/assignments/toy/submit?name=toy.py"
@@ -73,3 +74,20 @@ def test_there_is_no_backup_of_nothing(tmp_path):
     refused = fairmark("backup", tmp_path / "b.zip", cwd=write(tmp_path / "course", COURSE), env=env)
     assert refused.returncode == 2 and "no gradebook" in refused.stderr
     assert os.listdir(tmp_path) == ["course"]
+
+
+def test_the_site_runs_on_postgresql_and_is_restored_there(postgres, tmp_path):
+    course, saved, used = write(tmp_path / "course", COURSE), tmp_path / "backup.zip", postgres()
+    with Server(course, env={"FAIRMARK_DATABASE_URL": used}) as first:
+        ines = Visitor(first).join(first.link, name="Ines Duarte", username="ines")
+        ines.send_form("/people/roster/", files={"file": ("roster.csv", ROSTER)})
+        assert fairmark("backup", saved, cwd=course, env=first.env).returncode == 0
+    assert "already exists" in fairmark("restore", saved, cwd=course, env=first.env).stderr
+
+    with psycopg.connect(used, autocommit=True) as database:
+        database.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
+    assert fairmark("restore", saved, cwd=course, env=first.env).returncode == 0
+    with Server(course, env=first.env) as second:
+        ines = Visitor(second, ines.cookies)
+        assert "Eva Novak" in ines.get("/class/toy/").text
+        assert "/join/" in ines.add_staff("mara")

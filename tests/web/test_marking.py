@@ -108,6 +108,19 @@ def test_publishing_leaves_out_whoever_is_held_back_or_still_has_time(site):
     assert sees_marks() == []
 
 
+def test_the_same_work_is_graded_again_once_a_test_has_changed(site):
+    receipt = site.cho.submit(work := {"toy.py": RIGHT, "why.txt": "Final."}).url
+    site.settle()
+    public = site.course / "reference/toy/test_public.py"
+    public.write_text(public.read_text().replace("[[1, 2], [2, 1]]", "[[2, 1], [1, 2]]"))
+    until(lambda: "The tests have changed" in site.cho.get(receipt).text)
+    assert site.cho.submit(work).url == receipt
+    until(lambda: "2 of 2" in text(site.cho.get(receipt)))
+    site.ines.send_form("/class/toy/regrade/", {"why": "A better square"})
+    site.settle()
+    assert "A test has changed" not in site.ines.get("/class/toy/manage/").text
+
+
 def test_a_broken_edit_is_shown_to_staff_and_turns_no_work_away(site):
     settings = site.course / "reference/toy/assignment.yaml"
     good = settings.read_text()

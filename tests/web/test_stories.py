@@ -177,7 +177,7 @@ def instructor_extends_regrades_and_publishes(page, server):
     page.reload()
     expect(page.get_by_role("row", name="Ada Okafor")).to_contain_text("q1: 15 → 20")
     follow(page, "Log")
-    reads(page, "ines The square was unfair")
+    reads(page, "ines: The square was unfair")
 
     follow(page, "Manage")
     press(page, "Publish marks")

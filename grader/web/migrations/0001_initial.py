@@ -162,7 +162,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "student",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="gradebook.student"),
+                    models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="gradebook.student"),
                 ),
             ],
             options={

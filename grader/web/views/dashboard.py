@@ -41,7 +41,7 @@ def dashboard(request: Request, book: Book) -> HttpResponse:
     summary = Summary(book.assignment)
     for each in standings(book, detail=False):
         summary.add(each)
-    page = paged(request, summary.rows, lambda row: f"{row.student} {row.name} {row.state}")
+    page = paged(request, summary.rows, lambda row: f"{row.student} {row.name} {row.state}", size=25)
     listed = copy.copy(summary)
     listed.rows = list(page)
     return show_assignment(request, "dashboard", book, summary=summary, listed=listed, page=page)

@@ -6,6 +6,7 @@ from pathlib import Path
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 
 from grader.errors import FairmarkError
 from grader.gradebook import marks
@@ -13,9 +14,11 @@ from grader.gradebook.book import Book
 from grader.gradebook.downloads import take_download
 from grader.gradebook.models import Attempt
 from grader.gradebook.standings import standings
+from grader.judge.scoring import Status
 from grader.reports.exports import formats
 from grader.reports.wording import moment, plural
 from grader.web import forms, offerings
+from grader.web.dispatch import pending
 from grader.web.service import Request
 from grader.web.views.common import author, cleaned, download, warn
 from grader.web.views.dashboard import show_assignment
@@ -28,14 +31,15 @@ SWITCHES = {
 
 
 def manage(request: Request, book: Book) -> HttpResponse:
-    unfinished = sum(each.handed_in and each.total is None for each in standings(book, detail=False))
-    graded = Attempt.objects.filter(assignment=book.name, pending=False)
+    handed_in = [each for each in standings(book, detail=False) if each.handed_in]
+    queued = set(pending().values_list("id", flat=True))
     return show_assignment(
         request,
         "manage",
         book,
-        unfinished=unfinished,
-        stale=graded.exclude(edition__source=book.source).count(),
+        unfinished=sum(each.total is None for each in handed_in),
+        stale=sum(each.status is Status.NOT_GRADED and each.attempt not in queued for each in handed_in),
+        now=timezone.now(),
         withheld=offerings.withheld(book),
         export=request.service.exports.get((request.user.username, book.name)),
     )

@@ -21,10 +21,11 @@ from grader.reports.feedback import for_student
 from grader.reports.junit import junit_report
 from grader.reports.pages import loader_notes
 from grader.reports.plain import describe
-from grader.reports.wording import duration, moment
+from grader.reports.wording import duration
 from grader.web import offerings
 from grader.web.handin import Receipt, attempts_of, hand_in
 from grader.web.models import Handout, Role
+from grader.web.rendering import stamp
 from grader.web.service import Request
 from grader.web.views.common import download, show
 
@@ -119,7 +120,7 @@ def api_submit(request: Request, book: Book) -> JsonResponse:
     lines = [
         f"Handed in {book.name} for {request.user.name}." if is_new else UNCHANGED,
         f"Receipt   {attempt.pk}, at {request.service.address.site}{reverse('receipt', args=[attempt.pk])}",
-        f"Received  {moment(found.received)}",
+        f"Received  {stamp(found.received)}",
         f"Hash      {attempt.work}",
         f"Files     {', '.join(sorted(attempt.files))}",
         *attempt.refused,
