@@ -1,6 +1,7 @@
 """The handout's hidden folder: the release's own copy of all that the pre-check runs."""
 
 import hashlib
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,6 +55,9 @@ def parse_manifest(data: bytes, where: Path) -> Manifest:
 
 def read_manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST).is_file():
+        for near in (*folder.resolve().parents, *sorted(folder.glob("*/"))):
+            if os.path.isfile(near / MANIFEST):
+                raise FairmarkError(f"{folder} is not a handout. Did you mean {near}?")
         raise FairmarkError(
             f"{folder} is not a handout: it has no {MANIFEST}. Copy {KIT} there from the handout."
         )

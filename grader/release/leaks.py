@@ -9,6 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import compress, count
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from grader.text import decode
 TELLING = 10  # tokens of a solution, not counting brackets and separators, that do not turn up by chance
 SHORTEST = 5  # for a whole region
 TELLING_PROSE = 20  # a model answer may well quote the question
+WINDOW = 50_000  # tokens
 _PROSE = (".txt", ".md")
 _CODE = (".py", ".ipynb")
 _TOKEN = re.compile(r"\w+|[-+*/%<>=!&|^~@]+|[.,:()\[\]{}]")
@@ -32,7 +34,7 @@ _COMMENT = re.compile(r"(?:^|\s)#.*")
 _PROMPT = re.compile(r"^\s*(?:>>>|\.\.\.|[>+])\s")
 _IMPORT = re.compile(r"\s*(?:from\s+\S+\s+)?import\s")
 _STAFF_NAME = re.compile(
-    r"(?i)(^|/)(tests_hidden/|\.git/|(samples|mutants)\.yaml$)|test_hidden|hidden_test|\.pyc$"
+    r"(?i)(^|/)(tests_hidden/|\.git/|(samples|mutants)\.yaml$)|(test_hidden|hidden_tests?)(\.py$|/)|\.pyc$"
 )
 
 
@@ -117,6 +119,7 @@ class Scanner:
             kept = _staff_files(course, assignment)
             self.whole |= {fingerprint(data): path for path, data in kept.items() if len(data.strip()) > 20}
         self.openings = {key[0] for key in self.secrets}
+        self.longest = max((len(s.tokens) for group in self.secrets.values() for s in group), default=1)
 
     def scan(self, files: Mapping[str, bytes]) -> Iterator[str]:
         """A sentence for each leak."""
@@ -144,14 +147,19 @@ class Scanner:
             last = number
 
     def _matches(self, lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+        """Through a window, so that a large data file is never held as tokens."""
         tokens: list[str] = []
-        starts: list[tuple[int, int]] = []
+        numbers: list[int] = []
         for number, line in enumerate(lines, 1):
-            own = _TOKEN.findall(line)
-            if not self.openings.isdisjoint(own):
-                starts += ((len(tokens) + i, number) for i, token in enumerate(own) if token in self.openings)
-            tokens += own
-        for start, number in starts:
+            tokens += (own := _TOKEN.findall(line))
+            numbers += [number] * len(own)
+            if len(tokens) > WINDOW + self.longest:
+                yield from self._within(tokens, numbers)
+                del tokens[: -self.longest], numbers[: -self.longest]
+        yield from self._within(tokens, numbers)
+
+    def _within(self, tokens: list[str], numbers: list[int]) -> Iterator[tuple[int, str]]:
+        for start in compress(count(), map(self.openings.__contains__, tokens)):
             for secret in self.secrets.get(tuple(tokens[start : start + SHORTEST]), ()):
                 if tokens[start : start + len(secret.tokens)] == secret.tokens:
-                    yield number, secret.origin
+                    yield numbers[start], secret.origin

@@ -19,7 +19,7 @@ def pack(folder: Path, out: Path | None = None) -> int:
         raise FairmarkError(f"{out} must end in .zip, so that none of your files is overwritten.")
     work = read_own(folder, kit.manifest)
     save(out, zipped(work.files))
-    layout, answers = arrange(kit.assignment, work), missing_answers(kit.manifest, work)
+    layout, answers = arrange(kit.assignment, work), missing_answers(kit.assignment.spec, work)
     is_whole = not (layout.missing or layout.doubts or work.refused) and all(answers.values())
     lines = [
         f"Packed into {out}:",

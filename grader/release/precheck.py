@@ -106,7 +106,7 @@ def precheck(handout: Path, folder: Path, question: str | None = None) -> Report
         *file_notices(manifest, work, layout),
         *(f"{note.text} {note.detail}".strip() for _, result in pairs for note in result.notes),
         *absent_imports(assignment, layout),
-        *answer_notices(missing_answers(manifest, work, question)),
+        *answer_notices(missing_answers(assignment.spec, work, question)),
         *_differences(manifest, runtime),
     ]
     distinct = list(dict.fromkeys(notices))

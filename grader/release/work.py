@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from grader.course.assignment import Assignment
+from grader.course.spec import AssignmentSpec
 from grader.errors import FairmarkError
 from grader.intake.entries import Entry, on_disk
 from grader.intake.matching import Layout, find_answers
@@ -59,10 +60,10 @@ def file_notices(manifest: Manifest, work: Work, layout: Layout) -> Iterator[str
         yield f"Still as handed out: {', '.join(untouched)}."
 
 
-def missing_answers(manifest: Manifest, work: Work, question: str | None = None) -> dict[str, bool]:
+def missing_answers(spec: AssignmentSpec, work: Work, question: str | None = None) -> dict[str, bool]:
     """Each file for a written answer that is not there, and whether only a bonus question wants it."""
     written = [path for path, data in work.files.items() if data.strip()]
-    questions = sorted(manifest.spec.questions, key=lambda each: not each.bonus)
+    questions = sorted(spec.questions, key=lambda each: not each.bonus)
     return {
         name: each.bonus
         for each in questions

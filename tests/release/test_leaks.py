@@ -12,7 +12,7 @@ import pytest
 from grader.course.assignment import Course
 from grader.errors import FairmarkError
 from grader.files import write_folder
-from grader.release import contents
+from grader.release import contents, leaks
 from grader.release.leaks import Scanner
 from grader.release.zips import zipped
 
@@ -101,7 +101,7 @@ def test_a_solution_is_found_however_it_is_kept(scan, name):
         ("data/x.py", SAMPLE, "is a copy of tests_hidden/a/samples/other/a.py"),
         ("util.py", "# BEGIN SOLUTON\nx = 1", "util.py, line 1: a solution marker"),
         ("README.md", "# BEGIN SOLUTION\n42", "README.md, line 1: a solution marker"),
-        ("test_hidden_cases.py", "", "for staff only"),
+        ("test_hidden.py", "", "for staff only"),
         ("data/a.zip", zipped({"__pycache__/a.pyc": b"\0"}), "for staff only"),
     ],
 )
@@ -120,13 +120,21 @@ def test_each_kind_of_leak_is_named(scan, name, text, finding):
     ],
 )
 def test_innocent_text_passes(scan, text):
-    assert scan("README.md", text) == ""
+    assert scan("README.md", text) == scan("test_hidden_markov.md", text) == ""
 
 
 @pytest.mark.parametrize("data", [zipped({"a": b"x" * 99})[:-30], b"7z\xbc\xaf\x27\x1c...", b"%PDF-1.4 ..."])
 def test_what_cannot_be_opened_is_refused(scan, data):
     with pytest.raises(FairmarkError, match="data/x cannot be scanned"):
         scan("data/x", data)
+
+
+def test_a_solution_is_found_across_the_edge_of_the_window(scan, monkeypatch):
+    monkeypatch.setattr(leaks, "WINDOW", 10)
+    for padding in range(100):
+        assert f"line {padding + 1}: solution" in scan(
+            "data.txt", "0\n" * padding + "return\na\n*\na\n+\nb\n0"
+        )
 
 
 def test_archives_are_opened_within_limits(scan, monkeypatch):

@@ -133,6 +133,12 @@ def test_a_damaged_handout_says_how_to_mend_it(handout, python):
         assert (done.returncode, ".precheck" in done.stderr, "Traceback" in done.stderr) == (2, True, False)
 
 
+def test_a_folder_beside_the_handout_points_to_it(handout):
+    for folder in (handout.parent, handout / "data"):
+        with pytest.raises(FairmarkError, match=f"Did you mean {handout}"):
+            check(folder, folder)
+
+
 def test_plain_pytest_gives_the_same_verdicts(handout, python):
     answer(handout, "return sorted(numbers)[len(numbers) // 2]")
     (handout / "random.py").write_text("raise SystemExit('a module of the student')")
