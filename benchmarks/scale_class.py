@@ -11,20 +11,19 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from grader.commands.options import open_book
-from grader.files import write_folder
+from grader.files import digest, write_folder
 from grader.gradebook.log import Author
 from grader.judge.results import Figure, Outcome, TestResult
 from grader.tables import csv_bytes
 
 QUESTIONS = ("q1", "q2", "q3", "q4")
 AUTHOR = Author.local("benchmark", "invented")
-TESTS = '''
+TEST = '''
 @pytest.mark.question("{q}")
 @pytest.mark.hint("Check the columns too.")
-@pytest.mark.parametrize("size", range({cases}))
-def test_{q}(student, size):
-    """Solves a square."""
-    assert student.load("{q}").solve(size) == size
+def test_{q}_{size}(student):
+    """Solves a square of order {size}."""
+    assert student.load("{q}").solve({size}) == {size}
 '''
 MOODLE = (
     "Identifier,Full name,Email address,Status,Grade,Maximum grade,Last modified (grade),Feedback comments"
@@ -39,7 +38,9 @@ def course() -> dict[str, str]:
     solution = "def solve(size):\n    # BEGIN SOLUTION\n    return size\n    # END SOLUTION\n"
     files = {f"reference/squares/{q}.py": solution for q in QUESTIONS}
     for path, cases in (("reference/squares/test_public.py", 5), ("tests_hidden/squares/test_all.py", 10)):
-        files[path] = "import pytest\n" + "".join(TESTS.format(q=q, cases=cases) for q in QUESTIONS)
+        files[path] = "import pytest\n" + "".join(
+            TEST.format(q=q, size=n) for q in QUESTIONS for n in range(cases)
+        )
     return files | {"course.yaml": "title: Scale\ntimezone: UTC\n", "reference/squares/assignment.yaml": spec}
 
 
@@ -114,7 +115,7 @@ def judge() -> None:
     from django.db import transaction
 
     book = open_book(Path(), "squares")
-    from grader.gradebook.runs import Run
+    from grader.gradebook.runs import Run, Task
     from grader.gradebook.workers import Workers
 
     run, rng = Run(book, Workers("local"), AUTHOR), random.Random(0)
@@ -128,11 +129,12 @@ def judge() -> None:
             )
         return TestResult(test, Outcome.PASSED, cpu_seconds=rng.random())
 
+    keys = {test.id: digest(test.id) for test in book.plan}
     with transaction.atomic():
         for attempt in run.pending():
             rates = {q: rng.choice((0, 0, 0, 0.1, 0.9)) for q in QUESTIONS}
             results = [result(test.id, rng.random() < rates[test.question]) for test in book.plan]
-            run.save(run.prepare(attempt), results)
+            run.save(Task(attempt, keys, {}, None), results)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 LEAST = 30  # a pair with fewer runs in common is not worth a look
 NEAREST = 10  # others who are scored against each student
-LOOK_UPS = 100_000  # entries of the index that are read for each student
+LOOK_UPS = 30_000  # entries of the index that are read for each student
 Array = NDArray[Any]
 
 

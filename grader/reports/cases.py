@@ -10,26 +10,30 @@ from grader.judge.results import Outcome, TestInfo, TestResult
 Pair = tuple[TestInfo, TestResult]
 
 
-class Cases(NamedTuple):
-    first: Pair
-    size: int
-    ordinals: str  # such as "1-3, 5"
-    told: list[Pair]  # those with more to tell than their outcome
-    silent: list[Pair]
+class Heading(NamedTuple):
+    """The part of a row that many students have alike."""
+
+    test: TestInfo  # the first
+    outcome: Outcome
+    ordinals: tuple[int, ...]
+    explained: bool  # by a message
+    remarked: bool  # by the test, for the marker
 
     @property
-    def timings(self) -> str:
-        """A line for each silent case, for staff."""
-        return "\n".join(f"{test.ordinal}. {test.id}: {cost(result)}" for test, result in self.silent)
+    def ranges(self) -> str:
+        """Such as "1-3, 5"."""
+        runs = ([n for _, n in run] for _, run in groupby(enumerate(self.ordinals), lambda p: p[1] - p[0]))
+        return ", ".join(f"{run[0]}\N{EN DASH}{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+
+
+class Cases(NamedTuple):
+    heading: Heading
+    told: list[Pair]  # those with more to tell than their outcome
+    timings: str  # for staff, a line for each of the others
 
 
 def cost(result: TestResult) -> str:
     return f"{result.cpu_seconds:.2f} s of CPU" + (f", {result.memory_mb} MB" if result.memory_mb else "")
-
-
-def _ranges(numbers: Iterable[int]) -> str:
-    runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
-    return ", ".join(f"{run[0]}\N{EN DASH}{run[-1]}" if run[1:] else str(run[0]) for run in runs)
 
 
 def gather(pairs: Iterable[Pair], staff: bool) -> list[Cases]:
@@ -37,13 +41,28 @@ def gather(pairs: Iterable[Pair], staff: bool) -> list[Cases]:
     alike: dict[object, list[Pair]] = defaultdict(list)
     for test, result in pairs:
         alike[test.title, test.hint, test.option, test.hidden, result.outcome].append((test, result))
-    gathered = []
-    for cases in alike.values():
-        told: list[Pair] = []
-        silent: list[Pair] = []
-        shows = staff or cases[0][1].outcome is not Outcome.PASSED
-        for test, r in cases:
-            tells = r.message or r.output or r.calls or r.traceback or r.figures or r.remarks
-            (told if shows and tells else silent).append((test, r))
-        gathered.append(Cases(cases[0], len(cases), _ranges(test.ordinal for test, _ in cases), told, silent))
-    return gathered
+    return [_cases(own, staff) for own in alike.values()]
+
+
+def _cases(pairs: list[Pair], staff: bool) -> Cases:
+    first, outcome = pairs[0][0], pairs[0][1].outcome
+    told, timings, ordinals, remarked = [], [], [], False
+    for test, r in pairs:
+        ordinals.append(test.ordinal)
+        tells = r.message or r.output or r.calls or r.traceback or r.figures or r.remarks
+        if tells and (staff or outcome is not Outcome.PASSED):
+            told.append((test, r))
+            remarked |= bool(r.remarks)
+        elif staff:
+            timings.append(f"{test.ordinal}. {test.id}: {cost(r)}")
+    heading = Heading(first, outcome, tuple(ordinals), bool(pairs[0][1].message), remarked)
+    return Cases(heading, told, "\n".join(timings))
+
+
+def all_passed(pairs: Iterable[Pair]) -> bool:
+    """And with nothing for the marker to read."""
+    return all(result.outcome is Outcome.PASSED and not result.remarks for _, result in pairs)
+
+
+def has_options(pairs: Iterable[Pair]) -> bool:
+    return any(test.option for test, _ in pairs)

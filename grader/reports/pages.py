@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Callable, Hashable
 from functools import cache, lru_cache
 from html import escape
 from pathlib import Path, PurePosixPath
@@ -58,11 +59,18 @@ def code(text: str) -> Markup:
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
+@lru_cache(4096)
+def reused(macro: Callable[..., Markup], *arguments: Hashable) -> Markup:
+    """Call a macro that gives the same for much of a class."""
+    return macro(*arguments)
+
+
 def environment(**options: Any) -> Environment:
     """An environment in which the macros work. It also suits the `environment` option of Django's backend."""
     env = Environment(**{"trim_blocks": True, "lstrip_blocks": True, **options, "autoescape": True})
     env.filters.update(
         code=code,
+        reused=reused,
         shown=wording.shown,
         moment=wording.moment,
         duration=wording.duration,
@@ -71,7 +79,10 @@ def environment(**options: Any) -> Environment:
     env.globals.update(
         WORDS=plain.WORDS,
         reason=plain.reason,
-        hint=plain.hint,
+        MEANINGS=plain.MEANINGS,
+        UNHINTED=plain.UNHINTED,
+        all_passed=cases.all_passed,
+        has_options=cases.has_options,
         state=wording.state,
         attention=attention,
         loader_notes=loader_notes,

@@ -31,6 +31,7 @@ MEANINGS = {
     Outcome.NEEDS_REVIEW: "The tests cannot judge this, so a person will.",
     Outcome.NOT_GRADED: "This could not be graded, through no fault of the work. It will be tried again.",
 }
+UNHINTED = (Outcome.PASSED, Outcome.BLOCKED, Outcome.NOT_GRADED)
 
 
 def reason(result: TestResult) -> str:
@@ -40,8 +41,7 @@ def reason(result: TestResult) -> str:
 
 def hint(test: TestInfo, result: TestResult) -> str:
     """The instructor's hint, if the code ran and fell short. Otherwise it would point at the wrong thing."""
-    untried = (Outcome.PASSED, Outcome.BLOCKED, Outcome.NOT_GRADED)
-    return "" if result.outcome in untried else test.hint
+    return "" if result.outcome in UNHINTED else test.hint
 
 
 def heading(test: TestInfo, result: TestResult) -> str:
