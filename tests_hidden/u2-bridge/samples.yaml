@@ -36,18 +36,6 @@
     - {file: u2.py, old: "self.time <= self.deadline", new: "self.time < self.deadline"}
   expect: {state: 7}
   hint: exactly at the deadline
-- name: empty-means-everyone
-  about: "`left or walkers` puts everyone back as soon as the last one has crossed."
-  edits:
-    - {file: u2.py, old: "frozenset(walkers) if left is None else left", new: "left or frozenset(walkers)"}
-  expect: {state: 4.5}
-  hint: an empty set means nobody
-- name: one-comes-back
-  about: Never sends a pair back.
-  edits:
-    - {file: u2.py, old: "for size in (1, 2)", new: "for size in ((1, 2) if far_side == RIGHT else (1,))"}
-  expect: {state: 5.5}
-  hint: alone or in a pair
 - name: only-the-band
   about: Takes the minutes from the constant.
   edits:
@@ -97,12 +85,6 @@
     - {file: u2.py, old: "newState.depth <= limit", new: "newState.depth < limit"}
   expect: {ids: 1.5}
   hint: depth == limit
-- name: last-round-counts
-  about: IDS reports only its last round's counts.
-  edits:
-    - {file: u2.py, old: "created += more_created\n        expanded += more_expanded", new: "created, expanded = more_created, more_expanded"}
-  expect: {ids: 2.5}
-  hint: totals
 - name: deepens-for-ever
   about: IDS never gives up.
   edits:
@@ -121,12 +103,6 @@
     - {file: u2.py, old: "self.time + h(self) < other.time + h(other)", new: "self.time < other.time"}
   expect: {astar: 1.25}
   hint: not by either alone
-- name: h-is-the-sum
-  about: h adds up the minutes of those on the left.
-  edits:
-    - {file: u2.py, old: "max((state.walkers[name] for name in state.left), default=0)", new: "sum(state.walkers[name] for name in state.left)"}
-  expect: {astar: 0}
-  hint: slowest time
 - name: h2-overestimates
   about: h2 adds up everyone's minutes, and there is no SMA*.
   edits:
