@@ -33,10 +33,10 @@ def test_other_maps(student, rng):
 
 
 @question("cryptarithm")
-@hint("Every letter has a digit of its own, and no word starts with 0, not even a word of one letter.")
+@hint("Each letter has its own digit, from 0 to 9. No word starts with 0, not even a word of one letter.")
 def test_short_sums(student, rng):
     """Solves short sums."""
-    compare_sums(student, rng, "A + B = C", "A + B = CD", "AB + C = DE")
+    compare_sums(student, rng, "A + B = C", "A + B = CD", "AB + C = DE", "ABC + C = CDA")
 
 
 @question("cryptarithm")
