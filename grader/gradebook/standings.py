@@ -29,6 +29,7 @@ UNGRADED = "This test has not run on this work as both are now. Run `fairmark re
 OTHER_WORK = "It was given to other work than now counts."
 Row = Any  # a named tuple of a table's fields: several times quicker to make than a model
 _exact = lru_cache(1024)(Fraction)
+_scorer = lru_cache(16)(Scorer)  # a server asks about the same books again and again
 
 
 def standings(book: Book, detail: bool = True) -> Iterator[Standing]:
@@ -45,14 +46,14 @@ def standings(book: Book, detail: bool = True) -> Iterator[Standing]:
 
 
 def standings_of(book: Book, students: Iterable[str], detail: bool = True) -> Iterator[Standing]:
-    ids, scorer = sorted(students), Scorer(book)
+    ids, scorer = sorted(students), _scorer(book)
     for start in range(0, len(ids), CHUNK):
         yield from _standings(scorer, ids[start : start + CHUNK], detail)
 
 
 def standing(book: Book, student: str, attempt: int | None = None, detail: bool = True) -> Standing:
     """One student's. With one of their attempts' ids, as it would be if that were their only one."""
-    return next(_standings(Scorer(book), [book.student(student)], detail, attempt))
+    return next(_standings(_scorer(book), [book.student(student)], detail, attempt))
 
 
 def _standings(
