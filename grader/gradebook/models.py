@@ -59,6 +59,7 @@ class Blob(models.Model):
 
 class Attempt(models.Model):
     id: int
+    assignment_id: str
     student_id: str
     assignment = models.ForeignKey(Assignment, models.PROTECT, db_index=False)
     student = models.ForeignKey(Student, models.PROTECT)
