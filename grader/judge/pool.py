@@ -47,7 +47,7 @@ class LocalPool(Executor):
     """A process pool that outlives a dead worker, and does not wait for its jobs when it is abandoned."""
 
     def __init__(self, jobs: int) -> None:
-        self.jobs, self.lock = jobs, threading.Lock()
+        self.jobs, self.lock, self.closed = jobs, threading.Lock(), False
         self._start()
 
     def _start(self) -> None:
@@ -65,11 +65,15 @@ class LocalPool(Executor):
             try:
                 return self.pool.submit(fn, *args, **kwargs)
             except BrokenExecutor:
+                if self.closed:  # we broke it ourselves
+                    raise
                 self.lifeline.close()
                 self._start()
                 return self.pool.submit(fn, *args, **kwargs)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        with self.lock:
+            self.closed = True
         if cancel_futures:
             self.lifeline.close()
         self.pool.shutdown(wait, cancel_futures=cancel_futures)
