@@ -3,7 +3,7 @@
     python benchmarks/service.py [idle] [burst] [pages] [--students N] [--sizes N ...]
 
 idle: from sending a one-function submission to holding its result, as `fairmark submit` does it.
-burst: a class submits within half a minute and waits for its results, just after one student has used up all
+burst: ten students a second submit and wait for their results, just after one student has used up all
 their attempts on code that never returns. The clients share the machine with the server.
 pages: each staff page, for the classes of scale.py, with half of the written answers marked.
 
@@ -16,7 +16,7 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir, contextmanager
 from pathlib import Path
@@ -34,7 +34,7 @@ from grader.web.config import Address, configure
 
 CLI = [sys.executable, str(Path(__file__).resolve().parent.parent / "cli.py")]
 TARGET = 1.0  # seconds, for all three
-BURST_SECONDS = 30
+PER_SECOND = 10
 HOG_ATTEMPTS = 20
 TESTS = """import pytest
 @pytest.mark.question("q1")
@@ -94,7 +94,7 @@ def toy_service(students: int) -> Iterator[list[Client]]:
 def hand_in(client: Client, code: bytes) -> tuple[float, float, bool | None]:
     """Seconds to the receipt and to the result, and whether it passed."""
     start = time.perf_counter()
-    receipt = client.send("toy", "toy.py", code)["receipt"]
+    receipt = client.send("toy", "toy.py", code)
     acknowledged = time.perf_counter() - start
     result = client.result(receipt, 600)
     return acknowledged, time.perf_counter() - start, result["passed"] if result else None
@@ -120,7 +120,7 @@ def burst(students: int) -> bool:
             hog.send("toy", "toy.py", f"def is_latin(square):\n    while {n + 1}: pass\n".encode())
         start, futures = time.perf_counter(), []
         for n, (client, code) in enumerate(zip(clients, codes, strict=True)):
-            time.sleep(max(0, start + BURST_SECONDS * n / 500 - time.perf_counter()))
+            time.sleep(max(0, start + n / PER_SECOND - time.perf_counter()))
             futures.append(pool.submit(hand_in, client, code))
         sent = time.perf_counter() - start
         runs = [future.result() for future in futures]
@@ -196,7 +196,11 @@ def main() -> int:
     given = parser.parse_args()
     for name in ("FAIRMARK_HOME", "FAIRMARK_DATABASE_URL"):
         os.environ.pop(name, None)
-    parts = {"idle": idle, "burst": lambda: burst(given.students), "pages": lambda: pages(given.sizes)}
+    parts: dict[str, Callable[[], bool]] = {
+        "idle": idle,
+        "burst": lambda: burst(given.students),
+        "pages": lambda: pages(given.sizes),
+    }
     if unknown := set(given.parts) - parts.keys():
         parser.error(f"choose among {', '.join(parts)}, not {', '.join(unknown)}")
     missed = [part for part in given.parts if not parts[part]()]

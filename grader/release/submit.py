@@ -89,18 +89,18 @@ class Client:
         except Unreachable as error:
             raise FairmarkError(f"{error} There is no receipt, so submit again.") from None
 
-    def result(self, receipt: int, wait: float) -> dict[str, Any] | None:
+    def result(self, receipt: dict[str, Any], wait: float) -> dict[str, Any] | None:
         """None if there is none in time. A restart of the service only delays it."""
-        end = time.monotonic() + wait
-        while time.monotonic() < end:
+        end, answer = time.monotonic() + wait, receipt
+        while "pause" in answer:
+            if (left := end - time.monotonic()) <= 0:
+                return None
+            time.sleep(min(answer["pause"], left))
             try:
-                answer = self._ask(f"/api/receipts/{receipt}")
+                answer = self._ask(f"/api/receipts/{receipt['receipt']}")
             except Unreachable:
                 answer = {"pause": 2}
-            if "pause" not in answer:
-                return answer
-            time.sleep(max(0, min(answer["pause"], end - time.monotonic())))
-        return None
+        return answer
 
 
 def _packed(path: Path, assignment: str | None) -> tuple[str, str, bytes]:
@@ -139,7 +139,7 @@ def submit(
     if not wait:
         return 0
     try:
-        result = client.result(receipt["receipt"], wait)
+        result = client.result(receipt, wait)
     except FairmarkError as error:
         print(inert(printable(str(error))))
         result = None

@@ -17,10 +17,11 @@ from grader.gradebook.database import writing
 from grader.gradebook.models import Attempt
 from grader.gradebook.standing import Standing
 from grader.gradebook.standings import standing
-from grader.intake.matching import arrange, find_answers
+from grader.intake.matching import arrange
 from grader.intake.reading import read_uploads
 from grader.intake.submission import Work
 from grader.judge.results import Outcome, TestInfo, TestResult
+from grader.release.work import answer_notices, missing_answers
 from grader.reports.feedback import for_student
 from grader.reports.wording import plural
 from grader.web.offerings import why_closed
@@ -139,9 +140,5 @@ class Receipt:
         """Each attempt stands alone, so a student must hear at once that one lacks a file."""
         work = read_work(self.attempt.pk)
         layout = arrange(self.book.assignment, work)
-        answers = (
-            f"There is no written answer to {question.id}: expected {' or '.join(question.answers)}."
-            for question in self.book.spec.questions
-            if question.answers and not question.bonus and not find_answers(question.answers, work.files)
-        )
+        answers = answer_notices(missing_answers(self.book.spec, work))
         return [*layout.missing.values(), *layout.doubts.values(), *answers]

@@ -3,6 +3,7 @@
 import logging
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
@@ -87,6 +88,7 @@ def serve(
     from grader.web.shelf import Shelf
 
     connections.settings["default"].update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
+    sys.setswitchinterval(0.001)  # whoever holds the write lock waits this long after each query
     SessionStore.clear_expired()
     with suppress(KeyboardInterrupt), Workers("docker", jobs, scheduler) as workers:
         shelf = Shelf(root)

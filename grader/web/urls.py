@@ -42,6 +42,7 @@ urlpatterns = [
     action(CLASS + "withdraw/", manage.withdraw, "withdraw", INSTRUCTORS, "manage"),
     action(CLASS + "set/<str:setting>/", manage.switch, "switch", INSTRUCTORS, "manage"),
     action(CLASS + "upload/", manage.upload, "upload", INSTRUCTORS, "manage"),
+    action(CLASS + "times/", manage.times, "times", INSTRUCTORS, "manage"),
     action(CLASS + "regrade/", manage.regrade, "regrade", INSTRUCTORS, "manage"),
     action(CLASS + "export/", manage.export, "export", INSTRUCTORS, "manage"),
     page(CLASS + "export/<str:export>", manage.exported, "exported", INSTRUCTORS),

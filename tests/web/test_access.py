@@ -45,6 +45,7 @@ ALLOWED = {
     "class/<name>/release/": INSTRUCTOR,
     "class/<name>/set/<setting>/": INSTRUCTOR,
     "class/<name>/upload/": INSTRUCTOR,
+    "class/<name>/times/": INSTRUCTOR,
     "class/<name>/regrade/": INSTRUCTOR,
     "class/<name>/export/": INSTRUCTOR,
     "class/<name>/export/<export>": INSTRUCTOR,

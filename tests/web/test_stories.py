@@ -110,6 +110,10 @@ def instructor_opens_the_course(page):
     page.get_by_label("The download").set_input_files(upload("Toy-1234.zip", moodle.getvalue()))
     press(page, "Upload")
     reads(page, "2 students, with 2 new attempts")
+    times = "Identifier,Last modified (submission)\nParticipant 417,2099-01-16 09:00\n"  # a day late
+    page.get_by_label("Times of hand-in").set_input_files(upload("grades.csv", times))
+    press(page, "Save times")
+    reads(page, "Saved 1 new time")
     return links["ada01"]["link"], marker_link
 
 
@@ -122,7 +126,7 @@ def student_hands_in(page):
     press(page, "Submit")
     expect(page.locator("#hash")).to_have_text(re.compile("[0-9a-f]{64}"))
     expect(page.locator("#tally")).to_have_text("0 of 2")  # with no reload of ours
-    reads(page, "There is no written answer to q1")
+    reads(page, "Written answers not found: why.txt")
 
     follow(page, "← Toy")
     drawing = f'<svg xmlns="http://www.w3.org/2000/svg">{SCRIPT}</svg>'
@@ -203,7 +207,7 @@ def test_an_assignment_from_release_to_export(server, new_page):
 
     instructor.set_viewport_size(PHONE)
     marks = instructor_extends_regrades_and_publishes(instructor, server)
-    assert [marks[who]["total"] for who in ("ada01", "ben02", "cho03", "dev04")] == ["24", "24", "24", ""]
+    assert [marks[who]["total"] for who in ("ada01", "ben02", "cho03", "dev04")] == ["24", "21.6", "24", ""]
     student.reload()
     for words in ("24 / 25", HIDDEN_TITLE, "Name the 2 loops."):
         reads(student, words)

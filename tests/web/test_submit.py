@@ -30,7 +30,7 @@ def test_a_handout_submits_waits_and_writes_junit(site, tmp_path):
     command = [sys.executable, "check.py", "submit", "--junit", "junit.xml"]  # as the CI templates have it
     skeleton = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
     assert skeleton.returncode == 1, skeleton.stderr
-    assert "NotImplementedError" in skeleton.stdout and "no written answer to q1" in skeleton.stdout
+    assert "NotImplementedError" in skeleton.stdout and "not found: why.txt" in skeleton.stdout
     assert JUnitXml.fromfile(str(folder / "junit.xml")).failures == 2
 
     (folder / "toy.py").write_text(WRONG)

@@ -14,6 +14,7 @@ from grader.gradebook.book import Book
 from grader.gradebook.downloads import take_download
 from grader.gradebook.models import Attempt
 from grader.gradebook.standings import standings
+from grader.gradebook.times import import_times
 from grader.judge.scoring import Status
 from grader.reports.exports import formats
 from grader.reports.wording import moment, plural
@@ -23,6 +24,7 @@ from grader.web.service import Request
 from grader.web.views.common import author, cleaned, download, warn
 from grader.web.views.dashboard import show_assignment
 
+UNTIMED = "Some work has no time of hand-in, and so is not late. Upload the times below."
 SWITCHES = {
     "closed": ("Submissions are open.", "Submissions are closed, but for those with an extension."),
     "published": ("Marks and hidden results are hidden again.", "Marks and hidden results are published."),
@@ -78,9 +80,17 @@ def upload(request: Request, book: Book) -> str:
         except FairmarkError as error:
             raise FairmarkError(str(error).replace(f"{folder}/", "")) from None
     request.service.dispatcher.scan()
-    warn(request, taken.notes + taken.unassigned)
+    untimed = book.due and Attempt.objects.filter(assignment=book.name, submitted="").exists()
+    warn(request, [UNTIMED] * bool(untimed) + taken.notes + taken.unassigned)
     new = Attempt.objects.filter(assignment=book.name).count() - before
     return f"{taken.format}: {plural(len(taken.students), 'student')}, with {plural(new, 'new attempt')}."
+
+
+def times(request: Request, book: Book) -> str:
+    file = cleaned(forms.Upload, request)["file"]
+    changed, strays = import_times(book, file.name, file.read(), author(request, f"the times in {file.name}"))
+    warn(request, strays)
+    return f"Saved {plural(changed, 'new time')}."
 
 
 def regrade(request: Request, book: Book) -> HttpResponse:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from django.contrib import messages
-from django.http import Http404, HttpResponse, JsonResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils import timezone
@@ -37,16 +37,15 @@ def _me(request: Request) -> str:
 
 
 def _receipt(request: Request, attempt: int) -> Receipt:
-    own = get_object_or_404(Attempt, id=attempt, student=_me(request))
-    if not offerings.offering(own.assignment_id).released:
-        raise Http404
+    released = Attempt.objects.filter(assignment__offering__released__isnull=False)
+    own = get_object_or_404(released, id=attempt, student=_me(request))
     return Receipt(request.service.shelf.book(own.assignment_id), own)
 
 
 def _pause(request: Request, receipt: Receipt) -> float:
     """Seconds until it is worth asking again. A whole class that asked often would slow its own grading."""
     ahead = request.service.dispatcher.queue.ahead_of(receipt.attempt.pk) or 0
-    waited = (timezone.now() - receipt.received).total_seconds()
+    waited = (timezone.now() - receipt.received).total_seconds() if receipt.attempt.pending else 0
     return min(0.1 + max(ahead / 10, waited / 5), 15)
 
 
@@ -125,7 +124,9 @@ def api_submit(request: Request, book: Book) -> JsonResponse:
         f"Files     {', '.join(sorted(attempt.files))}",
         *attempt.refused,
     ]
-    return _answer(request, found, 201 if is_new else 200, text="\n".join(lines))
+    return _answer(
+        request, found, 201 if is_new else 200, text="\n".join(lines), pause=_pause(request, found)
+    )
 
 
 def _report(receipt: Receipt) -> Iterator[str]:
