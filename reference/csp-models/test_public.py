@@ -22,13 +22,12 @@ def check(student, name, data, variables, some, count=None):
     """The model has `count` solutions, with `some` among them. By default it has just those."""
     count, variables = len(some) if count is None else count, list(variables)
     found = student.probes.solutions(model(student, name, data), variables, count + 1, name != "schedule")
-    call = f"{name}({', '.join(map(repr, data))})"
     if count == len(some) and (extra := found - set(some)):
-        pytest.fail(f"{call} allows {named(variables, min(extra, key=repr))}, which is no solution")
-    assert len(found) <= count, f"{call} has too many solutions: it should have {count}"
+        pytest.fail(f"{name} allows {named(variables, min(extra, key=repr))}, which is no solution")
+    assert len(found) <= count, f"{name} has too many solutions: it should have {count}"
     if lost := set(some) - found:
-        pytest.fail(f"{call} rules out the solution {named(variables, min(lost, key=repr))}")
-    assert len(found) == count, f"{call} has {len(found)} solutions, and should have {count}"
+        pytest.fail(f"{name} rules out the solution {named(variables, min(lost, key=repr))}")
+    assert len(found) == count, f"{name} has {len(found)} solutions, and should have {count}"
 
 
 def scopes(student, name, data, variables):
