@@ -132,13 +132,13 @@ class GapCSP:
 
     @cached_property
     def _constraints(self) -> dict[Any, set[Any]]:
-        u, v, k = sympy.symbols("u v k")
-        avoid = constraint("avoid", ~sympy.Eq(u, v + k))
-        rules = [
-            avoid.subs({u: x, v: y, k: gap})
-            for x, y in combinations(self.variables, 2)
-            for gap in self.gaps[self.places[y] - self.places[x]]
-        ]
+        u, v = sympy.symbols("u v")
+        avoid = {
+            d: constraint("avoid", sympy.Ne(sympy.prod(u - v - gap for gap in gaps), 0))
+            for d, gaps in self.gaps.items()
+        }
+        pairs = combinations(self.variables, 2)
+        rules = [avoid[self.places[y] - self.places[x]].subs({u: x, v: y}) for x, y in pairs]
         return {x: {rule for rule in rules if x in rule.args} for x in self.variables}
 
     @property
