@@ -27,15 +27,18 @@ def looks_like_marker(line: str) -> bool:
     before, sign, comment = line.partition("#")
     if re.search(r"(BEGIN|END)[ _-]*(SOLUTION|HIDDEN TESTS)", line):
         return True
-    words = re.findall("[A-Za-z]+", comment if sign else before)[:4]
+    words = re.findall("[A-Za-z]+", comment if sign else before)
     if not words:
         return False
+    letters = "".join(words).lower()
+    if sign and (_like(letters, "beginsolution", 0.9) or _like(letters, "endsolution", 0.9)):
+        return True  # one slip of the finger, wherever it falls
     first, second = [*map(str.lower, words), ""][:2]
     shouted = "".join(words[:2]).isupper()
     if sign and words[0].isupper() and _like(first, "skeleton"):
         return True
     if sign and len(words) == 1:
-        return words == ["SOLUTION"] or _like(first, "beginsolution", 0.9) or _like(first, "endsolution", 0.9)
+        return words == ["SOLUTION"]
     if not shouted and not (sign and len(words) == 2):
         return False
     if second == "of" and len(words) > 2:

@@ -23,6 +23,7 @@ def strip(text):
     [
         (FUNCTION, STUB),
         (FUNCTION.replace(f"    {B}", "### Begin solution "), STUB),
+        (f"end = solution\n{FUNCTION}", f"end = solution\n{STUB}"),
         (f"{B}\ndef helper():\n    return 1\n{E}\n", "# your code here\n"),
         (
             f"class A:\n    {B}\n    @property\n    def x(self): ...\n    {E}\n",
@@ -155,3 +156,22 @@ JSON = st.recursive(
 def test_a_broken_notebook_is_refused_by_name(data):
     with pytest.raises(FairmarkError, match=r"a\.ipynb"):
         file_skeleton("a.ipynb", data)
+
+
+@st.composite
+def slips(draw, marker):
+    """The marker with one character lost, added, changed or swapped with the next."""
+    at, other = draw(st.integers(0, len(marker) - 1)), draw(st.sampled_from("AEINSOUaeins_-:# 0"))
+    head, here, tail = marker[:at], marker[at], marker[at + 1 :]
+    return head + draw(st.sampled_from([tail, other + here + tail, other + tail, tail[:1] + here + tail[1:]]))
+
+
+@settings(max_examples=500, derandomize=True, deadline=None)
+@given(slips(B) | slips(B.lower()), slips(E) | slips(E.lower()))
+def test_a_slip_in_both_markers_of_a_pair_lets_nothing_out(begin, end):
+    try:
+        made = strip(f"{FUNCTION}{begin}\nSECRET = 1\n{end}\n")
+    except FairmarkError as error:
+        assert str(error).startswith("a.py, line ")
+    else:
+        assert "SECRET" not in made
