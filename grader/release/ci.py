@@ -31,9 +31,7 @@ def _escaped(text: str, special: str = "%\r\n") -> str:
 
 
 def annotations(report: Report) -> Iterator[str]:
-    failed = [pair for pair in report.tests if pair[1].outcome not in (Outcome.PASSED, Outcome.BLOCKED)]
-    failed.sort(key=lambda pair: report.is_bonus(pair[0]))
-    for test, result in failed[:MAX_ANNOTATIONS]:
+    for test, result in sorted(report.failures, key=lambda pair: report.is_bonus(pair[0]))[:MAX_ANNOTATIONS]:
         properties = {"title": heading(test, result)}
         # The student's process wrote the traceback, so only a file of theirs is believed.
         for file, line in re.findall(r'File "([^"\n]+)", line (\d{1,7})', result.traceback):
@@ -62,13 +60,12 @@ def summary(report: Report) -> str:
     if report.notices:
         parts.append(_fenced(clip(printable("\n".join(report.notices)), 10_000)))
     room = MAX_SUMMARY
-    for test, result in report.tests:
-        if result.outcome not in (Outcome.PASSED, Outcome.BLOCKED):
-            block = _fenced(clip(details(test, result, notes=False), 4000))
-            parts.append(f"### {_inline(heading(test, result))}\n\n{block}")
-            if (room := room - len(parts[-1])) < 0:
-                parts.append("The rest is in the log.")
-                break
+    for test, result in report.failures:
+        block = _fenced(clip(details(test, result, notes=False), 4000))
+        parts.append(f"### {_inline(heading(test, result))}\n\n{block}")
+        if (room := room - len(parts[-1])) < 0:
+            parts.append("The rest is in the log.")
+            break
     return "\n".join(parts) + "\n"
 
 
@@ -95,7 +92,7 @@ def write_classroom50(report: Report, path: Path) -> None:
     if any(result.outcome is Outcome.NOT_GRADED for _, result in report.tests):
         return
     tests: list[dict[str, Any]] = []
-    for test, result in report.tests:
+    for test, result in (pair for row in report.rows for pair in row.tests):
         passed, worth = result.outcome is Outcome.PASSED, int(not report.is_bonus(test))
         name = f"{test.question}.{test.ordinal} {test.title}"
         tests.append({"test-name": name, "passed": passed, "score": worth * passed, "max-score": worth})

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from grader.judge.results import Outcome
-from grader.release.precheck import Report, Row
+from grader.release.precheck import Report, Row, failed
 from grader.reports.plain import describe, heading
 from grader.text import printable
 
@@ -12,16 +12,16 @@ MAX_LISTED = 5
 
 
 def _failures(row: Row, in_full: bool) -> Iterator[str]:
-    failed = [pair for pair in row.tests if pair[1].outcome not in (Outcome.PASSED, Outcome.BLOCKED)]
-    detailed = len(failed) if in_full else 1
-    for test, result in failed[:detailed]:
+    failures = failed(row.tests + row.spare * in_full)
+    detailed = len(failures) if in_full else 1
+    for test, result in failures[:detailed]:
         yield describe(test, result, notes=False) + "\n"
-    rest = failed[detailed:]
+    rest = failures[detailed:]
     yield from (heading(*pair) for pair in rest[:MAX_LISTED])
     if rest:
         more = f"And {len(rest) - MAX_LISTED} more. " if len(rest) > MAX_LISTED else ""
-        yield f"{more}To see these in full, add -q {row.question.id}\n"
-    if not failed and (blocked := [pair for pair in row.tests if pair[1].outcome is Outcome.BLOCKED]):
+        yield f"{more}For the details, add -q {row.question.id}\n"
+    if not failures and (blocked := [pair for pair in row.tests if pair[1].outcome is Outcome.BLOCKED]):
         yield describe(*blocked[0], notes=False) + "\n"
 
 
@@ -29,9 +29,10 @@ def _tally(row: Row) -> str:
     if not row.tests:
         return "no public tests"
     blocked = sum(result.outcome is Outcome.BLOCKED for _, result in row.tests)
-    return f"{row.passed} of {len(row.tests)} passed" + f", {blocked} waiting on an earlier test" * bool(
-        blocked
-    )
+    parts = [f"{row.passed} of {len(row.tests)} passed"]
+    parts += [f"{blocked} waiting on an earlier test"] * bool(blocked)
+    parts += ["and one option is enough"] * bool(row.spare)
+    return ", ".join(parts)
 
 
 def text(report: Report) -> str:

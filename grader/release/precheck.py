@@ -21,9 +21,23 @@ from grader.sandbox.session import Session
 Pairs = list[tuple[TestInfo, TestResult]]
 
 
+def failed(pairs: Pairs) -> Pairs:
+    return [pair for pair in pairs if pair[1].outcome not in (Outcome.PASSED, Outcome.BLOCKED)]
+
+
 class Row(NamedTuple):
     question: Question
-    tests: Pairs
+    tests: Pairs  # those that count
+    spare: Pairs  # those of its other options, once one has passed
+
+    @classmethod
+    def of(cls, question: Question, pairs: Pairs) -> "Row":
+        own = [pair for pair in pairs if pair[0].question == question.id]
+        unmet = {test.option for test, result in own if result.outcome is not Outcome.PASSED} - {""}
+        if all(test.option in ("", *unmet) for test, _ in own):
+            return cls(question, own, [])
+        spare = [pair for pair in own if pair[0].option in unmet]
+        return cls(question, [pair for pair in own if pair[0].option not in unmet], spare)
 
     @property
     def label(self) -> str:
@@ -46,7 +60,12 @@ class Report:
     @cached_property
     def rows(self) -> list[Row]:
         asked = (q for q in self.manifest.spec.questions if self.question in (None, q.id))
-        return [Row(q, [pair for pair in self.tests if pair[0].question == q.id]) for q in asked]
+        return [Row.of(question, self.tests) for question in asked]
+
+    @property
+    def failures(self) -> Pairs:
+        """Those that count, and that ran."""
+        return [pair for row in self.rows for pair in failed(row.tests)]
 
     def is_bonus(self, test: TestInfo) -> bool:
         return any(q.bonus and q.id == test.question for q in self.manifest.spec.questions)
@@ -65,7 +84,7 @@ class Report:
     @property
     def verdict(self) -> str:
         passed, total = self._counts
-        apart = ", not counting the bonus" * (total < len(self.tests))
+        apart = ", not counting the bonus" * (total < sum(len(row.tests) for row in self.rows))
         text = (
             f"{passed} of {total} public tests passed{apart}." if total else "There is no public test to run."
         )

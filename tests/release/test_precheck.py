@@ -6,10 +6,12 @@ import pytest
 from junitparser import JUnitXml
 
 from grader.errors import FairmarkError
+from grader.files import write_folder
 from grader.judge.results import Outcome
 from grader.release import starter
 from grader.release.pack import pack
 from grader.release.precheck import precheck
+from grader.release.publish import prepare
 from grader.release.student import check
 from grader.release.zips import zipped
 from tests.support import fairmark
@@ -57,6 +59,20 @@ def test_the_bonus_counts_only_when_asked_for(handout, run):
     assert (run()[0], run("extra")[0]) == (0, 1)
     with pytest.raises(FairmarkError, match="Did you mean 'extra'"):
         run("extr")
+
+
+def test_one_option_of_a_question_is_enough(course, tmp_path, capsys):
+    tests = starter.PUBLIC
+    for name in ("odd", "even"):
+        tests = tests.replace(
+            f"def test_{name}", f"@pytest.mark.question('q1', option='{name}')\ndef test_{name}"
+        )
+    (course.root / "reference/median/test_public.py").write_text(tests)
+    write_folder(folder := tmp_path / "options", prepare(course, "median"))
+    assert check(folder, folder) == 1
+    answer(folder, "return 3.5")
+    assert check(folder, folder, "q1") == 0
+    assert "ok   q1 The median  1 of 1 passed, and one option is enough" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("no_fork", ["", "1"])
