@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from grader.judge.results import Note, TestInfo, TestResult
+from grader.judge.results import Note, Outcome, TestInfo, TestResult
 
 
 def student_view(test: TestInfo, result: TestResult) -> tuple[TestInfo, TestResult]:
@@ -10,6 +10,8 @@ def student_view(test: TestInfo, result: TestResult) -> tuple[TestInfo, TestResu
 
     Even the time and memory that it took are left out, as code could spell its input with them.
     """
+    if result.outcome is Outcome.NOT_GRADED:  # our fault's text can quote hidden tests or the reference
+        result = TestResult(result.id, result.outcome)
     if not test.hidden:
         return replace(test, digest=""), replace(result, remarks=())
     name = f"{test.question}.{test.ordinal}"

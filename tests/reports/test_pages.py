@@ -64,6 +64,14 @@ def test_a_student_gets_nothing_that_is_for_staff(outcome):
     assert "Accepts a Latin square." in theirs
 
 
+def test_a_public_test_does_not_pass_on_the_text_of_our_fault():
+    """When the hidden tests cannot be collected, every test carries the error, source lines and all."""
+    ann = student("ann", part(saying("SECRET", "not_graded")), essay())
+    assert b"SECRET" in staff_page(TOY, ann)
+    assert b"SECRET" not in student_page(TOY, ann)
+    assert b"no fault of the work" in student_page(TOY, ann)
+
+
 def test_a_student_is_told_what_failed_and_what_to_try():
     drawn = Figure("Your square", (("1", "2"), ("1", "2")), ((1, 0),))
     tests = (
