@@ -8,6 +8,8 @@ from grader.errors import FairmarkError
 
 
 def save(path: str | Path, data: bytes) -> None:
+    if os.path.isdir(path):
+        raise FairmarkError(f"{path} is a folder. Give the name of a file to write.")
     folder = os.path.dirname(path) or "."
     partial = f"{folder}/.fairmark-{os.getpid()}.partial"
     try:
