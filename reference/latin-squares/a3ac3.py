@@ -27,15 +27,10 @@ class Problem:
         values = set(range(1, len(square) + 1))
         row_lacks = [values.difference(row) for row in square]
         column_lacks = [values.difference(column) for column in zip(*square, strict=True)]
-        blanks = [(r, c) for r, row in enumerate(square) for c, given in enumerate(row) if not given]
-        self.domains = {(r, c): row_lacks[r] & column_lacks[c] for r, c in blanks}
-        rows: list[set[Cell]] = [set() for _ in square]
-        columns: list[set[Cell]] = [set() for _ in square]
-        for r, c in blanks:
-            rows[r].add((r, c))
-            columns[c].add((r, c))
-        self.neighbours = {(r, c): sorted(rows[r] ^ columns[c]) for r, c in blanks}
-        self.trouble = dict.fromkeys(blanks, 1)  # grows with each dead end that a variable has a part in
+        self.rows = [[(r, c) for c, given in enumerate(row) if not given] for r, row in enumerate(square)]
+        self.columns = [[(r, c) for r, row in enumerate(square) if not row[c]] for c in range(len(square))]
+        self.domains = {(r, c): row_lacks[r] & column_lacks[c] for row in self.rows for r, c in row}
+        self.trouble = dict.fromkeys(self.domains, 1)  # grows with each dead end that a cell has a part in
         # END SOLUTION
 
     def initial_state(self) -> State:
@@ -55,13 +50,20 @@ class Problem:
     def actions(self, state: State) -> list[Action]:
         """One action for each value in the domain of an unassigned variable; none if inconsistent."""
         # BEGIN SOLUTION
-        variables = state.variables
-        if not state.consistent or self.is_goal(state):
+        if not state.consistent:
             return []
-        cell = self.select(variables)
-        rivals = [variables[neighbour].domain for neighbour in self.neighbours[cell]]
-        least_constraining_first = sorted(variables[cell].domain, key=lambda v: sum(v in d for d in rivals))
-        return [(cell, value) for value in least_constraining_first]
+        variables = state.variables
+        choices = [cell for cell, variable in variables.items() if len(variable.domain) > 1]
+        if not choices:  # forced values come last, so that the search never has to undo them
+            return next(([(cell, min(v.domain))] for cell, v in reversed(variables.items()) if v.domain), [])
+        r, c = min(choices, key=lambda cell: len(variables[cell].domain) / self.trouble[cell])
+
+        def places(value: int) -> int:
+            """A value with few places left, in the row or in the column, is likely to belong here."""
+            lines = (self.rows[r], self.columns[c])
+            return min(sum(value in variables[cell].domain for cell in line) for line in lines)
+
+        return [((r, c), value) for value in sorted(variables[r, c].domain, key=places)]
         # END SOLUTION
 
     def result(self, state: State, action: Action) -> State:
@@ -83,31 +85,23 @@ class Problem:
 
     # BEGIN SOLUTION
     # SKELETON: # Add any methods that you need.
-    def select(self, variables: dict[Cell, Variable]) -> Cell:
-        """The open choice with the fewest values for the trouble that it has caused; forced ones wait."""
-        choices = [cell for cell, variable in variables.items() if len(variable.domain) > 1]
-        if choices:
-            return min(choices, key=lambda cell: len(variables[cell].domain) / self.trouble[cell])
-        return next(cell for cell, variable in variables.items() if variable.domain)
-
     def ac3(self, variables: dict[Cell, Variable], queue: list[Action]) -> bool:
         """Revise arcs until none changes (True) or a domain is empty (False).
 
         Under "differs from", a value loses its support only when it is all that a neighbour has left. So the
         queue holds the cells that are down to one value, and each stands for all the arcs into that cell.
         """
-        while queue:
-            cell, value = queue.pop()
-            for neighbour in self.neighbours[cell]:
-                if value in variables[neighbour].domain:
-                    domain = variables[neighbour].domain - {value}
-                    variables[neighbour] = Variable(None, domain)  # a new one: states share them
+        for (r, c), value in queue:  # which grows meanwhile
+            for cell in self.rows[r] + self.columns[c]:
+                if value in variables[cell].domain and cell != (r, c):
+                    domain = variables[cell].domain - {value}
+                    variables[cell] = Variable(None, domain)  # a new one: states share them
                     if not domain:
-                        self.trouble[cell] += 1
-                        self.trouble[neighbour] += 1
+                        for culprit in (cell, *dict(queue)):
+                            self.trouble[culprit] += 1
                         return False
                     if len(domain) == 1:
-                        queue.append((neighbour, min(domain)))
+                        queue.append((cell, min(domain)))
         return True
 
     # END SOLUTION

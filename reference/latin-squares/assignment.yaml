@@ -45,4 +45,4 @@ experiments:
   - {question: q1, title: Examples solved of 56, cpu_seconds: 10, give_up_after: 3}
   - {question: q2, title: Examples solved of 56, cpu_seconds: 10, give_up_after: 3}
   - {question: q3, title: Examples solved of 56, cpu_seconds: 10, give_up_after: 3}
-  - {question: q4, title: Examples solved of 56, cpu_seconds: 10, give_up_after: 5}
+  - {question: q4, title: Examples solved of 56, cpu_seconds: 10, give_up_after: 6}

@@ -24,6 +24,11 @@ class Search(NamedTuple):
         return list(islice(self.actions(state), MOST_ACTIONS))
 
 
+def grid(text: str) -> list[list[int]]:
+    """`"1_ _1"` is [[1, 0], [0, 1]]."""
+    return [[int(value) for value in row.replace("_", "0")] for row in text.split()]
+
+
 def blanks_in(square: list[list[int]]) -> list[tuple[int, int]]:
     return [(r, c) for r, row in enumerate(square) for c, value in enumerate(row) if not value]
 

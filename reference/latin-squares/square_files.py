@@ -36,7 +36,7 @@ def _parse(text: str) -> list[Square]:
     if first is None:
         raise BadFile("no line gives the number of examples")
     count = _number(first, "the number of examples")
-    squares = []
+    squares: list[Square] = []
     for line in lines:
         order = _number(line, f"the order of example {len(squares) + 1}")
         rows = [_row(row, order) for _, row in zip(range(order), lines, strict=False)]

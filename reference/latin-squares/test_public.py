@@ -3,17 +3,12 @@
 from contextlib import contextmanager
 
 import pytest
-from probe_trees import GOAL, TOO_DEEP, blanks_in, depths, size
+from probe_trees import GOAL, TOO_DEEP, blanks_in, depths, grid, size
 
 from grader.judge.handles import StudentError
 
 FILES = {"q1": "a3q1", "q2": "a3q2", "q3": "a3q3", "q4": "a3q4", "ac3": "a3ac3"}
 NODES = 700  # enough for the whole tree of each example here
-
-
-def grid(text):
-    """`"1_ _1"` is [[1, 0], [0, 1]]."""
-    return [[int(value) for value in row.replace("_", "0")] for row in text.split()]
 
 
 def each(*questions):

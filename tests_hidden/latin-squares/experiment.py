@@ -11,6 +11,10 @@ from square_files import read_squares
 EXAMPLES = 56
 
 
+def _log_product(domains):
+    return sum(log(len(domain) or 1) for domain in domains.values())
+
+
 def difficulty(question, square):
     """Roughly, the logarithm of the number of leaves in the question's tree."""
     blanks = blanks_in(square)
@@ -18,7 +22,18 @@ def difficulty(question, square):
         return len(blanks) * log(len(square))
     values = set(range(1, len(square) + 1))
     columns = list(zip(*square, strict=True))
-    return sum(log(len(values.difference(square[r], columns[c])) or 1) for r, c in blanks)
+    domains = {(r, c): values.difference(square[r], columns[c]) for r, c in blanks}
+    leaves = _log_product(domains)
+    if question == "q4":  # forced values are cheap to follow, so what they leave open counts twice
+        forced = [cell for cell in blanks if len(domains[cell]) == 1]
+        for r, c in forced:
+            for other in blanks:
+                if (other[0] == r) != (other[1] == c) and domains[r, c] < domains[other]:
+                    domains[other] -= domains[r, c]
+                    if len(domains[other]) == 1:
+                        forced.append(other)
+        leaves += _log_product(domains)
+    return leaves
 
 
 @cache

@@ -1,7 +1,7 @@
 """Tiny puzzles, each chosen to expose a kind of mistake whatever the order of the blanks."""
 
 from oracle import filled, frozen
-from test_public import grid
+from probe_trees import grid
 
 
 def several(*texts):

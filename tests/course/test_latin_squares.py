@@ -1,0 +1,198 @@
+"""The Latin squares: known values, the data, the small command, and work written without the skeleton."""
+
+import subprocess
+import sys
+from dataclasses import replace
+from functools import cache
+from random import Random
+
+import pytest
+
+from grader.course.assignment import Course
+from grader.intake.submission import Work
+from grader.judge.grading import Job, judge, plan, runtime_for
+from grader.judge.results import Outcome
+from grader.judge.scoring import Status, score
+from grader.validate.samples import load_samples
+from tests.course.latin_styles import STYLES, Style
+from tests.support import ROOT, course_module, write
+
+NAME = "latin-squares"
+DATA, REFERENCE = ROOT / "data" / NAME, ROOT / "reference" / NAME
+EXAMPLE = [[0, 0, 3], [0, 3, 1], [3, 1, 0]]
+
+
+@cache
+def module(name):
+    return course_module(NAME, f"{name}.py")
+
+
+@pytest.fixture(scope="module")
+def assignment():
+    return Course(ROOT).assignment(NAME)
+
+
+def test_marks_add_up(assignment):
+    questions = [question for question in assignment.spec.questions if not question.bonus]
+    assert [q.marks for q in questions] == [6, 6, 2, 10]
+    assert [sum(item.marks for item in q.written) for q in questions] == [9, 9, 3, 5]
+
+
+@pytest.mark.parametrize(("name", "nodes"), [("a3q1", 121), ("a3q2", 121), ("a3q3", 9), ("a3q4", 6)])
+def test_whole_tree_of_the_example(name, nodes):
+    problem = module(name).Problem(EXAMPLE)
+    problem.is_goal = lambda state: False
+    record = module("A1Search").depth_first_search(problem, problem.initial_state())
+    assert (record.nodes, record.success, record.timed_out) == (nodes, False, False)
+
+
+def test_top_left_domain():
+    square = module("probe_trees").grid("_2__4 3_1__ _4__1 2___3 __21_")
+    assert module("a3q3").Problem(square).initial_state().variables[0, 0].domain == {1, 5}
+
+
+def test_ac3_solves_every_example():
+    paths = (DATA / "LatinSquares.txt", DATA / "harder_examples.txt")
+    squares = [square for path in paths for square in module("square_files").read_squares(path)]
+    assert (len(squares), min(map(len, squares)), max(map(len, squares))) == (58, 3, 100)
+    for square in squares:
+        problem = module("a3ac3").Problem(square)
+        record = module("A1Search").depth_first_search(problem, problem.initial_state(), 60)
+        assert module("oracle").is_completion(square, problem.square_of(record.goal.state))
+        assert record.nodes < 5000
+
+
+def test_data_is_what_the_generator_writes():
+    generator = module("generate_data")
+    assert {path.name: path.read_text() for path in DATA.iterdir()} == {
+        name: generator.generate(name) for name in generator.SIZES
+    }
+
+
+@pytest.mark.parametrize(
+    ("group", "weaker", "stronger"),
+    [("Q2_OR_Q3", "q2", "q3"), ("Q3_OR_Q4", "q3", "q4"), ("Q4_OR_AC3", "q4", "ac3")],
+)
+def test_no_order_of_blanks_confuses_two_questions(group, weaker, stronger):
+    size_range = module("oracle").size_range
+    for puzzle in getattr(module("puzzles"), group):
+        assert size_range(weaker, puzzle, puzzle)[0] > size_range(stronger, puzzle, puzzle)[1]
+
+
+CLEAN = "2\n2\n1 _\n_ 1\n\n1\n_\n\n"
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        CLEAN.encode(),
+        b"2 \n2 \n  1  _ \n  _  1\n \n\n1\n_",
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        f"Ren\xe9e's 2 squares\n\n{CLEAN}".encode("cp1252"),
+        b'2,\n2,\n1,"_"\n0,1\n,\n1,\n_,\n',
+    ],
+)
+def test_reads_files_as_people_save_them(tmp_path, data):
+    path = write(tmp_path, {"squares.txt": data}) / "squares.txt"
+    assert module("square_files").read_squares(path) == [[[1, 0], [0, 1]], [[0]]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no line gives the number of examples"),
+        ("2\n1\n_\n", "line 1 promises 2 examples, and the file holds 1"),
+        ("2\n1 _\n_ 1\n", "line 2: expected the order of example 1"),
+        ("1\n2\n1 _\n", "line 2: an example of order 2 starts here, and has 1 rows"),
+        ("1\n2\n1 _\n1\n", "line 4: expected a row of 2 values"),
+        ("1\n2\n1 _\n3 1\n", "line 4: '3' is neither _ nor a number from 1 to 2"),
+    ],
+)
+def test_names_what_is_wrong_with_a_file(tmp_path, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        module("square_files").read_squares(write(tmp_path, {"squares.txt": text}) / "squares.txt")
+
+
+def run_solver(folder, *args):
+    return subprocess.run(
+        [sys.executable, "-B", folder / "run_solver.py", *args], capture_output=True, text=True
+    )
+
+
+def test_command_prints_the_table():
+    done = run_solver(REFERENCE, "a3q4", DATA / "examples_size5.txt")
+    assert done.stdout.count(" solved ") == 7
+    assert done.stdout.endswith("Solved 6 of 6, at 10 s each. The largest order solved is 5.\n")
+    done = run_solver(REFERENCE, "a3q1", DATA / "harder_examples.txt", "--seconds", "0.01")
+    assert done.stdout.count("out of time") == 2
+    assert "Solved 0 of 2" in done.stdout
+
+
+def test_command_does_not_count_wrong_squares(tmp_path, assignment):
+    careless = assignment.solution["a3q2.py"].replace(b"set(line) == self.values", b"0 not in line")
+    folder = write(tmp_path, assignment.provided | assignment.solution | {"a3q2.py": careless})
+    done = run_solver(folder, "a3q2.py", DATA / "examples_size9.txt")
+    assert (done.stdout.count("WRONG"), "Solved 0 of 5" in done.stdout) == (5, True)
+    done = run_solver(folder, "a3q2", "absent.txt")
+    assert (done.returncode, "absent.txt" in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+
+
+def marked(assignment, number, text):
+    """A question's share of its marks, and its status."""
+    question = assignment.spec.questions[number - 1]
+    only = frozenset(test.id for test in plan(assignment) if test.question == question.id)
+    work = Work({f"a3q{number}.py": text.encode()})
+    results = judge(Job(assignment, work, 0, runtime_for(assignment, "local"), only))
+    marks, status = score(question, plan(assignment), {result.id: result.outcome for result in results})
+    return marks / int(question.marks), status
+
+
+def some_styles(count, wrong):
+    cheap = [s for s in STYLES if bool(s.bug) is wrong and s.question != 2 and s.cells != "array"]
+    return Random(0).sample(cheap, count)
+
+
+@pytest.mark.parametrize("style", some_styles(4, wrong=False), ids=str)
+def test_right_work_in_any_shape_gets_full_marks(assignment, style):
+    assert marked(assignment, style.question, style.text) == (1, Status.GRADED)
+
+
+@pytest.mark.parametrize("style", some_styles(3, wrong=True), ids=str)
+def test_wrong_work_in_any_shape_loses_marks(assignment, style):
+    share, status = marked(assignment, style.question, style.text)
+    assert (share < 1, status) == (True, Status.GRADED)
+
+
+STRINGS = Style(1, "strings", "nothing", "none", "first", "").text
+MENU = "while True:\n    try: search.dfs(Problem(), State(read(input())))\n    except: pass\n"
+
+
+def test_a_shape_that_only_the_script_knows_is_found(assignment):
+    assert marked(assignment, 1, STRINGS.replace("BLANK = '_'", "BLANK = '*'") + MENU) == (1, Status.GRADED)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [("BLANK = '_'", "BLANK = '*'"), ("map(str, range", "map(int, range"), ("def actions", "def moves")],
+    ids=["an unknown blank", "numbers among its reader's strings", "no problem class"],
+)
+def test_doubt_goes_to_a_person(assignment, edit):
+    share, status = marked(assignment, 1, STRINGS.replace(*edit))
+    assert (share < 1, status) == (True, Status.NEEDS_REVIEW)
+
+
+@pytest.mark.parametrize(
+    ("sample", "question", "outcome"),
+    [
+        ("strings-and-scripts", "q3", Outcome.PASSED),
+        ("helper-module", "q4", Outcome.PASSED),
+        ("goal-test-dropped-early", "q3", Outcome.FAILED),
+    ],
+)
+def test_the_experiment_verifies_each_solution(assignment, sample, question, outcome):
+    data = b"56\n" + b"4\n_ _ 4 _\n_ _ 2 4\n4 2 3 1\n2 4 1 _\n\n" * 56
+    small = replace(assignment, provided=assignment.provided | {"data/LatinSquares.txt": data})
+    work = next(each.work for each in load_samples(Course(ROOT), assignment) if each.name == sample)
+    job = Job(small, work, 0, runtime_for(assignment, "local"), experiment=question, fail_fast=True)
+    assert {case.outcome for case in judge(job)} == {outcome}

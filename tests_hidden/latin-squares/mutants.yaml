@@ -1,0 +1,68 @@
+- file: a3q1.py
+  old: "columns = zip(*state, strict=True)"
+  new: "columns = zip(*state, strict=False)"
+  reason: &zip The rows of a square are all of one length.
+- file: a3q2.py
+  old: "return all(set(line) == self.values for line in (*rows, *zip(*rows, strict=True)))"
+  new: "return all(set(line) == self.values for line in (*rows, *zip(*rows, strict=False)))"
+  reason: *zip
+- file: a3q3.py
+  old: "return all(set(line) == self.values for line in (*rows, *zip(*rows, strict=True)))"
+  new: "return all(set(line) == self.values for line in (*rows, *zip(*rows, strict=False)))"
+  reason: *zip
+- file: a3q3.py
+  old: "columns = list(zip(*self.square, strict=True))"
+  new: "columns = list(zip(*self.square, strict=False))"
+  reason: *zip
+- file: a3q4.py
+  old: "columns = list(zip(*self.square, strict=True))"
+  new: "columns = list(zip(*self.square, strict=False))"
+  reason: *zip
+- file: a3ac3.py
+  old: "column_lacks = [values.difference(column) for column in zip(*square, strict=True)]"
+  new: "column_lacks = [values.difference(column) for column in zip(*square, strict=False)]"
+  reason: *zip
+- file: a3q4.py
+  old: "self.values = set(range(1, len(square) + 1))"
+  new: "self.values = set(range(0, len(square) + 1))"
+  reason: &zero A blank's row holds a 0, so 0 is taken out of its domain again.
+- file: a3ac3.py
+  old: "values = set(range(1, len(square) + 1))"
+  new: "values = set(range(0, len(square) + 1))"
+  reason: *zero
+- file: a3ac3.py
+  old: "self.trouble = dict.fromkeys(blanks, 1)  # grows with each dead end that a variable has a part in"
+  new: "self.trouble = dict.fromkeys(blanks, 2)  # grows with each dead end that a variable has a part in"
+  reason: &order It changes only which blank is filled next, which is the student's choice.
+- file: a3ac3.py
+  old: "choices = [cell for cell, variable in variables.items() if len(variable.domain) > 1]"
+  new: "choices = [cell for cell, variable in variables.items() if len(variable.domain) > 0]"
+  reason: *order
+- file: a3ac3.py
+  old: "choices = [cell for cell, variable in variables.items() if len(variable.domain) > 1]"
+  new: "choices = [cell for cell, variable in variables.items() if len(variable.domain) > 2]"
+  reason: *order
+- file: a3ac3.py
+  old: "choices = [cell for cell, variable in variables.items() if len(variable.domain) > 1]"
+  new: "choices = [cell for cell, variable in variables.items() if len(variable.domain) >= 1]"
+  reason: *order
+- file: a3ac3.py
+  old: "return min(choices, key=lambda cell: len(variables[cell].domain) / self.trouble[cell])"
+  new: "return min(choices, key=lambda cell: len(variables[cell].domain) * self.trouble[cell])"
+  reason: *order
+- file: a3ac3.py
+  old: "self.trouble[cell] += 1"
+  new: "self.trouble[cell] += 0"
+  reason: *order
+- file: a3ac3.py
+  old: "self.trouble[cell] += 1"
+  new: "self.trouble[cell] += 2"
+  reason: *order
+- file: a3ac3.py
+  old: "self.trouble[neighbour] += 1"
+  new: "self.trouble[neighbour] += 0"
+  reason: *order
+- file: a3ac3.py
+  old: "self.trouble[neighbour] += 1"
+  new: "self.trouble[neighbour] += 2"
+  reason: *order
