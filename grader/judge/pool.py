@@ -34,12 +34,17 @@ def _serve(lifeline: Connection, far_end: Connection) -> None:
     def watch() -> None:
         with suppress(EOFError, OSError):
             lifeline.recv()
-        if container := sys.modules.get("grader.sandbox.container"):
-            container.STARTING.acquire(timeout=30)
+        end()
+
+    def end() -> None:
+        if starting := getattr(sys.modules.get("grader.sandbox.container"), "STARTING", None):
+            starting.acquire(timeout=30)
         os._exit(1)
 
     far_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # When one worker ends, the pool terminates the rest, which may be halfway through starting a container.
+    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=end).start())
     threading.Thread(target=watch, daemon=True).start()
 
 
