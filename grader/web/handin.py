@@ -141,4 +141,4 @@ class Receipt:
         work = read_work(self.attempt.pk)
         layout = arrange(self.book.assignment, work)
         answers = answer_notices(missing_answers(self.book.spec, work))
-        return [*layout.missing.values(), *layout.doubts.values(), *answers]
+        return [*(layout.missing | layout.doubts).values(), *answers]

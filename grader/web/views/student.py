@@ -46,7 +46,7 @@ def _pause(request: Request, receipt: Receipt) -> float:
     """Seconds until it is worth asking again. A whole class that asked often would slow its own grading."""
     ahead = request.service.dispatcher.queue.ahead_of(receipt.attempt.pk) or 0
     waited = (timezone.now() - receipt.received).total_seconds() if receipt.attempt.pending else 0
-    return min(0.1 + max(ahead / 10, waited / 5), 15)
+    return min(0.1 + max(ahead, waited) / 5, 15)
 
 
 def assignment(request: Request, book: Book) -> HttpResponse:
