@@ -5,9 +5,11 @@ from math import log
 
 import oracle
 import pytest
+import test_public
 from probe_trees import blanks_in
 from square_files import read_squares
 
+solver = test_public.solver
 EXAMPLES = 56
 
 

@@ -31,38 +31,30 @@
   new: "values = set(range(0, len(square) + 1))"
   reason: *zero
 - file: a3ac3.py
-  old: "self.trouble = dict.fromkeys(blanks, 1)  # grows with each dead end that a variable has a part in"
-  new: "self.trouble = dict.fromkeys(blanks, 2)  # grows with each dead end that a variable has a part in"
+  old: "r, c = min(choices, key=lambda cell: len(variables[cell].domain) / self.trouble[cell])"
+  new: "r, c = min(choices, key=lambda cell: len(variables[cell].domain) * self.trouble[cell])"
   reason: &order It changes only which blank is filled next, which is the student's choice.
-- file: a3ac3.py
-  old: "choices = [cell for cell, variable in variables.items() if len(variable.domain) > 1]"
-  new: "choices = [cell for cell, variable in variables.items() if len(variable.domain) > 0]"
-  reason: *order
-- file: a3ac3.py
-  old: "choices = [cell for cell, variable in variables.items() if len(variable.domain) > 1]"
-  new: "choices = [cell for cell, variable in variables.items() if len(variable.domain) > 2]"
-  reason: *order
 - file: a3ac3.py
   old: "choices = [cell for cell, variable in variables.items() if len(variable.domain) > 1]"
   new: "choices = [cell for cell, variable in variables.items() if len(variable.domain) >= 1]"
   reason: *order
 - file: a3ac3.py
-  old: "return min(choices, key=lambda cell: len(variables[cell].domain) / self.trouble[cell])"
-  new: "return min(choices, key=lambda cell: len(variables[cell].domain) * self.trouble[cell])"
+  old: "self.trouble = dict.fromkeys(self.domains, 1)  # grows with each dead end that a cell has a part in"
+  new: "self.trouble = dict.fromkeys(self.domains, 2)  # grows with each dead end that a cell has a part in"
   reason: *order
 - file: a3ac3.py
-  old: "self.trouble[cell] += 1"
-  new: "self.trouble[cell] += 0"
+  old: "choices = [cell for cell, variable in variables.items() if len(variable.domain) > 1]"
+  new: "choices = [cell for cell, variable in variables.items() if len(variable.domain) > 0]"
   reason: *order
 - file: a3ac3.py
-  old: "self.trouble[cell] += 1"
-  new: "self.trouble[cell] += 2"
+  old: "self.trouble[culprit] += 1"
+  new: "self.trouble[culprit] += 2"
   reason: *order
 - file: a3ac3.py
-  old: "self.trouble[neighbour] += 1"
-  new: "self.trouble[neighbour] += 0"
+  old: "self.trouble[culprit] += 1"
+  new: "self.trouble[culprit] += 0"
   reason: *order
 - file: a3ac3.py
-  old: "self.trouble[neighbour] += 1"
-  new: "self.trouble[neighbour] += 2"
+  old: "for culprit in (cell, *dict(queue)):"
+  new: "for culprit in []:"
   reason: *order

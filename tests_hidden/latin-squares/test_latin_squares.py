@@ -6,9 +6,10 @@ from math import factorial
 import oracle
 import puzzles
 import pytest
+import test_public
 from probe_trees import TOO_DEEP, UNSEEN, blanks_in, depths, size
-from test_public import draw
 
+solver = test_public.solver
 pytestmark = pytest.mark.needs("test_takes_a_step")
 NAIVE = ("q1", "q2")
 # Enough for any of these trees, one blank at a time. Code that branches on every blank is seen in part.
@@ -28,7 +29,7 @@ def weights(hints=None, **by_question):
 
 def trees(student, module, question, squares):
     for square in squares:
-        draw(student, square, "The puzzle")
+        test_public.draw(student, square, "The puzzle")
         tree = student.probes.tree(module, square, NODES[question])
         assert not any(depths(tree, TOO_DEEP)), f"{square} still has actions after one for each blank"
         yield square, tree

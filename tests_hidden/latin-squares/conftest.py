@@ -1,3 +1,0 @@
-from test_public import solver
-
-__all__ = ["solver"]
