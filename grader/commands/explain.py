@@ -34,7 +34,7 @@ def explain(
     total = f"{shown(found.total, found.out_of)}/{shown(found.out_of)}" if found.total is not None else ""
     say(f"{found.student} ({found.name}), {name}. For staff only: this shows hidden tests' inputs.")
     say(f"From the tests: {shown(found.auto_marks, found.auto_out_of)}/{shown(found.auto_out_of)}.")
-    say(f"Total: {total or state(found)}.\nSeed: {found.seed}\nFiles: {', '.join(found.read().files)}")
+    say(f"Total: {total or state(found)}.\nSeed: {found.seed}\nFiles: {', '.join(found.paths)}")
     for note in (*found.refused, *found.notes):
         say(f"Note: {note}")
     for info, recorded, now in replays:

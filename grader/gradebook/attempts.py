@@ -47,7 +47,10 @@ def record_upload(book: Book, student: str, work: Work, received: datetime) -> A
 
 
 def read_work(attempt: int) -> Work:
-    files, refused, notes = Attempt.objects.values_list("files", "refused", "notes").get(id=attempt)
+    return load_work(*Attempt.objects.values_list("files", "refused", "notes").get(id=attempt))
+
+
+def load_work(files: dict[str, str], refused: list[str], notes: list[str]) -> Work:
     blobs = dict(Blob.objects.filter(digest__in=set(files.values())).values_list("digest", "data"))
     return Work({path: bytes(blobs[files[path]]) for path in sorted(files)}, tuple(refused), tuple(notes))
 

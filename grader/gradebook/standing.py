@@ -128,6 +128,7 @@ class Standing:
     attempt: int = 0  # the database id of the attempt that counts
     attempts: int = 1  # how many there are
     work: str = ""  # the digest of that attempt's files
+    paths: tuple[str, ...] = ()  # their names
     read: Callable[[], Work] = field(default=lambda: Work({}), repr=False, compare=False)
     refused: tuple[str, ...] = ()  # from intake, as in Work
     notes: tuple[str, ...] = ()

@@ -14,7 +14,7 @@ from django.db.models import Model, Q
 from grader.course.policy import instants
 from grader.files import digest
 from grader.gradebook import models
-from grader.gradebook.attempts import read_results, read_work
+from grader.gradebook.attempts import load_work, read_results
 from grader.gradebook.book import Book
 from grader.gradebook.evidence import read_evidence
 from grader.gradebook.scores import Scorer
@@ -63,7 +63,7 @@ def _standings(
     students = models.Student.objects.filter(id__in=ids).values_list("id", "name", "email", "ids", named=True)
     entries = _rows(models.Entry, book, ids, "lms_ids group extension")
     attempts = _rows(
-        models.Attempt, book, ids, "id work submitted edition outcomes fault graded refused notes"
+        models.Attempt, book, ids, "id work submitted edition outcomes fault graded files refused notes"
     )
     marks = _rows(models.Mark, book, ids, "part version work marks comment by at")
     measured = defaultdict(list)
@@ -108,7 +108,8 @@ def _about(book: Book, student: str, attempt: Row) -> dict[str, Any]:
     return {
         "attempt": attempt.id,
         "work": attempt.work,
-        "read": partial(read_work, attempt.id),
+        "paths": tuple(sorted(attempt.files)),
+        "read": partial(load_work, attempt.files, attempt.refused, attempt.notes),
         "refused": tuple(attempt.refused),
         "notes": tuple(attempt.notes),
         "fault": book.fault or attempt.fault,
@@ -210,7 +211,6 @@ def detailed(book: Book, brief: Standing) -> Standing:
         return brief
     results = {result.id: result for _, result in read_results(brief.attempt)}
     evidence = read_evidence(book, brief.attempt)
-    files = sorted(models.Attempt.objects.values_list("files", flat=True).get(id=brief.attempt))
 
     def full(outcome: TestResult) -> TestResult:
         stored = results.get(outcome.id)
@@ -222,7 +222,7 @@ def detailed(book: Book, brief: Standing) -> Standing:
         replace(
             part,
             tests=tuple((test, full(outcome)) for test, outcome in part.tests),
-            answers=tuple(find_answers(part.question.answers, files)) if part.question.answers else (),
+            answers=tuple(find_answers(part.question.answers, brief.paths)) if part.question.answers else (),
             evidence=evidence.get(part.question.id),
         )
         for part in brief.questions

@@ -78,7 +78,9 @@ class Class:
         self.check_nothing_left()
 
     def check_nothing_left(self):
-        until(lambda: not any(run.containers() or run.alive() for run in self.runs), 60)
+        with suppress(AssertionError):
+            until(lambda: not any(run.containers() or run.alive() for run in self.runs), 60)
+        assert [left for run in self.runs for left in (*run.containers(), *run.alive())] == []
 
     def finish(self):
         """The next run completes the class, and leaves what was saved as it was."""
@@ -127,7 +129,7 @@ class Running:
         return list(filter(lives, self.family))
 
     def containers(self, **filters):
-        self.look()
+        self.look(always=len(self.family) == 1)
         owners = {f"{socket.gethostname()}:{process.pid}" for process in self.family}
         found = engine.client().containers(all=True, filters={"label": engine.LABEL, **filters})
         return [container["Id"] for container in found if container["Labels"][engine.LABEL] in owners]

@@ -73,13 +73,19 @@ def test_kill_9_at_random_moments(invented, seed):
 
 
 def test_ctrl_c(invented, seed):
-    run = invented.start()
-    run.until(invented.saved)
-    time.sleep(random.Random(seed).uniform(0, 0.1))
-    os.killpg(run.process.pid, signal.SIGINT)  # as a terminal does
-    assert run.wait() == 130
-    assert "Run the same command again" in run.said
-    invented.check_nothing_left()
+    def interrupt():
+        time.sleep(random.Random(seed).uniform(0, 0.03))
+        os.killpg(run.process.pid, signal.SIGINT)  # as a terminal does
+        assert run.wait() == 130
+        assert "Run the same command again" in run.said
+        invented.check_nothing_left()
+
+    run = invented.start("--jobs", 4)
+    run.until(run.containers)  # the rest are being started
+    interrupt()
+    before, run = invented.saved(), invented.start()
+    run.until(lambda: invented.saved() != before)
+    interrupt()
     invented.finish()
 
 
