@@ -57,6 +57,14 @@ def _holds(path: str, wanted: str) -> bool:
     return bool(re.search(re.escape(_bare(_stem(wanted))) + r"(?!\d)", _bare(_stem(path))))
 
 
+def _is_further_on(other: bytes, code: bytes) -> bool:
+    """Whether `other` defines most of what `code` does, and leaves less of it to be written."""
+    if other.count(b"NotImplementedError") >= code.count(b"NotImplementedError"):
+        return False
+    theirs, ours = (set(re.findall(rb"\b(?:def|class) (\w+)", data)) for data in (other, code))
+    return 2 * len(theirs & ours) > len(ours)
+
+
 def _listed(paths: Iterable[str]) -> str:
     names = sorted(paths)
     return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
@@ -101,6 +109,7 @@ class _Matcher:
             if _CODE.fullmatch(name := Path(path).name) and (name in self.wanted or not is_test_file(name))
         ]
         self.chosen: dict[str, str] = {}
+        self.near: dict[str, list[str]] = {}
 
     def candidates(self, wanted: str) -> tuple[list[str], list[str]]:
         """The likeliest files, and all that have nearly the name."""
@@ -131,12 +140,20 @@ class _Matcher:
             path = self.chosen[wanted] = likeliest[0]
             if Path(path).name != wanted:
                 self.layout.notes.append(f"{path} was taken to be {wanted}.")
-            if rivals := [other for other in near if self.own[other] != self.own[path]]:
-                self.layout.rivals[wanted] = f"{path} was tested, but there is also {_listed(rivals)}."
-                self.layout.notes.append(self.layout.rivals[wanted])
+            self.near[wanted] = near
         else:
             found = f"Found: {_listed(self.work.files)}." if self.work.files else "There are no files."
             self.layout.missing[wanted] = f"{wanted} is missing. {found}"
+
+    def look_for_rivals(self) -> None:
+        """The real work may be in a second download, or in a copy of the skeleton under any name."""
+        spare = [path for path in self.code if path not in self.chosen.values()]
+        for wanted, path in self.chosen.items() if spare else ():
+            rivals = {other for other in self.near[wanted] if self.own[other] != self.own[path]}
+            rivals |= {other for other in spare if _is_further_on(self.own[other], self.own[path])}
+            if rivals:
+                self.layout.rivals[wanted] = f"{path} was tested, but there is also {_listed(rivals)}."
+                self.layout.notes.append(self.layout.rivals[wanted])
 
     def look_for_missing(self) -> None:
         """A missing answer may be under another name, in another language, or in what was refused."""
@@ -183,6 +200,7 @@ def arrange(assignment: Assignment, work: Work) -> Layout:
     matcher = _Matcher(assignment, work)
     for wanted in assignment.spec.files:
         matcher.choose(wanted)
+    matcher.look_for_rivals()
     if matcher.layout.missing:
         matcher.look_for_missing()
     matcher.gather()

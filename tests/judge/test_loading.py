@@ -116,6 +116,11 @@ def test_right_work_in_any_wrapping_passes(toy, files):
         ({"Toy.py": RIGHT, "toy (1).py": WRONG}, "needs_review", "Toy.py, toy (1).py"),
         ({"a/toy.py": RIGHT, "b/toy.py": WRONG}, "needs_review", "a/toy.py, b/toy.py"),
         ({"toy.py": "", "toy (1).py": RIGHT}, "needs_review", "there is also toy (1).py"),
+        (
+            {"toy.py": "def is_latin(s): raise NotImplementedError", "mine.py": RIGHT},
+            "needs_review",
+            "mine.py",
+        ),
         ({"toy.ipynb": "{"}, "needs_review", "cannot be read"),
     ],
 )
