@@ -89,7 +89,7 @@ class Book:
         spec = msgspec.structs.asdict(self.spec)
         settings = [spec[key] for key in spec if key not in ("title", "questions", "policy", "experiments")]
         files = (self.assignment.provided, self.assignment.public, self.assignment.hidden)
-        return digest(grader_digest(), settings, self.assignment.image, *map(digest_files, files))
+        return digest(settings, self.assignment.image, *map(digest_files, files))
 
     def seed(self, student: str) -> int:
         if self.spec.per_student_seeds:

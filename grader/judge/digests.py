@@ -2,6 +2,9 @@
 
 A test function depends on itself, on the rest of its file but for the other tests, and on every other file
 but for the test files that nothing mentions. Titles, hints, weights, comments and layout are left out.
+
+The gradebook stores these digests, and shows a result only while its test's is unchanged. So Fairmark's own
+version is no part of them: marks stand after an upgrade, until the next run works them out again.
 """
 
 import ast
@@ -36,7 +39,7 @@ class _WithoutLabels(ast.NodeTransformer):
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         node.decorator_list = [each for each in node.decorator_list if not _is_label(each)]
         if node.name.startswith("test") and ast.get_docstring(node) is not None:
-            del node.body[0]
+            node.body = node.body[1:] or [ast.Pass()]
         return self.generic_visit(node)
 
 
@@ -55,7 +58,7 @@ def _units(source: bytes) -> dict[str, str]:
     for node in tree.body:
         name = getattr(node, "name", "")
         units.setdefault(name if name.lower().startswith("test") and not mentions[name] else "", []).append(
-            ast.dump(node)
+            ast.unparse(node)
         )
     return {name: digest(parts) for name, parts in units.items()}
 
@@ -77,8 +80,7 @@ def with_digests(tests: list[TestInfo], assignment: Assignment, files: Files) ->
     """`files` holds the tests and their neighbours, by the paths that the tests' ids start with."""
     spec = assignment.spec
     common = digest(
-        grader_digest(),
-        (spec.files, spec.packages, spec.preload, spec.stubs, spec.limits),
+        (spec.files, spec.packages, spec.preload, spec.stubs, spec.limits.cpu_seconds, spec.limits.memory_mb),
         digest_files(assignment.provided),
     )
     support = {False: _support(assignment.public, assignment.public), True: _support(files, files)}

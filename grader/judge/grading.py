@@ -10,6 +10,7 @@ from grader.course.assignment import Assignment
 from grader.errors import FairmarkError
 from grader.files import digest, digest_files
 from grader.intake.submission import Work
+from grader.judge.digests import grader_digest
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.judge.student import Answer, Student, tidy
 from grader.judge.suite import BrokenTests, Suite, suite_for
@@ -53,6 +54,7 @@ def plan(assignment: Assignment) -> list[TestInfo]:
 def result_keys(tests: Iterable[TestInfo], work: Work, seed: int, runtime: Runtime) -> dict[str, str]:
     """By test id. A stored result is valid for as long as its key stays the same."""
     common = digest(
+        grader_digest(),
         digest_files(work.files),
         work.refused,
         seed,

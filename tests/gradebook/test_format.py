@@ -44,8 +44,10 @@ def test_opens_the_first_format(desk, first_format):
         == "passed"
     )
     assert "stray.pdf" in unassigned(desk.book)[0]
+    totals = {"alee": Fraction("19.5") * Fraction("0.9"), "bkim": 12}
+    assert desk.totals == totals
     assert "No marks moved." in desk.regrade()
-    assert desk.totals == {"alee": Fraction("19.5") * Fraction("0.9"), "bkim": 12}
+    assert desk.totals == totals
     assert "Prof | ill" in desk("log", "toy", "alee")
 
 
