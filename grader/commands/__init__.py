@@ -5,12 +5,16 @@ import gc
 import io
 import sys
 from importlib import import_module
-from pkgutil import iter_modules
 
 import typer
 
 from grader.errors import FairmarkError
 from grader.text import printable
+
+MODULES = (  # in the order of a term, which is the order of --help
+    *("setup", "demo", "skeletons", "validate", "release", "check", "roster", "grade", "explain"),
+    *("evidence", "marks", "policy", "similarity", "export", "service"),
+)
 
 
 def main() -> None:
@@ -26,9 +30,8 @@ def main() -> None:
         pretty_exceptions_enable=False,
     )
     app.callback()(lambda: None)
-    for module in iter_modules(__path__):
-        if commands := getattr(import_module(f"{__name__}.{module.name}"), "app", None):
-            app.add_typer(commands)
+    for module in MODULES:
+        app.add_typer(import_module(f"{__name__}.{module}").app)
     try:
         app(prog_name="fairmark")
     except FairmarkError as error:
