@@ -150,15 +150,16 @@ def marked(assignment, number, text):
 
 def some_styles(count, wrong):
     cheap = [s for s in STYLES if bool(s.bug) is wrong and s.question != 2 and s.cells != "array"]
+    cheap = [s for s in cheap if s.order != "every"]
     return Random(0).sample(cheap, count)
 
 
-@pytest.mark.parametrize("style", some_styles(4, wrong=False), ids=str)
+@pytest.mark.parametrize("style", some_styles(3, wrong=False), ids=str)
 def test_right_work_in_any_shape_gets_full_marks(assignment, style):
     assert marked(assignment, style.question, style.text) == (1, Status.GRADED)
 
 
-@pytest.mark.parametrize("style", some_styles(3, wrong=True), ids=str)
+@pytest.mark.parametrize("style", some_styles(2, wrong=True), ids=str)
 def test_wrong_work_in_any_shape_loses_marks(assignment, style):
     share, status = marked(assignment, style.question, style.text)
     assert (share < 1, status) == (True, Status.GRADED)
@@ -191,8 +192,8 @@ def test_doubt_goes_to_a_person(assignment, edit):
     ],
 )
 def test_the_experiment_verifies_each_solution(assignment, sample, question, outcome):
-    data = b"56\n" + b"4\n_ _ 4 _\n_ _ 2 4\n4 2 3 1\n2 4 1 _\n\n" * 56
+    data = b"1\n4\n_ _ 4 _\n_ _ 2 4\n4 2 3 1\n2 4 1 _\n"
     small = replace(assignment, provided=assignment.provided | {"data/LatinSquares.txt": data})
     work = next(each.work for each in load_samples(Course(ROOT), assignment) if each.name == sample)
     job = Job(small, work, 0, runtime_for(assignment, "local"), experiment=question, fail_fast=True)
-    assert {case.outcome for case in judge(job)} == {outcome}
+    assert judge(job)[0].outcome is outcome

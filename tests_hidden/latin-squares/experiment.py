@@ -88,7 +88,10 @@ def squares_in(contents, puzzle):
 )
 def test_solves(student, solver, data_dir, question, rank):
     """Solves an example of LatinSquares.txt."""
-    number, puzzle = easiest_first(question, data_dir / "LatinSquares.txt")[rank]
+    examples = easiest_first(question, data_dir / "LatinSquares.txt")
+    if rank >= len(examples):  # the course's fault, which an OSError says
+        raise OSError(f"LatinSquares.txt holds {len(examples)} examples, and not {EXAMPLES}")
+    number, puzzle = examples[rank]
     student.remark(f"Example {number}: order {len(puzzle)}, with {len(blanks_in(puzzle))} blanks.")
     with solver(student, question) as module:
         found = student.probes.solve(module, puzzle)
