@@ -27,7 +27,17 @@ _VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 _STDLIB = f"python/{sys.platlibdir}/python{_VERSION}"
 _SITE = f"python/lib/python{_VERSION}/site-packages"
 _UNWANTED = ("site-packages", "dist-packages", "test", "idlelib", "ensurepip", "config-*", "*.opt-?.pyc")
-IMAGE_ENVIRONMENT = ("PATH=/python/bin:/usr/bin:/bin", "PYTHONHOME=/python", "LD_LIBRARY_PATH=/python/shared")
+IMAGE_ENVIRONMENT = (
+    "PATH=/python/bin:/usr/bin:/bin",
+    "PYTHONHOME=/python",
+    "PYTHONPATH=/python/boot",
+    "LD_LIBRARY_PATH=/python/shared",
+)
+# What the guest imports as it starts. With copies in a small folder, it lists none of the large ones.
+_BOOT = (
+    *("__future__.py", "encodings/__init__.py", "encodings/aliases.py", "encodings/utf_8.py"),
+    *(f"lib-dynload/{name}.*" for name in ("_ctypes", "_socket", "_struct", "resource", "select")),
+)
 
 _COMPLETE_BASE = """
 import json, platform, subprocess, sys
@@ -103,6 +113,10 @@ def write_root(archive: IO[bytes], found: dict[str, Distribution]) -> None:
             copy(Path(sys.executable).resolve(), "python/bin/python3"),
             *stdlib.glob("lib-dynload/*.so"),
         ]
+        for source in (path for pattern in _BOOT for path in stdlib.glob(pattern)):
+            copy(source, "python/boot/" + str(source.relative_to(stdlib)).removeprefix("lib-dynload/"))
+        with (root / "python/boot/encodings/__init__.py").open("a") as package:
+            package.write(f"__path__.append('/{_STDLIB}/encodings')\n")
         packaged = set()
         for distribution in found.values():
             for path in distribution.files or ():
