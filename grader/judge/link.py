@@ -8,7 +8,8 @@ from typing import Any, NoReturn, Protocol
 from grader.judge.handles import Handle, StudentError, mirror
 from grader.judge.results import Outcome
 from grader.judge.showing import brief
-from grader.sandbox.guest import boxes, wire
+from grader.sandbox.guest import wire
+from grader.sandbox.guest.boxes import Boxes, members, refill
 from grader.sandbox.guest.server import MAX_OUTPUT
 from grader.sandbox.runtime import SandboxError
 from grader.sandbox.session import Reply
@@ -47,6 +48,7 @@ class Link:
         self._known: dict[int, dict[str, Description]] | None = {}  # attributes, until any code has run
         self._objects: dict[Ref, Any] = {}
         self._refs: dict[int, Ref] = {}
+        self._origins: dict[int, tuple[Ref, Any]] = {}  # of plain values that stand for look-alikes
         self._errors: dict[str, type[StudentError]] = {}
         self._calls: deque[tuple[bytes, bytes]] = deque(maxlen=4)
         self._undo: dict[int, tuple[Any, list[Any]]] = {}
@@ -67,6 +69,17 @@ class Link:
             raise wire.WireError(f"a {type(value).__name__} of the test's own; put it in probes.py")
         return self._refs[id(value)]
 
+    def _origin(self, item: object, plain: object) -> Ref | None:
+        return self._origins[id(item)][0] if self.is_look_alike(item) else None
+
+    def _note_origin(self, ref: object, plain: Any) -> Any:
+        if isinstance(ref, Ref) and isinstance(plain, list | dict | set | tuple | frozenset):
+            self._origins[id(plain)] = ref, plain
+        return plain
+
+    def is_look_alike(self, value: object) -> bool:
+        return id(value) in self._origins
+
     def module(self, description: Description, functions: dict[str, Description]) -> Any:
         handle = self.object_for(description)
         if self._known is not None:
@@ -86,9 +99,9 @@ class Link:
         if self.stopped:
             raise self.stopped
         self._known = None
-        sent: list[Any] = []
+        boxes = Boxes(self._origin, self._note_origin)
         try:
-            request = wire.encode((operation, arguments), self._ref_for, boxes=sent)
+            request = wire.encode((operation, arguments), self._ref_for, boxes=boxes)
         except wire.WireError as error:
             raise TypeError(f"A test cannot send {error}.") from None
         if operation == "call":
@@ -97,7 +110,7 @@ class Link:
         if operation == "call":
             self._calls[-1] = (request, payload)
         try:
-            value, error_raised = self._read(payload, sent)
+            value, error_raised = self._read(payload, boxes)
         except Exception:
             self.stop(Stop(Outcome.CRASHED, "The code wrote to the grader's channel."))
         if error_raised:
@@ -115,17 +128,20 @@ class Link:
             self.stop(stop_for(reply))
         return reply.payload
 
-    def _read(self, payload: bytes, sent: list[Any]) -> tuple[Any, StudentError | None]:
-        reply = wire.decode(payload, self.object_for)
+    def _read(self, payload: bytes, boxes: Boxes) -> tuple[Any, StudentError | None]:
+        reply = wire.decode(payload, self.object_for, boxes)
         if isinstance(reply, str):
             self.stop(Stop(Outcome.FAILED, f"The code gave {reply}."))
         value, raised, changes = reply
-        for index, members, moved in changes:
-            box = sent[index]
-            self._undo.setdefault(id(box), (box, boxes.members(box)))
-            for position, other in moved:
-                members[position] = sent[other]
-            boxes.refill(box, members)
+        changed = [boxes.all[number] for number, _ in changes]
+        for box, (_, new) in zip(changed, changes, strict=True):
+            self._undo.setdefault(id(box), (box, members(box)))
+            refill(box, new)
+        if boxes.has_aliases:
+            try:  # aliases can make a short message stand for a cycle, or for a huge value
+                wire.encode((value, changed), self._ref_for)
+            except wire.WireError as error:
+                self.stop(Stop(Outcome.FAILED, f"The code gave {error}."))
         if raised is None:
             return value, None
         ancestors, *texts = raised
@@ -147,18 +163,21 @@ class Link:
     def calls(self) -> Iterator[str]:
         """The last few, with their arguments as they were sent."""
         for request, reply in self._calls:
-            _, (function, args, kwargs) = wire.decode(request, self._objects.__getitem__)
+            boxes = Boxes(self._origin, lambda ref, plain: plain)
+            _, (function, args, kwargs) = wire.decode(request, self._objects.__getitem__, boxes)
             shown = [*map(brief, args), *(f"{name}={brief(value)}" for name, value in kwargs.items())]
             ending = ""
             with suppress(Exception):
-                value, raised, _ = wire.decode(reply, self.object_for)
+                value, raised, changes = wire.decode(reply, self.object_for, boxes)
+                for number, new in changes:
+                    refill(boxes.all[number], new)
                 ending = f" raised {raised[0][0]}" if raised else f" returned {brief(value)}"
             yield f"{function!r}({', '.join(shown)}){ending}"
 
     def close(self) -> None:
         """Undo the changes to arguments: the next student's test may use the very same list."""
-        for box, members in self._undo.values():
-            boxes.refill(box, members)
+        for box, old in self._undo.values():
+            refill(box, old)
         self.stopped = self.stopped or Stop(
             Outcome.NOT_GRADED, "The test used a handle from an earlier test."
         )

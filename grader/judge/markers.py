@@ -63,6 +63,8 @@ def _check_names(item: pytest.Function) -> None:
             )
         if mark.name not in MARKERS and get_close_matches(mark.name.lower(), MARKERS, cutoff=0.75):
             raise ValueError(f"there is no marker {mark.name!r}. {suggest(mark.name, MARKERS)}")
+    if {"capsys", "capfd"} & set(item.fixturenames):
+        raise ValueError("pytest cannot capture what is printed in the sandbox. Read `student.output`.")
     if "student" not in item.fixturenames:
         raise ValueError(
             "it would pass for everyone. Give it the argument `student`, and use student.load(...)."

@@ -14,6 +14,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from copy import deepcopy
+from dataclasses import is_dataclass
 from multiprocessing.util import Finalize
 from pathlib import Path
 from types import ModuleType
@@ -168,8 +169,9 @@ class Suite:
         """Returns if the test passes."""
         item, state = self.items[test_id], self.session._setupstate
         for name, value in self.arguments.get(test_id, {}).items():
-            if type(value) in (list, dict, set):  # the test may change it
-                item.callspec.params[name] = deepcopy(value)
+            if isinstance(value, list | dict | set | tuple) or is_dataclass(value):  # the test may change it
+                with suppress(TypeError):
+                    item.callspec.params[name] = deepcopy(value)
         state.teardown_exact(item)
         item._initrequest()
         try:

@@ -10,6 +10,7 @@ from grader.judge.link import Stop
 from grader.judge.results import Outcome, TestResult
 from grader.judge.student import Student, tidy
 from grader.judge.watchdog import Runaway
+from grader.sandbox.guest.loader import describe
 
 SHORTFALLS = (Outcome.FAILED, Outcome.ERROR, Outcome.TIMEOUT, Outcome.MEMORY, Outcome.CRASHED)
 MAX_MESSAGE = 4000
@@ -32,21 +33,23 @@ def _explain(error: BaseException, folder: Path) -> tuple[Outcome, str]:
     if isinstance(error, Runaway):
         return (
             Outcome.NEEDS_REVIEW,
-            f"The test itself ran for too long on this answer{_place(error, folder)}.",
+            f"The test itself ran away on this answer{_place(error, folder)}.",
         )
     if isinstance(error, AssertionError | pytest.fail.Exception):
         return Outcome.FAILED, str(error) or f"A check failed{_place(error, folder)}."
     if isinstance(error, pytest.FixtureLookupError):
         return Outcome.NOT_GRADED, f"The test is at fault: there is no fixture {error.argname!r}."
-    text = f"{_place(error, folder)}: {type(error).__name__}: {error}"
-    if isinstance(error, NameError | ImportError | OSError):
+    text = f"{_place(error, folder)}: {describe(error)}"
+    if isinstance(error, NameError | ImportError | OSError) and not isinstance(error, UnboundLocalError):
         return Outcome.NOT_GRADED, f"The test is at fault{text}"
     return Outcome.FAILED, f"The test could not use the answer{text}"
 
 
-def _doubt(student: Student) -> str:
+def _doubt(student: Student, error: BaseException | None) -> str:
     """Why a shortfall may be our doing."""
     answer = student.answer
+    if isinstance(error, AttributeError) and student.link.is_look_alike(error.obj):
+        return f"The code's own class arrived as a plain {type(error.obj).__name__}, less its attributes."
     if answer.loaded and (names := student.link.wanted.intersection(answer.loaded.skipped_for_time)):
         return f"The code needs {min(names)!r}, which a statement that was skipped for time would have set."
     return " ".join(answer.layout.rivals.get(answer.wanted[name], "") for name in set(student.used)).strip()
@@ -56,7 +59,7 @@ def conclude(student: Student, error: BaseException | None, folder: Path) -> Tes
     link = student.link
     error = link.stopped or error
     outcome, message = _explain(error, folder) if error else (Outcome.PASSED, "")
-    if outcome in SHORTFALLS and (doubt := _doubt(student)):
+    if outcome in SHORTFALLS and (doubt := _doubt(student, error)):
         outcome, message = Outcome.NEEDS_REVIEW, f"{doubt}\n{message}"
     result = TestResult(
         id=student.test.id,

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
+MAX_GROWTH = 2 << 30  # bytes; a full message of the smallest values takes a tenth of this
 _watched: list[tuple[int, float]] = []  # a thread, and the CPU time at which to interrupt it
 
 
@@ -20,10 +21,15 @@ def _start(pid: int) -> None:
 
 
 def _watch() -> None:
+    usual = 0
     while True:
-        time.sleep(1)
+        time.sleep(0.5)
         for thread, deadline in _watched[:]:
-            if time.process_time() > deadline:
+            import psutil
+
+            memory = psutil.Process().memory_info().rss
+            usual = min(usual or memory, memory)
+            if time.process_time() > deadline or memory > usual + MAX_GROWTH:
                 import ctypes  # a signal would reach only the main thread, and Dask uses others
 
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Runaway))

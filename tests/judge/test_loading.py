@@ -1,6 +1,7 @@
 """Files as students really hand them in. Every runner must give the same verdicts."""
 
 import json
+from textwrap import indent
 
 import pytest
 
@@ -51,8 +52,9 @@ def test_a_slow_table_that_a_function_needs_gets_the_full_limit(toy):
     code = """
         import time
         TABLE = []
+        def put(table): table[:] = [True]
         while time.process_time() < 0.5:
-            TABLE[:] = [True]
+            put(table=TABLE)
         def is_latin(square):
             return TABLE[0] and all(len(set(line)) == len(square) for line in [*square, *zip(*square)])
     """
@@ -85,6 +87,12 @@ def test_many_looping_demos_cost_nothing(toy):
         {"toy.py": ("# café\n" + RIGHT).encode("utf-16")},
         {"toy.py": ("# café \u2019\n" + RIGHT).encode("cp1252")},
         {"toy.py": RIGHT.replace("\n", "\r").encode()},
+        {"toy.py": RIGHT + "\n print(is_latin([]))\n"},
+        {
+            "toy.py": "F = open('toy.py')\n"
+            + RIGHT.replace("    wanted =", "    assert F.read()\n    wanted =")
+        },
+        {"toy.ipynb": notebook(indent(RIGHT, " "))},
         {"Toy.py": RIGHT},
         {"toy (1).py": RIGHT, "notes.py": "x = 1"},
         {"toy.py.txt": RIGHT},

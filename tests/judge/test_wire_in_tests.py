@@ -1,9 +1,12 @@
 """What tests can do with a student's values, objects and exceptions."""
 
+import pytest
+
 from tests.judge.judging import results, rewrite
 
 CODE = """
-import collections, enum, fractions as f
+import collections, enum
+from fractions import Fraction
 Point = collections.namedtuple("Point", "x y")
 class Colour(enum.IntEnum):
     RED = 1
@@ -14,7 +17,7 @@ class Node:
     def __getitem__(self, key): return key * 2
     def __len__(self): return 3
 def same(value): return value
-def plain(): return Point(1, 2), Colour.RED, collections.deque([1]), collections.Counter("aa"), f.Fraction(1, 3)
+def plain(): return Point(1, 2), Colour.RED, collections.deque([1]), collections.Counter("aa"), Fraction(1, 3)
 def refuse(): raise Refused("no way")
 def stop(): raise StopIteration
 def count(): yield from (None, 1)
@@ -23,6 +26,10 @@ def stir(grid, table, seen):
     grid.reverse()
     table["new"] = grid[0]
     seen.add(1)
+def graph(): return collections.defaultdict(list)
+def join(graph, a, b): graph[a].append(b)
+def left(point): return point.x
+def board(): return [[0]] * 2
 def speak(): print("hello")
 """
 
@@ -54,7 +61,7 @@ def test_exceptions(toy):
         toy.refuse()
     with pytest.raises(toy.Refused) as raised:
         toy.refuse()
-    assert raised.value.kind == "Refused" and "line 13, in refuse" in raised.value.traceback
+    assert raised.value.kind == "Refused" and "raise Refused" in raised.value.traceback
     with pytest.raises(Exception):
         list(map(lambda _: toy.stop(), [1]))
 
@@ -65,6 +72,21 @@ def test_arguments_change_in_place_for_this_test_only(toy, again):
     toy.stir(SHARED, table, seen=seen)
     assert SHARED == [[2], [1, 9]] and SHARED[1] is first and table["new"] is second and seen == {1}
 
+def test_look_alikes_go_back_as_themselves(toy):
+    assert toy.left(toy.plain()[0]) == 1
+    graph = toy.graph()
+    for a, b in (1, 2), (1, 3), (2, 3):
+        toy.join(graph, a, b)
+    assert graph == {1: [2, 3], 2: [3]} and toy.same(graph) is graph
+
+def test_aliases_stay_aliases(toy):
+    board = toy.board()
+    assert board[0] is board[1] and toy.same(board) is board
+
+@pytest.mark.parametrize("case", [("a", [1])])
+def test_a_case_is_fresh_for_each_student(toy, case):
+    assert case[1].pop() == toy.same(1)
+
 def test_output(student, toy, tmp_path):
     toy.speak()
     assert student.output == "hello\\n" and tmp_path.is_dir()
@@ -72,9 +94,10 @@ def test_output(student, toy, tmp_path):
 
 
 def test_values_objects_and_exceptions(toy):
-    found = results(rewrite(toy, TESTS, CODE), CODE, "local")
+    results(rewrite(toy, TESTS, CODE), CODE, "local")
+    found = results(toy, CODE, "local")
     assert [(result.id, result.message) for result in found if result.outcome != "passed"] == []
-    assert len(found) == 14
+    assert len(found) == 17
 
 
 def test_a_failure_shows_the_call_and_the_difference(toy):
@@ -86,3 +109,23 @@ def test_a_failure_shows_the_call_and_the_difference(toy):
         "assert [[1, '5%'], [3, 5]] == [[1, '5%'], [3, 4]]",
         "  They first differ at [1][1]: 5 != 4",
     ]
+
+
+@pytest.mark.parametrize(
+    ("body", "outcome"),
+    [
+        ("rows = [1]\n    for _ in range(60): rows = [rows, rows]\n    return rows", "failed"),
+        ("given.append(given)", "failed"),
+        ("return []", "failed"),
+        ("return [10**5000]", "failed"),
+        ("return [type('Stack', (list,), {'real': 1})()]", "needs_review"),
+    ],
+)
+def test_odd_answers_cannot_break_a_test(toy, body, outcome):
+    tests = """
+        def test_it(student):
+            for last in student.load("toy").f([]): pass
+            assert {1: True}[last.real]
+    """
+    [result] = results(rewrite(toy, tests, "def f(given): return [1]"), f"def f(given):\n    {body}", "local")
+    assert result.outcome == outcome

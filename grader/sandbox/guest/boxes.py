@@ -1,7 +1,10 @@
-"""Carrying back what a call did to the lists, dicts and sets in its arguments.
+"""Making copied values behave as shared ones would, for the length of one request and its reply.
 
-Both sides number these boxes in the order of the message. A change names a box by its number and gives its
-new members, so the test's own objects change just as they would have in one process.
+Both sides number the lists, dicts and sets (the boxes) in the order of the messages. A box that has a number
+is sent as that number, so aliases stay aliases. The reply gives the members of each box that has changed.
+
+A look-alike, such as a namedtuple, reaches the test as a plain value with a note of its origin. If the test
+passes that value back unchanged, the student's code gets the original.
 """
 
 from __future__ import annotations
@@ -10,7 +13,10 @@ from _operator import is_
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
+
+KINDS = (list, dict, set)
 
 
 def members(box: Any) -> list[Any]:
@@ -27,13 +33,33 @@ def refill(box: Any, new: list[Any]) -> None:
         (box.update if isinstance(box, set) else box.extend)(new)
 
 
-def changes(boxes: list[Any], before: list[list[Any]]) -> list[tuple[int, list[Any], list[tuple[int, int]]]]:
-    """For each box that changed: its number, its members, and (position, number) for those that are boxes."""
-    found = []
-    numbers: dict[int, int] = {}
-    for number, (now, then) in enumerate(zip(map(members, boxes), before, strict=True)):
-        if len(now) != len(then) or not all(map(is_, now, then)):
-            numbers = numbers or {id(box): n for n, box in enumerate(boxes)}
-            moved = [(position, numbers[id(m)]) for position, m in enumerate(now) if id(m) in numbers]
-            found.append((number, [None if id(m) in numbers else m for m in now], moved))
-    return found
+class Boxes:
+    def __init__(self, origin: Callable[[Any, Any], Any], restore: Callable[[Any, Any], Any]) -> None:
+        """`origin(item, plain)` may give a note to send with a value; `restore(note, plain)` reads it."""
+        self.origin, self.restore = origin, restore
+        self.all: list[Any] = []
+        self.numbers: dict[int, int] = {}
+        self.has_aliases = False
+
+    def add(self, box: Any) -> None:
+        self.numbers[id(box)] = len(self.all)
+        self.all.append(box)
+
+    def exchange(self, copy: Any, original: Any) -> None:
+        """Let an original, and what it holds, take the numbers of an equal copy."""
+        if (number := self.numbers.pop(id(copy), None)) is not None:
+            self.all[number], self.numbers[id(original)] = original, number
+        if type(copy) is dict:
+            for key, value in copy.items():
+                self.exchange(value, original[key])
+        elif type(copy) in (list, tuple):
+            for pair in zip(copy, original, strict=False):
+                self.exchange(*pair)
+
+    def changes(self, before: list[list[Any]]) -> list[tuple[int, tuple[Any, ...]]]:
+        """The number and members of each box that no longer holds what it did."""
+        return [
+            (number, tuple(now))
+            for number, (then, now) in enumerate(zip(before, map(members, self.all), strict=False))
+            if len(now) != len(then) or not all(map(is_, now, then))
+        ]

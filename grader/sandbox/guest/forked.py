@@ -179,6 +179,17 @@ def _redirect(output: int) -> None:
     os.close(output)
 
 
+def _file_positions() -> list[tuple[int, int]]:
+    """Of the files that the top level left open. Forks share them, so each test must put them back."""
+    found = []
+    for descriptor in range(3, 32):
+        try:  # noqa: SIM105
+            found.append((descriptor, os.lseek(descriptor, 0, os.SEEK_CUR)))
+        except OSError:
+            pass
+    return found
+
+
 def _be_template(server: Server, memory_mb: int, descriptor: int, output: int) -> None:
     _redirect(output)
     _limit_memory(memory_mb)
@@ -188,12 +199,15 @@ def _be_template(server: Server, memory_mb: int, descriptor: int, output: int) -
     signal.alarm(0)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     channel.settimeout(None)
+    positions = _file_positions()
     gc.freeze()
     while ancillary := channel.recvmsg(1, socket.CMSG_SPACE(_DESCRIPTORS.size))[1]:
         own_channel, own_output = _DESCRIPTORS.unpack(ancillary[0][2])
         if not (pid := os.fork()):
             channel.close()
             _redirect(own_output)
+            for file, position in positions:
+                os.lseek(file, position, os.SEEK_SET)
             server.serve(own_channel, own_channel)
         channel.send(_NUMBER.pack(pid))
         os.close(own_channel)

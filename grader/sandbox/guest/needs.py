@@ -90,7 +90,9 @@ class Needs:
             if definition := self.definitions.get(name):
                 names |= writes(definition)
                 todo |= _reads(definition) - seen
-        if isinstance(statement, _ast.Expr) and isinstance(call := statement.value, _ast.Call):
-            handed: set[str] = set().union(*map(_root, [call.func, *call.args]))
-            names |= handed - self.definitions.keys() - {"print"}
+        for node in walk(statement):
+            if isinstance(node, _ast.Expr) and isinstance(call := node.value, _ast.Call):
+                parts = [call.func, *call.args, *(keyword.value for keyword in call.keywords)]
+                if _root(call.func) != {"print"}:
+                    names |= set().union(*map(_root, parts)) - self.definitions.keys()
         return names

@@ -59,9 +59,12 @@ def _one_name_each(statement: _ast.stmt) -> list[_ast.stmt]:
 def parse(text: str, label: str, report: Callable[[int, SyntaxError], None]) -> list[_ast.stmt]:
     """The statements of a file or a cell. Each block with a syntax error is reported and left out."""
     lines = text.split("\n")
-    first = next((line for line in lines if line.strip()), "").lstrip()
+    first_line = next((line for line in lines if line.strip()), "")
+    first = first_line.lstrip()
     if first.startswith("%%") and first[2:].partition(" ")[0] not in _WRAPPERS:
         return []  # a cell in another language
+    if ", cell " in label:  # IPython forgives a cell that is indented throughout
+        lines = [line.removeprefix(first_line.removesuffix(first)) for line in lines]
     for _ in range(MAX_REPAIRS):
         try:
             tree = compile("\n".join(lines) + "\n", label, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
@@ -73,7 +76,8 @@ def parse(text: str, label: str, report: Callable[[int, SyntaxError], None]) -> 
             report(row + 1, error)
             if error.msg.startswith("expected an indented block") and "on line" in error.msg:
                 row = int(error.msg.rpartition(" ")[2]) - 1  # the empty block, and not what follows it
-            for index in _block_around(lines, row):
+            is_stray = error.msg.startswith("unindent does not match")  # it belongs to no block
+            for index in [row] if is_stray else _block_around(lines, row):
                 lines[index] = ""
         except (RecursionError, MemoryError):
             report(1, SyntaxError("nested too deeply"))

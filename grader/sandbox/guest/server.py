@@ -7,7 +7,8 @@ import io
 import os
 import sys
 
-from . import boxes, wire
+from . import wire
+from .boxes import Boxes, members
 from .imports import seed_random
 from .loader import MEMORY_EXIT, Loader, describe
 
@@ -74,14 +75,27 @@ class Server:
             raise NameError(f"{ref} was defined when the file first loaded, but not this time")
         return self.objects[ref]
 
+    def _origin(self, item: Any, plain: Any) -> int | str | None:
+        return None if item is plain else self._refer(item)[0]
+
+    def _restore(self, ref: int | str, plain: Any) -> Any:
+        original = self.objects[ref]
+        try:
+            if wire.plain_value(original) == plain:
+                self.boxes.exchange(plain, original)
+                return original
+        except Exception:
+            pass  # it cannot be compared, as a list of arrays cannot
+        return plain
+
     def answer(self, request: bytes) -> bytes:
         """The reply is (value, exception, changes to the arguments), or why that cannot be sent."""
         value = raised = None
-        given: list[Any] = []
+        self.boxes = boxes = Boxes(self._origin, self._restore)
         before: list[list[Any]] = []
         try:
-            operation, arguments = wire.decode(request, self._object, given)
-            before = [boxes.members(box) for box in given]
+            operation, arguments = wire.decode(request, self._object, boxes)
+            before = [members(box) for box in boxes.all]
             value = self.operations[operation](*arguments)
         except MemoryError:
             os._exit(MEMORY_EXIT)
@@ -89,7 +103,7 @@ class Server:
             wanted = error.name if isinstance(error, (NameError, AttributeError)) else None
             raised = (_names(type(error)), describe(error), self.loader.traceback(error), str(wanted or ""))
         try:
-            return wire.encode((value, raised, boxes.changes(given, before) if before else []), self._refer)
+            return wire.encode((value, raised, boxes.changes(before)), self._refer, boxes=boxes)
         except Exception as error:
             return wire.encode(str(error)[:200])
 

@@ -8,10 +8,14 @@ from __future__ import annotations
 
 from _struct import Struct
 
+from .boxes import KINDS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
+
+    from .boxes import Boxes
 
 MAX_BYTES = 32 << 20
 MAX_ITEMS = 2_000_000
@@ -22,8 +26,7 @@ LENGTH = Struct("<I")
 _HEAD = Struct("<ci")  # a tag, then a length, a count or a small integer
 _FLOAT = Struct("<d")
 _CONSTANTS = (False, True, None)
-_COLLECTIONS: dict[type, bytes] = {list: b"l", tuple: b"t", set: b"e", frozenset: b"z"}
-_BOXES = (list, dict, set)
+_COLLECTIONS: dict[type, bytes] = {list: b"l", tuple: b"t", set: b"e", frozenset: b"z", dict: b"d"}
 _AS_LISTS = {"deque", "array", "dict_keys", "dict_values", "dict_items", "odict_keys", "odict_values"}
 
 
@@ -56,13 +59,13 @@ def _refuse(value: object) -> Any:
     raise WireError(f"a {type(value).__name__}, which is not plain data")
 
 
-def _plain(value: Any) -> Any:
+def plain_value(value: Any) -> Any:
     """The built-in value that a subclass or a look-alike stands for; failing that, the value itself."""
     kind = type(value)
     for base, copy in ((int, int.__index__), (float, float.__float__), (str, str.__str__)):
         if issubclass(kind, base):
             return copy(value)
-    for container in (bytes, complex, dict, *_COLLECTIONS):
+    for container in (bytes, complex, *_COLLECTIONS):
         if issubclass(kind, container):
             return container(value)
     package = str(kind.__module__).partition(".")[0]
@@ -87,12 +90,9 @@ def _plain(value: Any) -> Any:
 
 
 def encode(
-    value: object, foreign: Callable[[Any], Any] = _refuse, limit: int = MAX_BYTES, boxes: Any = None
+    value: object, foreign: Callable[[Any], Any] = _refuse, limit: int = MAX_BYTES, boxes: Boxes | None = None
 ) -> bytes:
-    """`foreign` turns an object that is not data into data that stands for it.
-
-    `boxes` collects every list, dict and set, in the same order as `decode` does.
-    """
+    """`foreign` turns an object that is not data into data that stands for it."""
     out = bytearray()
     head = _HEAD.pack
     items = 0
@@ -111,6 +111,22 @@ def encode(
         for member in members:
             put(member, depth + 1)
 
+    def collection(item: Any, plain: Any, depth: int) -> None:
+        kind = type(plain)
+        if boxes and id(item) in boxes.numbers:
+            out.extend(head(b"a", boxes.numbers[id(item)]))
+            return
+        if boxes and (origin := boxes.origin(item, plain)) is not None:
+            out.extend(head(b"o", 2))
+            put(origin, depth)
+        group(
+            _COLLECTIONS[kind],
+            [part for pair in plain.items() for part in pair] if kind is dict else plain,
+            depth,
+        )
+        if boxes and kind in KINDS:
+            boxes.add(item if isinstance(item, KINDS) else plain)
+
     def put(item: Any, depth: int) -> None:
         kind = type(item)
         if kind is int:
@@ -121,11 +137,9 @@ def encode(
         elif kind is str:
             blob(b"s", item.encode("utf-8", "surrogatepass"))
         elif kind in _COLLECTIONS:
-            group(_COLLECTIONS[kind], item, depth)
+            collection(item, item, depth)
         elif kind is bool or item is None:
             out.extend(head(b"k", 2 if item is None else item))
-        elif kind is dict:
-            group(b"d", [part for pair in item.items() for part in pair], depth)
         elif kind is float:
             blob(b"f", _FLOAT.pack(item))
         elif kind is bytes:
@@ -138,14 +152,12 @@ def encode(
             group(b"q", (item.numerator, item.denominator), depth)
         elif (kind.__module__, kind.__name__) == ("decimal", "Decimal"):
             group(b"m", (str(item),), depth)
-        elif type(plain := _plain(item)) is not kind:
+        elif type(plain := plain_value(item)) in _COLLECTIONS:
+            collection(item, plain, depth)
+        elif type(plain) is not kind:
             put(plain, depth)
-            if boxes and isinstance(item, _BOXES):
-                boxes[-1] = item
         else:
             group(b"h", (foreign(item),), depth)
-        if boxes is not None and kind in _BOXES:
-            boxes.append(item)
 
     put(value, 0)
     if len(out) > limit:
@@ -185,7 +197,7 @@ def _number(tag: bytes, parts: list[Any]) -> Any:
     raise WireError("bytes that are not a value")
 
 
-def decode(data: bytes, foreign: Callable[[Any], Any] = _refuse, boxes: Any = None) -> Any:
+def decode(data: bytes, foreign: Callable[[Any], Any] = _refuse, boxes: Boxes | None = None) -> Any:
     """`foreign` turns what the other side's `foreign` gave into an object."""
     head = _HEAD.unpack_from
     position = items = 0
@@ -200,6 +212,9 @@ def decode(data: bytes, foreign: Callable[[Any], Any] = _refuse, boxes: Any = No
             raise WireError("a negative length")
         if tag == b"k":
             return _CONSTANTS[size]
+        if tag == b"a" and boxes:
+            boxes.has_aliases = True
+            return boxes.all[size]
         if tag in b"sbfI":
             chunk = data[position : (position := position + size)]
             if tag == b"I":
@@ -220,11 +235,13 @@ def decode(data: bytes, foreign: Callable[[Any], Any] = _refuse, boxes: Any = No
                 box = dict(zip(_spread(members[::2]), members[1::2], strict=True))
             elif tag == b"e":
                 box = set(_spread(members))
-            if boxes is not None:
-                boxes.append(box)
+            if boxes:
+                boxes.add(box)
             return box
         if tag == b"z":
             return frozenset(_spread(members))
+        if tag == b"o" and boxes:
+            return boxes.restore(*members)
         if tag == b"h":
             return foreign(*members)
         if tag == b"r":
