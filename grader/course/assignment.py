@@ -41,7 +41,7 @@ class Course:
         self.root = root.resolve()
         if not (self.root / "course.yaml").is_file():
             raise FairmarkError(
-                f"{self.root} has no course.yaml. Pass --course DIR, or make a course with `fairmark init DIR`."
+                f"{self.root} has no course.yaml. Pass --course DIR, or make one with `fairmark init DIR`."
             )
         self.spec = read_settings(self.root / "course.yaml", CourseSpec)
 
@@ -68,7 +68,9 @@ class Course:
         handout = rest.pop("handout.md", b"")
         provided = {path: rest.pop(path) for path in (*spec.provided, PROBES) if path in rest}
         provided |= {f"data/{path}": data for path, data in read_folder(self.root / "data" / name).items()}
-        public = {path: rest.pop(path) for path in list(rest) if is_test_file(path) and path not in spec.files}
+        public = {
+            path: rest.pop(path) for path in list(rest) if is_test_file(path) and path not in spec.files
+        }
         hidden = {
             path: data
             for path, data in read_folder(self.root / "tests_hidden" / name).items()

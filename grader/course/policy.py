@@ -50,7 +50,7 @@ def instants(time: datetime, zone: tzinfo) -> list[datetime]:
     return sorted(reading.astimezone(UTC) for reading in readings)
 
 
-class Policy(Settings):
+class Policy(Settings, frozen=True):
     due: str | None = None
     grace_minutes: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
     penalty_percent: Decimal = Decimal(0)  # of the earned marks, for each period begun

@@ -27,7 +27,7 @@ def _check_marks(marks: Decimal) -> None:
         raise ValueError(f"marks must be 0 or more, not {marks}")
 
 
-class CourseSpec(Settings):
+class CourseSpec(Settings, frozen=True):
     title: str
     timezone: str | None = None
     image: str | None = None  # a base image with Python 3.11+; by default one is made from this interpreter
@@ -41,14 +41,14 @@ class CourseSpec(Settings):
             raise ValueError(f"timezone {self.timezone!r} is not a zone's name. {fix}") from None
 
 
-class Limits(Settings):
+class Limits(Settings, frozen=True):
     """For each test."""
 
     cpu_seconds: Annotated[float, Meta(gt=0, le=3600)] = 2.0
     memory_mb: Annotated[int, Meta(ge=32, le=65536)] = 512
 
 
-class RubricItem(Settings):
+class RubricItem(Settings, frozen=True):
     """Something that a person marks."""
 
     id: Id
@@ -59,7 +59,7 @@ class RubricItem(Settings):
         _check_marks(self.marks)
 
 
-class Question(Settings):
+class Question(Settings, frozen=True):
     id: Id
     title: str = ""
     marks: Decimal = Decimal(0)  # shared among its tests; written marks come on top
@@ -72,7 +72,7 @@ class Question(Settings):
         _no_repeats("the rubric item", (item.id for item in self.written))
 
 
-class Experiment(Settings):
+class Experiment(Settings, frozen=True):
     """Evidence for a written answer: the question's cases in the hidden experiment.py, easiest first."""
 
     question: Id
@@ -81,7 +81,7 @@ class Experiment(Settings):
     give_up_after: Annotated[int, Meta(ge=1)] = 3  # time-outs
 
 
-class AssignmentSpec(Settings):
+class AssignmentSpec(Settings, frozen=True):
     title: str
     files: Annotated[tuple[str, ...], Meta(min_length=1)]  # the code that students hand in
     questions: Annotated[tuple[Question, ...], Meta(min_length=1)]

@@ -45,7 +45,7 @@ def hint(test: TestInfo, result: TestResult) -> str:
 
 
 def heading(test: TestInfo, result: TestResult) -> str:
-    """Such as `q1.2 Accepts a Latin square: failed`."""
+    """Such as `q1.2 Sorts two items: failed`."""
     return printable(f"{test.question}.{test.ordinal} {test.title.rstrip('.')}: {WORDS[result.outcome]}")
 
 

@@ -12,6 +12,6 @@ def code_of(name: str, data: bytes) -> list[str]:
 def with_code(name: str, texts: list[str]) -> bytes:
     if not name.endswith(".ipynb"):
         return "".join(texts).encode()
-    blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    blank: dict[str, object] = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
     cells = [blank | {"source": text} for text in texts]
     return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells}, indent=1).encode()

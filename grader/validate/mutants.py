@@ -50,7 +50,7 @@ class Mutant(NamedTuple):
         return f"{self.file}, line {self.line}\n- {self.old}\n+ {self.new}"
 
 
-class Excuse(Settings):
+class Excuse(Settings, frozen=True):
     """A mutant that changes no required behaviour."""
 
     file: str

@@ -16,14 +16,14 @@ from grader.validate.editing import code_of, with_code
 Expected = Decimal | Literal["review"]
 
 
-class Edit(Settings):
+class Edit(Settings, frozen=True):
     file: str
     old: str = ""
     new: str = ""
     append: str = ""
 
 
-class Recipe(Settings):
+class Recipe(Settings, frozen=True):
     name: Id
     about: str = ""
     edits: tuple[Edit, ...] = ()
