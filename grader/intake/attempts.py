@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from grader.intake.lms import Part
 from grader.intake.reading import CODE, collect, few
 from grader.intake.submission import Work
+from grader.text import decode
 
 _CANVAS_COPY = re.compile(
     r"-(\d{1,3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.(py|ipynb)$)", re.IGNORECASE
@@ -45,6 +46,10 @@ def _stem(path: str) -> str:
     return PurePosixPath(path).stem.casefold()
 
 
+def _defined(code: bytes) -> set[str]:
+    return set(re.findall(r"\b(?:def|class) (?!main\b|__)(\w+)", decode(code)))
+
+
 def _on_top_of(earlier: Work, work: Work, stems: Collection[str]) -> Work:
     """Old code is never kept beside something that may be its replacement: renamed, refused or converted."""
 
@@ -54,15 +59,20 @@ def _on_top_of(earlier: Work, work: Work, stems: Collection[str]) -> Work:
     def key(path: str) -> tuple[str, bool]:
         return _stem(path), is_code(path)
 
+    def is_replaced(old: bytes) -> bool:
+        """A forgotten helper defines other names than the code that it helps."""
+        names = _defined(old)
+        return bool(work.refused) or any(not names or names & new for new in renamed)
+
     code = [path for path in work.files if any(ending in path.lower() for ending in CODE)]
-    replaced = bool(work.refused) or any(_stem(path) not in stems for path in code)
+    renamed = [_defined(work.files[path]) for path in code if _stem(path) not in stems]
     keys = set(map(key, work.files))
     folders = {str(folder) for path in work.files for folder in PurePosixPath(path).parents}
     kept = {
         path: data
         for path, data in earlier.files.items()
         if key(path) not in keys
-        and not (replaced and is_code(path))
+        and not (is_code(path) and is_replaced(data))
         and path not in folders
         and work.files.keys().isdisjoint(map(str, PurePosixPath(path).parents))
     }

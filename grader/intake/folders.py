@@ -43,7 +43,9 @@ def _holds(entry: Entry, stems: Collection[str], depth: int = 3) -> bool:
 
 def holds_several(entries: list[Entry], stems: Collection[str]) -> bool:
     """Whether two or more of these look like whole submissions."""
-    others = (entry for entry in entries if not _PIECE.fullmatch(entry.name))
+    others = (
+        entry for entry in entries if not _PIECE.fullmatch(entry.name) and entry.name.casefold() not in stems
+    )
     found = (entry for entry in others if entry.is_archive or (entry.children and _holds(entry, stems)))
     return next(found, None) is not None and next(found, None) is not None
 
@@ -55,14 +57,16 @@ def is_named_as_class(entry: Entry | None) -> bool:
 def is_one_student(top: Entry, entries: list[Entry], stems: Collection[str]) -> bool:
     if holds_several(entries, stems):
         return False
-    if any(is_wanted(entry, stems) for entry in entries):
-        return True
+    work = [entry for entry in entries if could_be_work(entry)]
+    if any(is_wanted(entry, stems) for entry in entries):  # in a class's folder, it is a stray skeleton
+        return not is_named_as_class(top) or all(
+            is_wanted(e, stems) or _PIECE.fullmatch(e.name) for e in work
+        )
     if is_named_as_class(top):
         return False
-    work = [entry for entry in entries if could_be_work(entry)]
     if len(work) == 1 and (top.is_archive or _CODE.search(work[0].name)):
         return True
-    return bool(work) and all(_PIECE.fullmatch(entry.name) for entry in work)
+    return bool(work) and all(_PIECE.fullmatch(e.name) or e.name.casefold() in stems for e in work)
 
 
 def author(name: str, *logins: str) -> Author:

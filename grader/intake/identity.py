@@ -70,6 +70,14 @@ def identify(authors: list[Author], roster: Roster, seen: Seen) -> Identities:
                 result.notes.append(
                     f"{member.name} stays {earlier[0]}, as first recorded, not {member.student}."
                 )
+        elif member and member in team:  # Canvas names a group's files after it, with one member's number
+            others = [
+                m for m in team if m != member and not (claims[m.student, True] or claims[m.student, False])
+            ]
+            result.owners[author.key] = [
+                replace(author, student=member.student, name=member.name, group=author.name),
+                *(Author(author.key, m.name, m.student, group=author.name) for m in others),
+            ]
         elif member:
             result.owners[author.key] = [replace(author, student=member.student, name=member.name)]
         elif team and not candidates[author.key][0]:

@@ -338,3 +338,26 @@ def test_gradescope(read):
     }
     assert {s.submitted for s in download.submissions} == {datetime(2026, 12, 4, 15, 7, 33, tzinfo=UTC)}
     assert [line.split()[0] for line in download.unclaimed] == ["submission_3"]
+
+
+def test_a_forgotten_helper_joins_the_code_that_it_helps(read):
+    code, helper = b"def is_latin(): pass", b"def rows(): pass"
+    start = "Lab_ana_attempt_2026-12-04-15"
+    download = read({f"{start}-00-00_toy.py": code, f"{start}-05-00_helper.py": helper})
+    assert files_of(download) == {"ana": {"toy.py": code, "helper.py": helper}}
+
+
+def test_a_stray_skeleton_does_not_make_a_class_one_student(read):
+    download = read({"ana.py": A, "bob.py": B, "toy.py": C}, name="submissions")
+    assert files_of(download) == {"ana": {"ana.py": A}, "bob": {"bob.py": B}}
+
+
+def test_a_folder_for_each_question_is_one_students_work(tmp_path):
+    write_folder(tmp_path / "ana", files := {"q1/q1.py": A, "q2/q2.py": B})
+    assert files_of(read_download(tmp_path / "ana", ["q1.py", "q2.py"])) == {"ana": files}
+
+
+def test_a_canvas_groups_work_goes_to_every_member(read):
+    roster = [Member("mvoss", "Mira Voss", ids={"canvas": "5021", "group": "Team Red"}), ZOE]
+    download = read({"teamred_5021_88310_toy.py": A}, roster=roster)
+    assert files_of(download) == {"mvoss": {"toy.py": A}, "zoneil": {"toy.py": A}}
