@@ -22,13 +22,13 @@ Blobs = dict[str, bytes]
 
 
 def record(
-    book: Book, submissions: Iterable[Submission], author: Author, uploaded: bool = False
+    book: Book, submissions: Iterable[Submission], author: Author, uploaded: bool = False, alone: bool = False
 ) -> list[int]:
     """Each submission's attempt: a new one, unless it is in the gradebook already."""
     recorded = []
     for batch, blobs in _batches(book, submissions):
         for _, attempt in batch:
-            attempt.uploaded = uploaded
+            attempt.uploaded, attempt.downloaded = uploaded, None if alone else attempt.submitted
         with writing():
             _enter(book, [submission for submission, _ in batch])
             recorded += _add(book, [attempt for _, attempt in batch], blobs, author)
@@ -145,8 +145,16 @@ def _add(book: Book, attempts: list[Attempt], blobs: Blobs, author: Author) -> l
 
 
 def _same(attempt: Attempt, earlier: list[Attempt]) -> Attempt | None:
-    """Only the last one with its time can match, so that files changed and changed back count again."""
-    then = [other for other in earlier if attempt.submitted and other.submitted == attempt.submitted]
+    """Only the last one with its time can match, so that files changed and changed back count again.
+
+    A download is compared with the last download, so that taking it again undoes no correction made since.
+    """
+    then = [
+        other
+        for other in earlier
+        if attempt.downloaded is not None and other.downloaded == attempt.downloaded
+    ]
+    then = then or [other for other in earlier if attempt.submitted and other.submitted == attempt.submitted]
     if not then:  # a time that one side lacks is no difference
         then = [other for other in earlier[-1:] if not (other.submitted and attempt.submitted)]
     return then[-1] if then and then[-1].work == attempt.work else None

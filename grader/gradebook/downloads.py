@@ -31,11 +31,11 @@ def take_download(
     download = read_download(path, book.spec.files, roster(), seen, student)
     stored = models.Attempt.objects.filter(assignment=book.name)
     before = dict(stored.values_list("id", "student"))
-    attempts = record(book, download.submissions, author, uploaded)
+    whole = download.format != ONE_STUDENT
+    attempts = record(book, download.submissions, author, uploaded, alone=not whole)
     students = {submission.student for submission in download.submissions}
     unclaimed = [printable(sentence) for sentence in download.unclaimed]
     # One student's late file says nothing of what the class's download left unassigned.
-    whole = download.format != ONE_STUDENT
     kept = [] if whole else unassigned(book)
     with writing():
         models.Assignment.objects.filter(name=book.name).update(

@@ -68,6 +68,8 @@ class Attempt(models.Model):
     refused = models.JSONField()
     notes = models.JSONField()
     submitted = models.TextField(default="")  # as Entry.extension; empty when unknown
+    # The time that a class's download gave it, maybe none, whatever staff say later. Null if it came alone.
+    downloaded = models.TextField(null=True)
     received = models.DateTimeField(default=timezone.now)
     uploaded = models.BooleanField(default=False)  # through the service, and so run in Docker only
 

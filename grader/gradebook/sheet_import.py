@@ -80,9 +80,12 @@ class _Importer:
         since = [mark for mark in versions if ref and mark.version > ref.version and mark.work == work]
         rival = bool(since) and old.by != printable(self.author.by)
         # A row is no news if it is as it went out, or if it came in before and someone has overruled it.
-        if (ref and now == ref.held) or (rival and now in (held(m.marks, m.comment) for m in since)):
+        if (ref and now == ref.held) or now in (held(m.marks, m.comment) for m in since):
             if since and marks is not None and not same:
-                self.notes.append(f"{where} stays {was}, which {old.by} entered after this sheet was made.")
+                self.notes.append(
+                    f"{where} stays {was}, which {old.by} entered after this sheet was made."
+                    " To replace it, empty the row's ref cell."
+                )
             return
         first, other = self.given.setdefault((student, part), (row.number, now))
         if other != now:

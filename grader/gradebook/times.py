@@ -11,9 +11,11 @@ from grader.gradebook.log import Author, change
 from grader.gradebook.models import Attempt, Change, Entry
 from grader.intake.roster import Member, Roster
 from grader.tables import Row, read_table
+from grader.text import words
 
 COLUMNS = {
     "identifier": [],
+    "group": [],
     "student": ["student id", "username", "email address", "email", "full name", "name"],
     "submitted": ["last modified (submission)", "submitted at", "submission time"],
 }
@@ -27,7 +29,7 @@ def import_times(book: Book, name: str, data: bytes, author: Author) -> tuple[in
     with writing():
         attempts = Attempt.objects.filter(assignment=book.name).order_by("id")
         last = {attempt.student_id: attempt for attempt in attempts if not _by_our_clock(attempt)}
-        owners, strays = _Owners(book), []
+        owners, strays = _Owners(book, {words(row["group"]) for row in table.rows}), []
         times: dict[str, datetime] = {}
         for row in table.rows:
             if row["submitted"] not in ("", "-"):
@@ -64,16 +66,23 @@ def _read_time(name: str, row: Row) -> datetime:
 
 
 class _Owners:
-    """By Moodle's number where the work has one, and otherwise by id, address or name."""
+    """By group, or Moodle's number, where the work has one; otherwise by id, address or name."""
 
-    def __init__(self, book: Book) -> None:
+    def __init__(self, book: Book, groups: set[tuple[str, ...]]) -> None:
         entries = list(Entry.objects.filter(assignment=book.name).select_related("student"))
+        # Moodle names a group's folder as it does a person's, but the number is then nobody's.
+        self.teams = {
+            name: e.student_id for e in entries if (name := words(e.student.name)) and name in groups
+        }
+        entries = [entry for entry in entries if words(entry.student.name) not in self.teams]
         self.numbers = {e.lms_ids["moodle"]: e.student_id for e in entries if "moodle" in e.lms_ids}
         self.numbered = set(self.numbers.values())
         students = (entry.student for entry in entries)
         self.people = Roster(Member(s.id, s.name, s.email, s.ids) for s in students)
 
     def find(self, row: Row) -> str | None:
+        if team := self.teams.get(words(row["group"])):
+            return team
         number = re.sub(r"\D", "", row["identifier"])
         if number in self.numbers:
             return self.numbers[number]

@@ -112,3 +112,23 @@ def test_times_come_from_a_table_when_the_download_has_none(desk):
     assert "Row 4 (zed) fits nobody's work.\nSaved 1 new time." in desk("times", "toy", "times.csv")
     assert "when they handed in: bob." in desk.grade()
     assert desk.totals == {"ann": 16, "bob": 20}
+
+
+def test_taking_a_download_again_undoes_no_correction(desk):
+    late = "Lab_{}_attempt_2026-12-06-10-00-00_toy.py".format
+    desk.grade({late("ann"): RIGHT})
+    write(".", {"times.csv": "Student,Submitted\nann,2026-12-04 10:00\n"})
+    desk("times", "toy", "times.csv")
+    desk.grade({"bob/toy.py": ""}, path="more")
+    desk.grade({"toy.py": RIGHT}, "--student", "bob", path="email")
+    desk.grade()
+    desk.grade(path="more")
+    assert desk.totals == {"ann": 20, "bob": 20}
+
+
+def test_a_groups_number_is_not_a_participants(desk):
+    desk.grade({f"{team}_assignsubmission_file/toy.py": RIGHT for team in ("Team Red_12", "Team Blue_13")})
+    rows = "Participant 12,Team Blue,2026-12-06 10:00\nParticipant 40,Team Red,2026-12-04 10:00\n"
+    write(".", {"times.csv": "Identifier,Group,Last modified (submission)\n" + rows})
+    desk("times", "toy", "times.csv")
+    assert desk.totals == {"team-red": 20, "team-blue": 16}

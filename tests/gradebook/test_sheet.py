@@ -122,3 +122,11 @@ def test_a_mark_is_in_doubt_once_the_work_or_the_maximum_changes(desk, rows):
     assert desk.totals == {"007": None, "bob": 19, "cy": None}
     desk.edit(YAML, "marks: 4", "marks: 3")
     assert desk.totals["bob"] is None
+
+
+def test_taking_a_sheet_in_again_keeps_ones_own_later_correction(desk, rows):
+    filled = {("bob", "q2.cost"): {"mark": "2"}}
+    hand_back(desk, rows, filled)
+    desk("mark", "toy", "bob", "q2.cost", "4")
+    assert "bob q2.cost stays 4" in hand_back(desk, rows, filled)
+    assert standing(desk.book, "bob").questions[1].written[0].marks == 4

@@ -189,3 +189,10 @@ def test_a_bonus_is_capped_because_moodle_would_ignore_the_grade():
 def test_a_wrong_file_is_refused_with_its_cause(given, cause):
     with pytest.raises(FairmarkError, match=cause):
         fill(given, MIRA)
+
+
+def test_a_shared_first_name_does_not_confirm_a_number():
+    assert (
+        grades(fill(sheet(row(417, "Mira Chen"), row(9, "Zoë Ng")), MIRA, marked("z", "Zoë Ng", "9")))[0]
+        == ""
+    )

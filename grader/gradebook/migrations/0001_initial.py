@@ -72,6 +72,7 @@ class Migration(migrations.Migration):
                 ("refused", models.JSONField()),
                 ("notes", models.JSONField()),
                 ("submitted", models.TextField(default="")),
+                ("downloaded", models.TextField(null=True)),
                 ("received", models.DateTimeField(default=django.utils.timezone.now)),
                 ("uploaded", models.BooleanField(default=False)),
                 ("outcomes", models.TextField(default="")),

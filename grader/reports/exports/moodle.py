@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable
 from decimal import Decimal
+from difflib import get_close_matches
 from html import escape
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
@@ -47,9 +48,14 @@ def _with_comment(cell: str, ours: str) -> str:
 
 
 def _same_person(result: Result, person: Person) -> bool:
-    """Participants' numbers are per assignment and site, so a name that is wholly different overrules one."""
+    """Participants' numbers are per assignment and site, so another person's name overrules one."""
     ours, theirs = words(result.name), words(person.name)
-    if not theirs or {*ours} & {*theirs} or "".join(ours) in ("".join(theirs), "".join(words(person.alias))):
+    spellings = ["".join(theirs), "".join(words(person.alias))]  # a folder's name may have lost its accents
+    if (
+        {*ours} <= {*theirs}
+        or {*theirs} <= {*ours}
+        or get_close_matches("".join(ours), spellings, cutoff=0.85)
+    ):
         return True
     return bool({*map(words, result.logins)} & {*map(words, person.logins)})
 
