@@ -3,7 +3,7 @@
     python benchmarks/course.py [ASSIGNMENT ...] [--size N]
 
 Right: a class of distinct copies of the reference. Its CPU time is the whole machine's, so it includes the
-containers and the engine. Mixed: every sample once, and one student whose every function loops.
+containers and the engine. Mixed: every sample once, and one student whose first function loops.
 """
 
 import argparse
@@ -18,7 +18,6 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from grader.course.assignment import Course
-from grader.course.skeleton import skeleton
 from grader.files import Files, write_folder
 from grader.sandbox.runtime import runtime_for
 from grader.validate.samples import load_samples
@@ -71,11 +70,12 @@ def main() -> None:
     for assignment in map(course.assignment, options.names):
         runtime_for(assignment, "docker")
         seconds, cpu, memory = grade(assignment.name, [assignment.solution] * options.size)
-        blank = skeleton(assignment).items()
-        looping = {
-            path: data.replace(b"raise NotImplementedError", b"while True: pass") for path, data in blank
-        }
-        mixed = [looping, *(sample.work.files for sample in load_samples(course, assignment))]
+        first = assignment.spec.files[0]
+        loop = assignment.solution[first].replace(b"    # BEGIN SOLUTION", b"    while True: pass", 1)
+        mixed = [
+            assignment.solution | {first: loop},
+            *(sample.work.files for sample in load_samples(course, assignment)),
+        ]
         right = f"{cpu / options.size:.2f} | {seconds / options.size:.2f} | {memory:.0f}"
         print(
             f"| {assignment.name} | {right} | {len(mixed)} | {grade(assignment.name, mixed)[0]:.0f} |",

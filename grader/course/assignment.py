@@ -6,7 +6,6 @@ from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from grader.course.settings import read_settings
 from grader.course.spec import AssignmentSpec, CourseSpec
 from grader.errors import FairmarkError, suggest
 from grader.files import Files, digest, digest_files, read_folder
@@ -38,6 +37,8 @@ class Assignment:
 
 class Course:
     def __init__(self, root: Path) -> None:
+        from grader.course.reading import read_settings
+
         self.root = root.resolve()
         if not (self.root / "course.yaml").is_file():
             raise FairmarkError(
@@ -55,6 +56,8 @@ class Course:
         return sorted(path.parent.name for path in self.root.glob("reference/*/assignment.yaml"))
 
     def assignment(self, name: str) -> Assignment:
+        from grader.course.reading import read_settings
+
         if name not in self.names:
             raise FairmarkError(f"There is no reference/{name}/assignment.yaml. {suggest(name, self.names)}")
         settings = self.root / "reference" / name / "assignment.yaml"

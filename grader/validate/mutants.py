@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from grader.course.assignment import Assignment, Course
 from grader.course.markers import spans
-from grader.course.settings import Settings, read_settings
+from grader.course.reading import read_settings
+from grader.course.settings import Settings
 from grader.errors import FairmarkError
 from grader.intake.submission import Work
 from grader.judge.grading import Job

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from msgspec import field
 
 from grader.course.assignment import Assignment, Course
-from grader.course.settings import Settings, read_settings
+from grader.course.reading import read_settings
+from grader.course.settings import Settings
 from grader.course.spec import Id
 from grader.errors import FairmarkError, suggest
 from grader.files import Files, read_folder

@@ -61,6 +61,23 @@ def check_queens_form(student, name, n):
     assert all(len(columns) < 2 for columns in others), "another constraint mentions two columns"
 
 
+TINY = {
+    "cryptarithm": (["A", "B"], "C"),
+    "schedule": (["Mon"], [9], set(), 1, 1),
+    "photo": ({"R1": set()}, [], []),
+    "flute": (*puzzles.FLUTE[:-1], []),
+    "zebra": (*puzzles.ZEBRA[:-1], []),
+}
+
+
+@pytest.mark.limits(cpu_seconds=2)
+@pytest.mark.hint("Build the model and return it, with no search of your own.")
+@pytest.mark.parametrize("name", [pytest.param(q, marks=pytest.mark.question(q, weight=0)) for q in TINY])
+def test_builds_a_model(student, name):
+    """The function returns, given a tiny puzzle."""
+    model(student, name, TINY[name])
+
+
 @pytest.mark.question("colouring", weight=0)
 @pytest.mark.hint("One variable per region, and one constraint per border.")
 def test_map(student):

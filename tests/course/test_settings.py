@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from grader.course.settings import MAX_BYTES, read_settings
+from grader.course.reading import MAX_BYTES, read_settings
 from grader.course.spec import AssignmentSpec, CourseSpec
 from grader.errors import FairmarkError
 

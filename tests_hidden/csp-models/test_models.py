@@ -10,6 +10,7 @@ from test_public import check, check_columns, check_guesses, check_queens_form
 from variations import cast, disguised, street
 
 question, hint, needs = pytest.mark.question, pytest.mark.hint, pytest.mark.needs
+builds = needs("test_builds_a_model")
 _known = {}  # the oracle's answers, as a class is asked the same questions
 
 
@@ -33,6 +34,7 @@ def test_other_maps(student, rng):
 
 
 @question("cryptarithm")
+@builds
 @hint("Each letter has its own digit, from 0 to 9. No word starts with 0, not even a word of one letter.")
 def test_short_sums(student, rng):
     """Solves short sums."""
@@ -40,6 +42,7 @@ def test_short_sums(student, rng):
 
 
 @question("cryptarithm")
+@builds
 @hint("Line the words up on the right. Nothing is carried into the units, or out of the last column.")
 def test_uneven_sums(student, rng):
     """Solves sums with words of different lengths, and repeated letters."""
@@ -47,6 +50,7 @@ def test_uneven_sums(student, rng):
 
 
 @question("cryptarithm")
+@builds
 @hint("With more than two addends, a carry can be more than 1.")
 def test_many_addends(student, rng):
     """Solves sums of more than two words."""
@@ -54,6 +58,7 @@ def test_many_addends(student, rng):
 
 
 @question("cryptarithm", weight=2)
+@builds
 @pytest.mark.limits(cpu_seconds=30)
 @hint("Give each column its own constraint, joined by carries. Only an all-different may span the columns.")
 def test_adds_by_columns(student, rng):
@@ -63,6 +68,7 @@ def test_adds_by_columns(student, rng):
 
 
 @question("cryptarithm")
+@builds
 @needs("test_adds_by_columns")
 @hint("List every variable of your model once. Start with those that the sum leaves the least choice.")
 def test_guessing_order(student):
@@ -71,6 +77,7 @@ def test_guessing_order(student):
 
 
 @question("schedule")
+@builds
 @hint("Choose `count` different hours from the days and times given, leaving out those that are taken.")
 def test_free_hours(student):
     """Chooses different, free hours."""
@@ -79,6 +86,7 @@ def test_free_hours(student):
 
 
 @question("schedule")
+@builds
 @hint("Two hours are back to back only on the same day, and only if their times differ by 1.")
 def test_back_to_back(student):
     """Keeps hours from being back to back."""
@@ -87,6 +95,7 @@ def test_back_to_back(student):
 
 
 @question("schedule")
+@builds
 @hint("The limit for one day is `most_per_day`, and a day may reach it.")
 def test_daily_limit(student):
     """Keeps to the limit for each day."""
@@ -97,6 +106,7 @@ def test_daily_limit(student):
 
 
 @question("schedule")
+@builds
 @hint("Every rule holds at once, for every pair of hours. Read each number from the arguments.")
 def test_other_weeks(student, rng):
     """Schedules other weeks."""
@@ -120,6 +130,7 @@ def test_all_different_queens(student):
 
 
 @question("photo")
+@builds
 @hint("Check rule 1. A region's size or shape, or both, may be unknown.")
 def test_looks(student):
     """Labels a region by its size and shape."""
@@ -137,6 +148,7 @@ def test_looks(student):
 
 
 @question("photo")
+@builds
 @hint("Rules 2 to 4 apply to a border whichever of its regions is named first.")
 def test_borders(student):
     """Labels two regions that border each other."""
@@ -144,6 +156,7 @@ def test_borders(student):
 
 
 @question("photo")
+@builds
 @hint("Rules 2 to 5 say what may lie inside what. The other way round is a different matter.")
 def test_inside(student):
     """Labels a region inside another."""
@@ -151,6 +164,7 @@ def test_inside(student):
 
 
 @question("photo")
+@builds
 @hint("Every rule holds at once, for every region, border and pair in `inside`.")
 def test_other_photos(student, rng):
     """Labels other photos."""
@@ -163,6 +177,7 @@ def compare_clues(student, size, *stories):
 
 
 @question("flute")
+@builds
 @hint("No two people share a job or an instrument. Either side of a clue may be a person, job or instrument.")
 def test_is_and_is_not(student):
     """Reads "is" and "is not"."""
@@ -171,6 +186,7 @@ def test_is_and_is_not(student):
 
 
 @question("flute")
+@builds
 @hint("Whoever has a patient is the doctor, and is not their own patient.")
 def test_patients(student):
     """Reads "is a patient of"."""
@@ -179,6 +195,7 @@ def test_patients(student):
 
 
 @question("flute")
+@builds
 @hint("Marriage is mutual, to one other person at most. Some people may be unmarried, even all of them.")
 def test_marriages(student):
     """Reads "is married to" and "is not married to"."""
@@ -197,6 +214,7 @@ def test_marriages(student):
 
 
 @question("flute")
+@builds
 @hint("Every clue holds at once, and all of them speak of the same marriages.")
 def test_other_bands(student, rng):
     """Solves other sets of clues."""
@@ -214,6 +232,7 @@ def compare_streets(student, *clues):
 
 
 @question("zebra")
+@builds
 @hint("There are as many houses as things in a group, numbered from 1, and each has one thing of each group.")
 def test_with_and_in_house(student):
     """Reads "is with" and "is in house"."""
@@ -222,6 +241,7 @@ def test_with_and_in_house(student):
 
 
 @question("zebra")
+@builds
 @hint("The first thing's house number is one more than the second's.")
 def test_just_right_of(student):
     """Reads "is just right of"."""
@@ -229,6 +249,7 @@ def test_just_right_of(student):
 
 
 @question("zebra")
+@builds
 @hint("A neighbour may be on either side, but not in the same house.")
 def test_next_to(student):
     """Reads "is next to"."""
@@ -236,6 +257,7 @@ def test_next_to(student):
 
 
 @question("zebra")
+@builds
 @hint("Every clue holds at once. If each works alone, does a lambda in a loop see only the last clue?")
 def test_other_streets(student, rng):
     """Solves other streets."""
