@@ -37,26 +37,30 @@ class Runtime(Struct, frozen=True):
     site: tuple[str, ...] = ()  # where the guest finds the packages
 
 
+def _name_if_wanted(requirement: str) -> str:
+    if re.fullmatch(r"[\w.-]+", requirement):
+        return requirement  # importing the parser would add a tenth to a pre-check
+    from packaging.requirements import Requirement
+
+    wanted = Requirement(requirement)
+    return wanted.name if not wanted.marker or wanted.marker.evaluate({"extra": ""}) else ""
+
+
 def distributions(names: Iterable[str]) -> dict[str, metadata.Distribution]:
     """The installed packages of these names, with all that they require."""
     found: dict[str, metadata.Distribution] = {}
     todo = list(names)
     while todo:
-        from packaging.requirements import InvalidRequirement, Requirement
-        from packaging.utils import canonicalize_name
-
+        text = todo.pop()
         try:
-            wanted = Requirement(text := todo.pop())
-            if wanted.marker and not wanted.marker.evaluate({"extra": ""}):
-                continue
-            distribution = metadata.distribution(wanted.name)
-        except (metadata.PackageNotFoundError, InvalidRequirement):
+            distribution = metadata.distribution(name) if (name := _name_if_wanted(text)) else None
+        except (metadata.PackageNotFoundError, ValueError):
             raise FairmarkError(
                 f"The assignment needs a package that is not here: pip install '{text}'"
             ) from None
-        if (name := canonicalize_name(wanted.name)) not in found:
+        if distribution and (name := re.sub(r"[-_.]+", "-", name).lower()) not in found:
             found[name] = distribution
-            todo += distribution.requires or []
+            todo += (each for each in distribution.requires or () if "extra ==" not in each)
     return dict(sorted(found.items()))
 
 

@@ -5,10 +5,12 @@ The first run installs what it needs from PyPI into .venv, in this folder.
 
 import os
 import sys
+from contextlib import suppress
 
 HERE = os.path.dirname(os.path.abspath(__file__))
 KIT = os.path.join(HERE, ".precheck")
 NEEDED = os.path.join(KIT, "requirements.txt")
+VERIFIED = os.path.join(KIT, "__pycache__", "verified.txt")
 VENV = os.path.join(HERE, ".venv")
 PYTHON = os.path.join(VENV, *(("Scripts", "python.exe") if os.name == "nt" else ("bin", "python")))
 STAMP = os.path.join(VENV, "precheck-installed.txt")
@@ -29,14 +31,24 @@ def read(path: str) -> str:
 
 def has_everything() -> bool:
     """Whether this Python will do as it is, as it may in a lab with no network."""
+    # Installing or removing a package changes its folder's time, so a yes holds until then.
+    state = repr([read(NEEDED), *((p, os.path.getmtime(p)) for p in sys.path[1:] if os.path.isdir(p))])
+    if read(VERIFIED) == state:
+        return True
     try:
         from importlib.metadata import version
 
         from packaging.requirements import Requirement
 
-        return all(version(r.name) in r.specifier for r in map(Requirement, read(NEEDED).split()))
+        if not all(version(r.name) in r.specifier for r in map(Requirement, read(NEEDED).split())):
+            return False
     except ImportError:
         return False
+    with suppress(OSError):
+        os.makedirs(os.path.dirname(VERIFIED), exist_ok=True)
+        with open(VERIFIED, "w", encoding="utf-8") as file:
+            file.write(state)
+    return True
 
 
 def set_up() -> None:
