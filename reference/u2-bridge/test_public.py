@@ -169,6 +169,7 @@ def test_warmup(student):
 
 @pytest.mark.question("state", weight=0)
 @pytest.mark.hint("Keep each argument in an attribute of the same name. left=None means everyone.")
+@pytest.mark.limits(cpu_seconds=2)
 def test_start_example(student):
     """U2State() is the start, and no goal."""
     u2 = student.load("u2")
@@ -183,6 +184,7 @@ def test_start_example(student):
 
 @pytest.mark.question("state", weight=0)
 @pytest.mark.hint("Each walker on the flashlight's side may go alone, and each pair of them may go together.")
+@pytest.mark.limits(cpu_seconds=2)
 def test_successor_example(student):
     """The successors of Bono and Edge on the left, with the flashlight, at time 10."""
     [found] = student.probes.successors(student.load("u2"), BAND, [(frozenset({"Bono", "Edge"}), LEFT, 10)])
@@ -206,6 +208,7 @@ def test_search_example(student, shuffle):
 
 @pytest.mark.question("bfs_dfs", weight=0)
 @pytest.mark.hint("Change stateQueue itself: assigning a new list to that name does nothing for the caller.")
+@pytest.mark.limits(cpu_seconds=2)
 def test_ordering_examples(student):
     """The queues that BFS and DFS make of states at depths 1, 3 and 2."""
     assert queues(student, "BFS") == [[1], [1, 3], [1, 3, 2]]
@@ -225,6 +228,7 @@ def test_blind_search_examples(student, name, check):
 
 @pytest.mark.question("ids", weight=0)
 @pytest.mark.hint("The start has depth 0. A state whose depth equals the limit is still queued.")
+@pytest.mark.limits(cpu_seconds=2)
 def test_limit_example(student):
     """The queue that DLS, with a limit of 2, makes of states at depths 1, 3 and 2."""
     assert queues(student, "DLS", limit=2) == [[1], [1], [2, 1]]
@@ -243,6 +247,7 @@ def test_deepening_example(student):
 
 @pytest.mark.question("astar", weight=0)
 @pytest.mark.hint("h looks only at those on the left, wherever the flashlight is.")
+@pytest.mark.limits(cpu_seconds=2)
 def test_h_examples(student):
     """h at the start, with only Adam on the left, and at a goal."""
     views = [(EVERYONE, LEFT, 0), ROUTE[-1], (frozenset(), RIGHT, 17)]

@@ -6,6 +6,8 @@ from test_public import told
 
 NOBODY = frozenset()
 
+pytestmark = pytest.mark.limits(cpu_seconds=2)  # nothing here searches
+
 
 def check_successors(student, bridge, deadline, views):
     found = student.probes.successors(student.load("u2"), (bridge.walkers, deadline), views)

@@ -52,6 +52,7 @@ def is_found_in_its_round(seen):
 
 @pytest.mark.question("bfs_dfs", weight=1.25)
 @pytest.mark.hint("A new state waits behind all the others. Change the list in place, and ignore the limit.")
+@pytest.mark.limits(cpu_seconds=2)
 def test_bfs_queue(student, rng):
     """BFS puts a new state in its place."""
     for limit in (None, 2):
@@ -61,6 +62,7 @@ def test_bfs_queue(student, rng):
 
 @pytest.mark.question("bfs_dfs", weight=1.25)
 @pytest.mark.hint("A new state goes ahead of all the others. Change the list in place, and ignore the limit.")
+@pytest.mark.limits(cpu_seconds=2)
 def test_dfs_queue(student, rng):
     """DFS puts a new state in its place."""
     for limit in (None, 2):
@@ -94,6 +96,7 @@ def test_depth_first(student, rng):
 
 @pytest.mark.question("ids", weight=0.75)
 @pytest.mark.hint("DLS adds a state as DFS does. Depth counts crossings, not minutes. None means no limit.")
+@pytest.mark.limits(cpu_seconds=2)
 def test_dls_queue(student, rng):
     """DLS puts a new state in its place, unless it is too deep."""
     for limit in (3, 0, None):
@@ -102,6 +105,7 @@ def test_dls_queue(student, rng):
 
 @pytest.mark.question("ids", weight=0.5)
 @pytest.mark.hint("The start has depth 0. Keep a state if depth == limit, and drop one that is deeper.")
+@pytest.mark.limits(cpu_seconds=2)
 def test_dls_at_the_limit(student, rng):
     """DLS draws the line in the right place."""
     for limit in (1, 4):
@@ -171,6 +175,7 @@ def test_deepening_ends(student):
 
 @pytest.mark.question("astar", weight=1.25)
 @pytest.mark.hint("h is the slowest time on the left, from the state's own walkers, or 0 with nobody there.")
+@pytest.mark.limits(cpu_seconds=2)
 def test_h(student, rng):
     """h has the right value at every position."""
     for bridge in (BAND, SIX, random_bridge(rng)):
@@ -182,6 +187,7 @@ def test_h(student, rng):
 
 @pytest.mark.question("astar", weight=1.25)
 @pytest.mark.hint("Order by time + h, not by either alone. Entries with equal f must still compare.")
+@pytest.mark.limits(cpu_seconds=2)
 def test_astar_queue(student, rng):
     """AStar keeps a state with the least f at the front."""
     cases = [(bridge, Random(seed)) for bridge in (BAND, FIVE) for seed in range(4)]
