@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import sqlite3
 import subprocess
@@ -108,6 +109,7 @@ class Running:
             stdout=self.log,
             stderr=self.log,
             start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
         )
         self.family, self.looked = {self.process}, 0
 
