@@ -29,8 +29,8 @@ def tests(header: str, template: str) -> bytes:
     return (header + "".join(cases)).encode()
 
 
-def run(*command: object, cwd: Path, seconds: float = 3600) -> None:
-    """Run a command, and end all that it started if it overruns."""
+def run(*command: object, cwd: Path, seconds: float = 3600) -> bool:
+    """Whether the command ended in time. If not, it is killed with all that it started."""
     environment = {
         k: v for k, v in os.environ.items() if k not in ("FAIRMARK_HOME", "PYTHONDONTWRITEBYTECODE")
     }
@@ -51,6 +51,8 @@ def run(*command: object, cwd: Path, seconds: float = 3600) -> None:
             child.kill()
         process.kill()
         process.wait()
+        return False
+    return True
 
 
 class Grader:
@@ -142,8 +144,9 @@ class Pytest(Grader):
     def contain(self, folder: Path, arguments: list[str], binds: list[str]) -> None:
         mounts = [part for bind in binds for part in ("--volume", bind)]
         options = ["--rm", "--network=none", "--cidfile=id", "--workdir=/work", *mounts]
-        run("docker", "run", *options, self.image, "python3", *arguments, cwd=folder, seconds=PATIENCE)
-        if not any(folder.glob("result.*")):  # it overran, so it may still be there
+        if not run(
+            "docker", "run", *options, self.image, "python3", *arguments, cwd=folder, seconds=PATIENCE
+        ):
             run("docker", "rm", "--force", (folder / "id").read_text(), cwd=folder)
 
     def grade_one(self, code: bytes) -> float:
