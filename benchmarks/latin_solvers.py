@@ -3,7 +3,8 @@
     python benchmarks/latin_solvers.py [DATA_FOLDER] [--seconds 5] [--environment FOLDER]
 
 The peers are installed from PyPI into a scratch environment, where all three then run. Times are CPU seconds,
-and include building the model. All get the same starting domains, and every answer is checked.
+the best of three rounds, and include building the model. All get the same starting domains, and every answer
+is checked.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PEERS = ("ortools", "python-constraint2")
+ROUNDS = 3
 ROW = "{:<18} {:>9} {:>9} {:>14}"
 
 Square = list[list[int]]
@@ -94,16 +96,17 @@ def compare(folder: Path, seconds: float) -> None:
     read, is_completion = import_module("square_files").read_squares, import_module("oracle").is_completion
     paths = [folder / "LatinSquares.txt", *folder.glob("hard*_examples.txt")]
     squares = [square for path in paths for square in read(path)]
-    print(ROW.format("solver", "solved", "CPU s", "to reference"))
-    costs = []
-    for name, solve in SOLVERS.items():
-        solve(squares[0], seconds)  # imports are not timed
+    costs, solved = dict.fromkeys(SOLVERS, float("inf")), {}
+    for name in [*SOLVERS] * ROUNDS:  # in turn, so that a slow minute falls on all alike
+        SOLVERS[name](squares[0], seconds)  # imports are not timed
         began = cpu_time()
-        answers = [solve(square, seconds) for square in squares]
-        costs.append(cpu_time() - began)
-        solved = sum(bool(a) and is_completion(s, a) for s, a in zip(squares, answers, strict=True))
-        figures = (f"{solved} of {len(squares)}", f"{costs[-1]:.2f}", f"{costs[-1] / costs[0]:.1f}x")
-        print(ROW.format(name, *figures), flush=True)
+        answers = [SOLVERS[name](square, seconds) for square in squares]
+        costs[name] = min(costs[name], cpu_time() - began)
+        solved[name] = sum(bool(a) and is_completion(s, a) for s, a in zip(squares, answers, strict=True))
+    print(ROW.format("solver", "solved", "CPU s", "to reference"))
+    for name, cost in costs.items():
+        ratio = cost / costs["AC-3 reference"]
+        print(ROW.format(name, f"{solved[name]} of {len(squares)}", f"{cost:.2f}", f"{ratio:.1f}x"))
 
 
 def main() -> int:

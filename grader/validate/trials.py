@@ -65,9 +65,8 @@ def _wrong_marks(assignment: Assignment, trial: Trial) -> Iterator[str]:
 def _check_margin(assignment: Assignment, trial: Trial) -> None:
     tests = plan(assignment)
     used = {t.id: max(results[t.id].cpu_seconds for results in trial.by_seed.values()) for t in tests}
-    trial.figure = (
-        f"uses at most {max((used[t.id] / t.cpu_seconds for t in tests), default=0):.0%} of a time limit"
-    )
+    share = max([0.01, *(used[t.id] / t.cpu_seconds for t in tests)])
+    trial.figure = f"uses at most {share:.0%} of a time limit"
     trial.problems += [
         f"{test.id} takes {used[test.id]:.2f} s of its {test.cpu_seconds:g} s. A slower right answer could "
         f"fail: raise the limit to {TIME_MARGIN} times that, or more."

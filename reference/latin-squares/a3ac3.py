@@ -17,6 +17,10 @@ class Variable:
 class State:
     variables: dict[Cell, Variable]
     consistent: bool = True  # False once an unassigned variable has an empty domain
+    # BEGIN SOLUTION
+    # SKELETON: # Add any fields that you need.
+    choices: tuple[Cell, ...] = ()  # the cells with several values left
+    # END SOLUTION
 
 
 class Problem:
@@ -38,7 +42,8 @@ class Problem:
         # BEGIN SOLUTION
         variables = {cell: Variable(None, domain) for cell, domain in self.domains.items()}
         queue = [(cell, min(domain)) for cell, domain in self.domains.items() if len(domain) == 1]
-        return State(variables, all(self.domains.values()) and self.ac3(variables, queue))
+        consistent = all(self.domains.values()) and self.ac3(variables, queue)
+        return State(variables, consistent, tuple(c for c in variables if len(variables[c].domain) > 1))
         # END SOLUTION
 
     def is_goal(self, state: State) -> bool:
@@ -53,10 +58,9 @@ class Problem:
         if not state.consistent:
             return []
         variables = state.variables
-        choices = [cell for cell, variable in variables.items() if len(variable.domain) > 1]
-        if not choices:  # forced values come last, so that the search never has to undo them
+        if not state.choices:  # forced values come last, so that the search never has to undo them
             return next(([(cell, min(v.domain))] for cell, v in reversed(variables.items()) if v.domain), [])
-        r, c = min(choices, key=lambda cell: len(variables[cell].domain) / self.trouble[cell])
+        r, c = min(state.choices, key=lambda cell: len(variables[cell].domain) / self.trouble[cell])
 
         def places(value: int) -> int:
             """A value with few places left, in the row or in the column, is likely to belong here."""
@@ -71,7 +75,9 @@ class Problem:
         # BEGIN SOLUTION
         cell, value = action
         variables = state.variables | {cell: Variable(value, set())}
-        return State(variables, self.ac3(variables, [action]))
+        if not self.ac3(variables, [action]):
+            return State(variables, consistent=False)
+        return State(variables, True, tuple(c for c in state.choices if len(variables[c].domain) > 1))
         # END SOLUTION
 
     def square_of(self, state: State) -> Square:

@@ -17,6 +17,7 @@ class Variable:
 class State:
     variables: dict[Cell, Variable]
     consistent: bool = True  # False once an unassigned variable has an empty domain
+    # Add any fields that you need.
 
 
 class Problem:

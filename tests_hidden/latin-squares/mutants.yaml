@@ -31,20 +31,28 @@
   new: "values = set(range(0, len(square) + 1))"
   reason: *zero
 - file: a3ac3.py
-  old: "r, c = min(choices, key=lambda cell: len(variables[cell].domain) / self.trouble[cell])"
-  new: "r, c = min(choices, key=lambda cell: len(variables[cell].domain) * self.trouble[cell])"
+  old: "r, c = min(state.choices, key=lambda cell: len(variables[cell].domain) / self.trouble[cell])"
+  new: "r, c = min(state.choices, key=lambda cell: len(variables[cell].domain) * self.trouble[cell])"
   reason: &order It changes only which blank is filled next, which is the student's choice.
 - file: a3ac3.py
-  old: "choices = [cell for cell, variable in variables.items() if len(variable.domain) > 1]"
-  new: "choices = [cell for cell, variable in variables.items() if len(variable.domain) >= 1]"
+  old: "return State(variables, consistent, tuple(c for c in variables if len(variables[c].domain) > 1))"
+  new: "return State(variables, consistent, tuple(c for c in variables if len(variables[c].domain) >= 1))"
+  reason: *order
+- file: a3ac3.py
+  old: "return State(variables, True, tuple(c for c in state.choices if len(variables[c].domain) > 1))"
+  new: "return State(variables, True, tuple(c for c in state.choices if len(variables[c].domain) >= 1))"
   reason: *order
 - file: a3ac3.py
   old: "self.trouble = dict.fromkeys(self.domains, 1)  # grows with each dead end that a cell has a part in"
   new: "self.trouble = dict.fromkeys(self.domains, 2)  # grows with each dead end that a cell has a part in"
   reason: *order
 - file: a3ac3.py
-  old: "choices = [cell for cell, variable in variables.items() if len(variable.domain) > 1]"
-  new: "choices = [cell for cell, variable in variables.items() if len(variable.domain) > 0]"
+  old: "return State(variables, consistent, tuple(c for c in variables if len(variables[c].domain) > 1))"
+  new: "return State(variables, consistent, tuple(c for c in variables if len(variables[c].domain) > 0))"
+  reason: *order
+- file: a3ac3.py
+  old: "return State(variables, True, tuple(c for c in state.choices if len(variables[c].domain) > 1))"
+  new: "return State(variables, True, tuple(c for c in state.choices if len(variables[c].domain) > 0))"
   reason: *order
 - file: a3ac3.py
   old: "self.trouble[culprit] += 1"

@@ -99,7 +99,7 @@
   hint: back in the queue
 - name: ac3-not-at-the-start
   about: Runs AC-3 after assignments only.
-  edits: [{file: a3ac3.py, old: " and self.ac3(variables, queue))", new: ")"}]
+  edits: [{file: a3ac3.py, old: " and self.ac3(variables, queue)", new: ""}]
   expect: {ac3: 3.1}
   hint: initial state too
 - name: ran-out-of-time
