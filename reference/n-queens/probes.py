@@ -54,9 +54,11 @@ def _csp_class(notebook: ModuleType) -> Any:
     methods = vars(notebook.NQueensCSP).values()
     used = vars(notebook).keys() & set().union(*(_names_in(getattr(m, "__code__", None)) for m in methods))
     for name in ("diffRow", "diffDiag"):
-        for symbol in getattr(getattr(notebook, name, None), "free_symbols", ()):
-            if symbol.name in used and not any(getattr(notebook, other) is symbol for other in used):
-                setattr(notebook, symbol.name, symbol)
+        generator = getattr(notebook, name, None)
+        namesakes = {symbol.name: symbol for symbol in getattr(generator, "free_symbols", ())}
+        for key, symbol in getattr(generator, "symbols_by_name", namesakes).items():
+            if key in used and not any(getattr(notebook, other) is symbol for other in used):
+                setattr(notebook, key, symbol)
     return notebook.NQueensCSP
 
 

@@ -6,6 +6,7 @@ constraint notes what has been put in place of each symbol, and works out the an
 
 import math
 import operator
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
@@ -33,7 +34,13 @@ def constraint(name: str, expr: Basic) -> Basic:
         expr = expr.expr
     if not expr.free_symbols:
         return expr
-    return _named(str(name)).of(expr, {symbol: symbol for symbol in sorted(expr.free_symbols, key=str)})
+    made = _named(str(name)).of(expr, {symbol: symbol for symbol in sorted(expr.free_symbols, key=str)})
+    # For grading, which puts a symbol back if a later cell has reused its name.
+    callers = sys._getframe(1).f_globals.items()
+    made.symbols_by_name = {
+        key: held for key, held in callers if isinstance(held, Symbol) and held in made.args
+    }
+    return made
 
 
 def displayBoard(locations: Iterable[tuple[int, int]], size: int) -> None:
@@ -53,6 +60,7 @@ class Constraint(Function, Boolean):  # type: ignore[misc]
 
     _relation: Basic
     _terms: Terms
+    symbols_by_name: dict[str, Symbol]
 
     @classmethod
     def of(cls, relation: Basic, terms: Terms) -> "Constraint":

@@ -1,4 +1,4 @@
-# Invented work. The first four are right.
+# Invented work. The first five are right.
 - name: older-template
   about: >-
     In the shape of Udacity's notebook, with failing cells, a demo at N = 16, lists of constraints, four symbols in
@@ -19,6 +19,11 @@
 
         for method in "__init__", "is_complete", "is_consistent":
             setattr(NQueensCSP, method, five_times(getattr(NQueensCSP, method)))
+- name: reuses-a-name
+  about: A demo's loop variable takes the name under which the CSP looks for one of a generator's symbols.
+  edits:
+    - {file: n_queens.ipynb, old: 'symbols("row1 row2 distance")', new: 'symbols("a b c")'}
+    - {file: n_queens.ipynb, append: "for distance in range(3):\n    print(distance)\n"}
 - name: assigns-then-checks
   about: One assignment, changed in place before each check, with the middle rows first.
   edits:
