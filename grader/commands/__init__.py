@@ -5,6 +5,7 @@ import gc
 import io
 import sys
 from importlib import import_module
+from typing import NoReturn
 
 import typer
 
@@ -34,6 +35,16 @@ def main() -> None:
         app.add_typer(import_module(f"{__name__}.{module}").app)
     try:
         app(prog_name="fairmark")
-    except FairmarkError as error:
-        print(f"fairmark: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
+    except (FairmarkError, OSError) as error:
+        _stop(str(error))
+    except Exception as error:
+        from django.db import DatabaseError
+
+        if not isinstance(error, DatabaseError):
+            raise
+        _stop(f"The gradebook cannot be read: {error}. If it is damaged, restore a backup.")
+
+
+def _stop(message: str) -> NoReturn:
+    print(f"fairmark: {printable(message)}", file=sys.stderr)
+    sys.exit(2)

@@ -4,6 +4,7 @@ python run_solver.py a3q3 data/LatinSquares.txt --seconds 10
 """
 
 import argparse
+import os
 from copy import deepcopy
 from importlib import import_module
 from pathlib import Path
@@ -73,6 +74,8 @@ def main() -> None:
         print_table(import_module(name), puzzles, options.seconds, options.show)
     except NotImplementedError:
         parser.exit(1, f"{name}.py is not finished: a method still raises NotImplementedError.\n")
+    except BrokenPipeError:  # as after `| head`
+        os._exit(1)
 
 
 if __name__ == "__main__":

@@ -64,6 +64,19 @@ def test_a_damaged_file_is_reported_and_left_alone(desk):
     assert GRADEBOOK.read_bytes() == b"not a database" * 100
 
 
+def test_damage_that_shows_only_on_reading_is_reported(desk, first_format):
+    restore(first_format)
+    with closing(sqlite3.connect(GRADEBOOK)) as database:
+        query = (
+            "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = 'gradebook_attempt'"
+        )
+        page, size = database.execute(query).fetchone()
+    with GRADEBOOK.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(bytes(size))
+    assert "malformed" in desk("reports", "toy", "--out", "out", code=2)
+
+
 def test_every_change_to_the_models_has_its_migration(desk, capfd):
     assert desk.totals == {}
     call_command("makemigrations", "gradebook", check=True)
