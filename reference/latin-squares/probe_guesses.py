@@ -54,7 +54,9 @@ ROLES = {  # what a parameter's name says of it; any other name stands for the s
 }
 STARTING = re.compile(r"(?i)init|start|first|root|state|create|make|build|new|set_?up")
 HOLDING = re.compile(r"(?i)init|start|first|root|state|square|grid|board|puzzle|matrix")
-PREPARING = re.compile(r"(?i)(?!print|show).*(init|set_?up|restrict|reduc|prun|domain|fill|ac_?3)")
+PREPARING = re.compile(
+    r"(?i)(?!print|show).*(init|set_?up|restrict|reduc|prun|remov|elimin|prep|domain|fill|ac_?3)"
+)
 
 
 class Call(NamedTuple):

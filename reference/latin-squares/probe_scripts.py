@@ -19,6 +19,7 @@ import A1Search
 from square_files import Square, format_squares
 
 PUZZLE_FILE = "puzzle_under_test.txt"
+QUESTION = re.compile(r"(?:q|question)_?(\d)|(ac3)")
 METHODS = [  # is_goal, actions and result, as people spell them
     re.compile(pattern, re.IGNORECASE)
     for pattern in (r"is_?goal(_?state)?|goal_?test", r"(get_?)?actions?", r"(get_?)?results?")
@@ -36,6 +37,7 @@ class Feed(NamedTuple):
 FEEDS = {
     "a file": Feed(),
     "a file and a time limit": Feed(arguments=(PUZZLE_FILE, "10")),
+    "a file and two more arguments": Feed(arguments=(PUZZLE_FILE, "10", "10")),
     "a file of one square": Feed(copies=0),
     "a file of one square and a time limit": Feed(copies=0, arguments=(PUZZLE_FILE, "10")),
     "a file of 56 examples": Feed(copies=56),
@@ -85,15 +87,31 @@ def patience(steps: int) -> Iterator[None]:
         sys.settrace(before)
 
 
+def _text(path: Path) -> str:
+    data = path.read_bytes()
+    return data.decode("utf-16" if b"\0" in data else "utf-8-sig", errors="replace")
+
+
+def drivers(module: ModuleType) -> list[Path]:
+    """The files beside a module that import it, and are not named for another question."""
+    own = Path(str(module.__file__))
+    imports = re.compile(rf"(?im)^\s*(from|import) .*\b{re.escape(own.stem)}\b")
+    ours = {*QUESTION.findall(module.__name__)}
+    others = (
+        path for path in sorted(own.parent.glob("*.py")) if {*QUESTION.findall(path.stem.lower())} <= ours
+    )
+    return [path for path in others if path != own and imports.search(_text(path))]
+
+
 @cache
-def _statements(path: str) -> list[CodeType]:
-    data = Path(path).read_bytes()
-    text = data.decode("utf-16" if b"\0" in data else "utf-8-sig", errors="replace")
-    tree = ast.parse(text)
+def _statements(path: Path, kinds: tuple[type, ...] = (ast.stmt,)) -> list[CodeType]:
+    tree = ast.parse(_text(path))
     for node in ast.walk(tree):  # a menu that goes round again after any exception must let us out
         if isinstance(node, ast.ExceptHandler) and (not node.type or "BaseException" in ast.dump(node.type)):
             node.type = ast.copy_location(ast.Name("Exception", ast.Load()), node)
-    return [compile(ast.Module([node], []), Path(path).name, "exec") for node in tree.body]
+    return [
+        compile(ast.Module([node], []), path.name, "exec") for node in tree.body if isinstance(node, kinds)
+    ]
 
 
 class _AnySearch:
@@ -169,14 +187,17 @@ def serving(module: ModuleType, square: Square, copies: int, piped: bool = False
         yield
 
 
-def rehearse(module: ModuleType, feed: Feed, square: Square) -> tuple[Any, Any]:
-    """The problem and the first state that the module's script makes of this square."""
+def rehearse(module: ModuleType, script: Path, feed: Feed, square: Square) -> tuple[Any, Any]:
+    """The problem and the first state that a script, the module's own or a driver, makes of this square."""
     builtins, search = vars(module)["__builtins__"], _AnySearch()
-    scope = {"__name__": "__main__", "__file__": module.__file__, "__builtins__": builtins}
-    statements, before = _statements(str(module.__file__)), sys.getprofile()
+    scope = {"__name__": "__main__", "__file__": str(script), "__builtins__": builtins}
+    own, before = Path(str(module.__file__)), sys.getprofile()
+    # Through `import *`, a driver may count on an import that failed when the module was loaded.
+    imports = [] if script == own else _statements(own, (ast.Import, ast.ImportFrom))
+    statements = imports + _statements(script)
     with (
         serving(module, square, feed.copies, feed.piped),
-        _replaced(vars(sys), argv=[module.__file__, *feed.arguments]),
+        _replaced(vars(sys), argv=[str(script), *feed.arguments]),
         _replaced(builtins, __import__=_importer(builtins["__import__"], search)),
         # Helper modules have done their imports already, or failed to.
         _replaced(builtins, **dict.fromkeys(search.__all__, search)),
@@ -188,7 +209,9 @@ def rehearse(module: ModuleType, feed: Feed, square: Square) -> tuple[Any, Any]:
                 with suppress(Exception):
                     exec(statement, scope)
         except _Begun as begun:
-            return begun.args[0], begun.args[1]
+            # One driver may serve several questions.
+            if script == own or module.__name__ in (type(made).__module__ for made in begun.args):
+                return begun.args[0], begun.args[1]
         finally:
             sys.setprofile(before)
-    raise LookupError("the script starts no search")
+    raise LookupError("the script starts no search of this module's")

@@ -8,13 +8,14 @@ and counts only if the code shows that it sees the blanks.
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from inspect import signature
-from itertools import chain
+from itertools import chain, product
 from operator import attrgetter
+from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
 from probe_guesses import MIXED, STRINGS, Build, Guesses
-from probe_scripts import FEEDS, Overrun, method_names, patience, rehearse
+from probe_scripts import FEEDS, Overrun, drivers, method_names, patience, rehearse
 from probe_trees import TOO_DEEP, Search, Tree, blanks_in, changes_parent, depths, size, walk
 from square_files import Square
 
@@ -22,6 +23,7 @@ FULL = [[2, 4, 1, 3], [3, 1, 4, 2], [1, 3, 2, 4], [4, 2, 3, 1]]
 ONE_BLANK = [[2, 4, 1, 3], [3, 1, 4, 0], [1, 3, 2, 4], [4, 2, 3, 1]]
 SOLVABLE = [ONE_BLANK, [[0, 3, 0], [3, 1, 2], [1, 2, 3]], [[2, 0, 1], [1, 2, 3], [3, 0, 2]]]
 UNSOLVABLE = [[1, 2, 0], [2, 0, 3], [3, 1, 2]]
+OWN_SCRIPT = "its own script"
 NODES, STEPS = 60, 200_000  # for one trial
 
 
@@ -133,8 +135,9 @@ def _skeleton(module: ModuleType) -> Shape | None:
 
 
 def _scripts(module: ModuleType) -> Iterator[dict[str, Build]]:
-    for name, feed in FEEDS.items():
-        yield {f"its own script, given {name}": partial(rehearse, module, feed)}
+    scripts = {OWN_SCRIPT: Path(str(module.__file__))} | {path.name: path for path in drivers(module)}
+    for (title, script), (name, feed) in product(scripts.items(), FEEDS.items()):
+        yield {f"{title}, given {name}": partial(rehearse, module, script, feed)}
 
 
 def _as_read(guesses: Guesses, guessed: Shape) -> tuple[Trial, Shape] | None:
@@ -178,6 +181,8 @@ def find_shape(module: ModuleType) -> Shape:
         doubt = _misfit(shape)
         if guessed and guessed[0].is_perfect and guessed[0] > own[0]:
             doubt = f"It does better when called as {guessed[1].about}."
+        elif guessed and guessed[0] != own[0] and not shape.about.startswith(OWN_SCRIPT):
+            doubt = "That script may be meant for another question."
     else:
         raise _no_shape(guesses)
     if doubt and _attempt(partial(changes_parent, partial(shape.start, ONE_BLANK), 1, NODES)) is True:

@@ -1,6 +1,7 @@
 """For the tests: walking a search tree, without looking inside its states."""
 
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -65,20 +66,28 @@ def size(tree: Tree) -> int:
     return 1 + sum(map(size, tree)) if isinstance(tree, tuple) else 1
 
 
+def _outline(search: Search, depth: int, nodes: int) -> object:
+    """What no order of the blanks affects: the goals, and the height. Failing that, the kind of error."""
+    try:
+        tree = walk(search, search.first, depth, nodes)
+    except Exception as error:
+        return type(error)
+    return sorted(depths(tree)), max([*depths(tree), *depths(tree, ())], default=None)
+
+
+def needs_copies(start: Callable[[], Search], depth: int, nodes: int) -> bool:
+    """Whether the tree is another when each call of `result` gets a state of its own."""
+    search = start()
+    copying = search._replace(result=lambda state, action: search.result(*deepcopy((state, action))))
+    apart = _outline(copying, depth, nodes)
+    return isinstance(apart, tuple) and apart != _outline(start(), depth, nodes)
+
+
 def changes_parent(start: Callable[[], Search], depth: int, nodes: int) -> bool:
     """Whether `result` hands back its input, or leaves the first state with another subtree."""
-
-    def outline(search: Search) -> object:
-        """What no order of the blanks affects: the goals, and the height."""
-        try:
-            tree = walk(search, search.first, depth, nodes)
-        except Exception as error:
-            return type(error)
-        return sorted(depths(tree)), max([*depths(tree), *depths(tree, ())], default=None)
-
     control = start()
     control.offered(control.first)  # so that only `result` is blamed
-    before = outline(control)
+    before = _outline(control, depth, nodes)
     search = start()
     children = [search.result(search.first, action) for action in search.offered(search.first)]
-    return any(child is search.first for child in children) or outline(search) != before
+    return any(child is search.first for child in children) or _outline(search, depth, nodes) != before

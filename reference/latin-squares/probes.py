@@ -1,13 +1,13 @@
 """What the tests run beside your code. You need not read this file, or the probe_*.py files that it uses."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from types import ModuleType
 from typing import Any
 
 from A1Search import depth_first_search
 from probe_shapes import NoShape, Shape, find_shape, recall_shape
-from probe_trees import Search, Tree, blanks_in, changes_parent, walk
+from probe_trees import Search, Tree, blanks_in, changes_parent, needs_copies, walk
 from square_files import Square
 
 _shapes: dict[ModuleType, Shape] = {}
@@ -90,23 +90,27 @@ def views(module: ModuleType, square: Square, nodes: int) -> list[dict[str, Any]
 def changes_input(module: ModuleType, square: Square, nodes: int) -> bool:
     """Whether `result` changes the state that it is given, by its looks or by its subtree."""
     shape = _shapes[module]
-    if shape.strict:
-        search, view = _open(module, square)
-        actions = search.offered(search.first)
-        before = view(search.first)
-        for action in actions:
-            search.result(search.first, action)
-            if view(search.first) != before:
-                return True
-    return changes_parent(partial(shape.start, square), len(blanks_in(square)), nodes)
+    trial = partial(shape.start, square), len(blanks_in(square)), nodes
+    search, view = _open(module, square)
+    looks = view if shape.strict else partial(_contents, depth=5)
+    actions = search.offered(search.first)
+    before = looks(search.first)
+    for action in actions:
+        search.result(search.first, action)
+        if looks(search.first) != before:
+            # A state with names of its own may hold a counter or a cache, so the change must also do harm.
+            return shape.strict or needs_copies(*trial) or changes_parent(*trial)
+    return changes_parent(*trial)
 
 
 def _contents(value: Any, depth: int, is_item: bool = False) -> Any:
     """As plain data: an object becomes a dict of its attributes. Links between variables are left out."""
+    if callable(value) or isinstance(value, Iterator | ModuleType):
+        return None
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, int | float | str | None):
         return value
-    if not depth or callable(value):
+    if not depth:
         return None
     if isinstance(value, Mapping):
         keys = (key if isinstance(key, int | str | tuple) else id(key) for key in value)

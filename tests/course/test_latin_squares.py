@@ -138,11 +138,11 @@ def test_command_does_not_count_wrong_squares(tmp_path, assignment):
     assert (done.returncode, "absent.txt" in done.stderr, "Traceback" in done.stderr) == (2, True, False)
 
 
-def marked(assignment, number, text):
+def marked(assignment, number, text, **others):
     """A question's share of its marks, and its status."""
     question = assignment.spec.questions[number - 1]
     only = frozenset(test.id for test in plan(assignment) if test.question == question.id)
-    work = Work({f"a3q{number}.py": text.encode()})
+    work = Work({f"{name}.py": code.encode() for name, code in {f"a3q{number}": text, **others}.items()})
     results = judge(Job(assignment, work, 0, runtime_for(assignment, "local"), only))
     marks, status = score(question, plan(assignment), {result.id: result.outcome for result in results})
     return marks / int(question.marks), status
@@ -171,6 +171,51 @@ MENU = "while True:\n    try: search.dfs(Problem(), State(read(input())))\n    e
 
 def test_a_shape_that_only_the_script_knows_is_found(assignment):
     assert marked(assignment, 1, STRINGS.replace("BLANK = '_'", "BLANK = '*'") + MENU) == (1, Status.GRADED)
+
+
+def test_set_up_that_only_a_driver_does_is_found(assignment):
+    text = Style(3, "0", "nothing", "none", "first", "").text.replace("QUESTION = 3", "QUESTION = 2")
+    text = text.replace("cmpt317.A1Search", "UninformedSearch")
+    driver = (
+        "from a3q3 import *\nimport a3q3\na3q3.QUESTION = 3\nsearch.dfs(Problem(), State(read(input())))\n"
+    )
+    assert marked(assignment, 3, text)[0] < 1
+    assert marked(assignment, 3, text, run=driver) == (1, Status.GRADED)
+
+
+def test_another_question_s_driver_costs_no_marks(assignment):
+    text = Style(1, "0", "nothing", "none", "first", "").text
+    driver = "import a3q1 as q\nq.QUESTION = 3\nq.search.dfs(q.Problem(), q.State(q.read(input())))\n"
+    assert marked(assignment, 1, text, run_q3=driver) == (1, Status.GRADED)
+    assert marked(assignment, 1, text, run=driver)[1] is Status.NEEDS_REVIEW
+
+
+@pytest.mark.parametrize(("copy", "changes"), [("state.rows.copy()", True), ("deepcopy(state.rows)", False)])
+def test_a_change_to_an_opaque_state_counts_only_if_it_does_harm(assignment, copy, changes):
+    text = f"""
+from copy import deepcopy
+from itertools import count
+class State:
+    def __init__(self, rows, holes=None):
+        self.rows, self.children, self.numbers = rows, 0, count()
+        cells = [(r, c) for r, row in enumerate(rows) for c, value in enumerate(row) if not value]
+        self.holes = cells if holes is None else holes
+class Problem:
+    def is_goal(self, state):
+        return not state.holes and all(len(set(x)) == len(x) for x in [*state.rows, *zip(*state.rows)])
+    def actions(self, state):
+        return range(1, len(state.rows) + 1) if state.holes else []
+    def result(self, state, value):
+        rows, (r, c) = {copy}, state.holes[0]
+        rows[r][c] = value
+        state.children += 1
+        return State(rows, state.holes[1:])
+"""
+    only = frozenset(test.id for test in plan(assignment) if test.id.endswith("test_leaves_its_input[q1]"))
+    (result,) = judge(
+        Job(assignment, Work({"a3q1.py": text.encode()}), 0, runtime_for(assignment, "local"), only)
+    )
+    assert result.outcome is (Outcome.FAILED if changes else Outcome.PASSED)
 
 
 @pytest.mark.parametrize(
