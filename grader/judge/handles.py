@@ -56,6 +56,12 @@ class Handle:
     def __repr__(self) -> str:
         return self.__label
 
+    def __str__(self) -> Any:
+        return self.__label if self.__link.stopped else self.__link.ask("str", self)
+
+    def __instancecheck__(self, value: object) -> bool:
+        return self.__link.ask("isinstance", value, self) is True
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):  # libraries ask for these, and the student must not get to answer
             raise AttributeError(name)

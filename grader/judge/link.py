@@ -3,7 +3,10 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import PurePath
 from typing import Any, NoReturn, Protocol
+
+from _pytest.outcomes import OutcomeException
 
 from grader.judge.handles import Handle, StudentError, mirror
 from grader.judge.results import Outcome
@@ -26,8 +29,8 @@ class Sandbox(Protocol):
     def close(self) -> None: ...
 
 
-class Stop(BaseException):
-    """The test is over, whatever it catches."""
+class Stop(OutcomeException):
+    """The test is over, whatever it catches. With this base, pytest still tears its fixtures down."""
 
     def __init__(self, outcome: Outcome, message: str, fault: SandboxError | None = None) -> None:
         super().__init__(message)
@@ -65,6 +68,8 @@ class Link:
         return self._objects[ref]
 
     def _ref_for(self, value: object) -> Ref:
+        if isinstance(value, PurePath):
+            raise wire.WireError("a path outside the sandbox; name a file of the data folder as 'data/NAME'")
         if id(value) not in self._refs:
             raise wire.WireError(f"a {type(value).__name__} of the test's own; put it in probes.py")
         return self._refs[id(value)]
@@ -178,6 +183,4 @@ class Link:
         """Undo the changes to arguments: the next student's test may use the very same list."""
         for box, old in self._undo.values():
             refill(box, old)
-        self.stopped = self.stopped or Stop(
-            Outcome.NOT_GRADED, "The test used a handle from an earlier test."
-        )
+        self.stopped = Stop(Outcome.NOT_GRADED, "The test used a handle from an earlier test.")

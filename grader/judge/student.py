@@ -12,6 +12,7 @@ from grader.course.assignment import PROBES, Assignment
 from grader.errors import suggest
 from grader.intake.matching import arrange
 from grader.intake.submission import Work
+from grader.judge.handles import Handle
 from grader.judge.link import Description, Link, Sandbox, Stop, stop_for
 from grader.judge.results import Figure, Note, Outcome, TestInfo
 from grader.sandbox.guest import wire
@@ -144,9 +145,7 @@ class Student:
     def show(
         self, rows: Iterable[Iterable[object]], caption: str = "", marked: Iterable[tuple[int, int]] = ()
     ) -> None:
-        cells = tuple(
-            tuple(tidy(str(c)[:12], 12) for c in islice(r, MAX_GRID)) for r in islice(rows, MAX_GRID)
-        )
+        cells = tuple(tuple(_cell(c) for c in islice(r, MAX_GRID)) for r in islice(rows, MAX_GRID))
         places = tuple((int(row), int(column)) for row, column in islice(marked, MAX_GRID**2))
         self.figures = [*self.figures[-3:], Figure(tidy(caption, 200), cells, places)]
 
@@ -156,3 +155,8 @@ class Student:
 
 def tidy(text: str, limit: int) -> str:
     return printable(clip(text, limit))
+
+
+def _cell(value: object) -> str:
+    """Drawing must not run the student's `__str__`, or a fault there would fail the test."""
+    return tidy((repr(value) if isinstance(value, Handle) else str(value))[:12], 12)

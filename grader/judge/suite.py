@@ -23,6 +23,7 @@ from typing import Any
 import pytest
 from _pytest.assertion import util as assertion
 from _pytest.config import _prepareconfig
+from _pytest.outcomes import OutcomeException
 
 from grader.course.assignment import Assignment, is_test_file
 from grader.errors import FairmarkError
@@ -67,6 +68,7 @@ class Suite:
         self.names = {".".join(p[i:j]) for p in dotted for i in (0, 1) for j in range(i + 1, len(p) + 1)}
         self.modules: dict[str, ModuleType] = {}
         self.fixtures = Fixtures(self.folder / _PUBLIC / "data")
+        self.in_use: set[pytest.FixtureDef[Any]] = set()
         self.problems: list[str] = []
         paths = [_PUBLIC + path for path in assignment.public] + [
             path for path in hidden if is_test_file(path)
@@ -104,8 +106,10 @@ class Suite:
                 yield
             finally:
                 if hasattr(self, "session"):
-                    with suppress(Exception):
+                    with suppress(Exception, BaseExceptionGroup, OutcomeException):
                         self.session._setupstate.teardown_exact(None)
+                    self.session._setupstate.stack.clear()
+                    self._forget(self.in_use)
                 self.modules = {name: sys.modules.pop(name) for name in self.names & sys.modules.keys()}
                 sys.modules.update(displaced)
                 sys.path[:], sys.meta_path[:], assertion._reprcompare, state = before
@@ -165,6 +169,17 @@ class Suite:
             if isinstance(item, pytest.Function) and item.nodeid.startswith(HIDDEN) == hidden
         ]
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any]) -> None:
+        self.in_use.add(fixturedef)
+
+    def _forget(self, fixtures: set[pytest.FixtureDef[Any]]) -> None:
+        """An exit or a runaway cuts pytest's tidying short, and what is left would reach the next student."""
+        for fixture in fixtures:
+            fixture.cached_result = None
+            fixture._finalizers.clear()
+        self.in_use = self.in_use - fixtures
+
     def run(self, test_id: str) -> None:
         """Returns if the test passes."""
         item, state = self.items[test_id], self.session._setupstate
@@ -178,7 +193,10 @@ class Suite:
             item.ihook.pytest_runtest_setup(item=item)
             item.runtest()
         finally:
-            state.teardown_exact(item.parent)  # type: ignore[arg-type]
+            try:
+                state.teardown_exact(item.parent)  # type: ignore[arg-type]
+            finally:
+                self._forget({fixture for fixture in self.in_use if fixture.scope == "function"})
 
 
 def suite_for(assignment: Assignment, experiments: bool = False) -> Suite:

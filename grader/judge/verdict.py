@@ -35,6 +35,8 @@ def _explain(error: BaseException, folder: Path) -> tuple[Outcome, str]:
             Outcome.NEEDS_REVIEW,
             f"The test itself ran away on this answer{_place(error, folder)}.",
         )
+    if isinstance(error, AssertionError) and not _place(error, folder):
+        return Outcome.NOT_GRADED, f"pytest failed outside the test: {describe(error)}"
     if isinstance(error, AssertionError | pytest.fail.Exception):
         return Outcome.FAILED, str(error) or f"A check failed{_place(error, folder)}."
     if isinstance(error, pytest.FixtureLookupError):
@@ -58,10 +60,11 @@ def _doubt(student: Student, error: BaseException | None) -> str:
 def conclude(student: Student, error: BaseException | None, folder: Path) -> TestResult:
     link = student.link
     error = link.stopped or error
+    link.close()  # so that describing the error runs none of the student's code
     outcome, message = _explain(error, folder) if error else (Outcome.PASSED, "")
     if outcome in SHORTFALLS and (doubt := _doubt(student, error)):
         outcome, message = Outcome.NEEDS_REVIEW, f"{doubt}\n{message}"
-    result = TestResult(
+    return TestResult(
         id=student.test.id,
         outcome=outcome,
         message=tidy(message, MAX_MESSAGE),
@@ -74,5 +77,3 @@ def conclude(student: Student, error: BaseException | None, folder: Path) -> Tes
         cpu_seconds=round(link.cpu_seconds, 3),
         memory_mb=link.memory_mb,
     )
-    link.close()
-    return result

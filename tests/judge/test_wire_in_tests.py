@@ -16,6 +16,7 @@ class Node:
     def me(self): return self
     def __getitem__(self, key): return key * 2
     def __len__(self): return 3
+    def __str__(self): return f'node {self._value}'
 def same(value): return value
 def plain(): return Point(1, 2), Colour.RED, collections.deque([1]), collections.Counter("aa"), Fraction(1, 3)
 def refuse(): raise Refused("no way")
@@ -54,6 +55,7 @@ def test_handles(toy):
     assert node.me() is node and node != toy.Node(5) and toy.same({node: 1}) == {node: 1}
     node._value = 6
     assert (node._value, node[4], len(node), repr(node), hasattr(node, "no")) == (6, 8, 3, "<Node>", False)
+    assert (str(node), isinstance(node, toy.Node), isinstance(3, toy.Node)) == ("node 6", True, False)
     assert list(toy.count()) == [None, 1]
 
 def test_exceptions(toy):

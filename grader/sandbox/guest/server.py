@@ -44,6 +44,8 @@ class Server:
             "getitem": operator.getitem,
             "setitem": operator.setitem,
             "len": len,
+            "str": str,
+            "isinstance": isinstance,
             "iter": iter,
             "next": _next,
         }
