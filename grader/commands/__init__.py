@@ -10,6 +10,7 @@ from typing import NoReturn
 import typer
 
 from grader.errors import FairmarkError
+from grader.release.streams import outlive_readers
 from grader.text import printable
 
 MODULES = (  # in the order of a term, which is the order of --help
@@ -21,6 +22,7 @@ MODULES = (  # in the order of a term, which is the order of --help
 def main() -> None:
     gc.set_threshold(50_000)  # importing Django and pytest makes many objects, and no garbage
     atexit.register(gc.freeze)  # nor is there any use in collecting at exit
+    outlive_readers()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name need not fit the terminal's encoding
     app = typer.Typer(

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.errors import FairmarkError
+from grader.release.streams import outlive_readers
 from grader.text import printable
 
 if TYPE_CHECKING:
@@ -86,6 +87,7 @@ def _run(handout: Path, arguments: list[str]) -> int:
 
 
 def main(handout: str, arguments: list[str]) -> int:
+    outlive_readers()
     for stream in (sys.stdout, sys.stderr):  # a Windows console or pipe may lack a character
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     gc.set_threshold(
