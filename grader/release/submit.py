@@ -8,13 +8,13 @@ import os
 import sys
 import time
 from getpass import getpass
-from http.client import HTTPException
+from http.client import HTTPException, HTTPResponse, HTTPSConnection
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import quote, urlencode, urlsplit
-from urllib.request import ProxyHandler, Request, build_opener
+from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
 
 from grader.errors import FairmarkError
 from grader.release.zips import zipped
@@ -24,10 +24,33 @@ from grader.text import printable
 WAIT = 600  # seconds
 MAX_UPLOAD = 25 << 20
 TRIES = 5
+CONNECT_SECONDS, ANSWER_SECONDS = 10, 120
 
 
 class Unreachable(FairmarkError):
     """The service did not answer. It may on another try."""
+
+
+class _Connection(HTTPSConnection):
+    def connect(self) -> None:
+        """A plain HTTP service may meet a handshake with silence, so that gets less time than an answer."""
+        self.timeout = CONNECT_SECONDS
+        try:
+            super().connect()
+        except TimeoutError:
+            raise TimeoutError(
+                f"no HTTPS connection in {CONNECT_SECONDS} s. Check the address, and that it serves HTTPS"
+            ) from None
+        self.sock.settimeout(ANSWER_SECONDS)
+
+
+class _Handler(HTTPSHandler):
+    def https_open(self, req: Request) -> HTTPResponse:
+        return self.do_open(_Connection, req)
+
+
+def _warn(text: str) -> None:
+    print(printable(" ".join(text.split())), file=sys.stderr, flush=True)
 
 
 def is_loopback(host: str) -> bool:
@@ -46,18 +69,20 @@ class Client:
             host = ""
         if not host or parts.scheme not in ("http", "https"):
             raise FairmarkError(f"{server!r} is not a server's address, such as https://grading.example.edu.")
+        if "://" not in server and is_loopback(host) and parts.port != 443:  # as `fairmark serve` listens
+            parts = parts._replace(scheme="http")
         if parts.scheme == "http" and not is_loopback(host):
             raise FairmarkError(f"{server} would carry your token unencrypted. Use its https:// address.")
         if not (token and token.isascii() and token.isprintable()):
             raise FairmarkError("Set FAIRMARK_TOKEN to a token from the site's Account page.")
         self.site, self.token = f"{parts.scheme}://{parts.netloc}", token
-        self.opener = build_opener(ProxyHandler({} if is_loopback(host) else None))
+        self.opener = build_opener(_Handler, ProxyHandler({} if is_loopback(host) else None))
 
     def _ask(self, path: str, data: bytes | None = None) -> dict[str, Any]:
         request = Request(self.site + path, data, {"Content-Type": "application/octet-stream"})
         request.add_unredirected_header("Authorization", f"Bearer {self.token}")
         try:
-            with self.opener.open(request, timeout=120) as response:
+            with self.opener.open(request, timeout=ANSWER_SECONDS) as response:
                 status, body = response.status, response.read()
         except HTTPError as error:
             status, body = error.code, error.read()
@@ -82,7 +107,8 @@ class Client:
         for pause in range(TRIES - 1):
             try:
                 return self._ask(path, data)
-            except Unreachable:
+            except Unreachable as error:
+                _warn(f"{error} Trying again ({pause + 2} of {TRIES}).")
                 time.sleep(0.25 * 2**pause)
         try:
             return self._ask(path, data)
@@ -98,7 +124,9 @@ class Client:
             time.sleep(min(answer["pause"], left))
             try:
                 answer = self._ask(f"/api/receipts/{receipt['receipt']}")
-            except Unreachable:
+            except Unreachable as error:
+                if "receipt" in answer:  # once for each outage
+                    _warn(f"{error} Your work is handed in. Still waiting for its result.")
                 answer = {"pause": 2}
         return answer
 
