@@ -23,7 +23,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the c
 
 @app.command()
 def doctor(course_dir: CourseDir = Path()) -> None:
-    """Say what is wrong with Docker, the image or the course."""
+    """Say what is wrong with Docker, the image, the course or its gradebook."""
     from grader.release.doctor import examine
     from grader.text import printable
 

@@ -4,10 +4,12 @@ The gradebook is SQLite in the course's home, or PostgreSQL when FAIRMARK_DATABA
 writers take turns and a commit is on disk before it returns, so no other module thinks of races or crashes.
 """
 
+import atexit
 import os
+import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from pkgutil import iter_modules
 from typing import Any, TypeVar
@@ -23,6 +25,7 @@ from grader.errors import FairmarkError
 
 FILE = "gradebook.sqlite3"
 WAIT_SECONDS = 60
+EXIT_SECONDS = 0.25  # for other processes, the last of which empties the log in its turn
 Row = TypeVar("Row", bound=Model)
 _turn = threading.RLock()  # SQLite's own queue polls, which would starve some of a server's threads
 
@@ -61,6 +64,32 @@ def open_gradebook(home: Path, url: str | None = None) -> None:
     except (OSError, DatabaseError) as error:
         where = "at FAIRMARK_DATABASE_URL" if url else f"in {home}"
         raise GradebookError(f"The gradebook {where} cannot be opened: {error}") from None
+
+
+@atexit.register
+def _close() -> None:
+    """Leave everything in SQLite's main file, so that a copy of that file alone is the whole gradebook."""
+    if not settings.configured or connection.vendor != "sqlite":
+        return
+    _turn.acquire(timeout=5)  # for good: a server's threads are still running, and must write no more
+    path = connection.settings_dict["NAME"]
+    with suppress(DatabaseError, sqlite3.Error):  # what stays in the log is safe there
+        connection.close()
+        if os.path.exists(f"{path}-wal"):  # another thread or process has it open
+            with closing(sqlite3.connect(path, timeout=EXIT_SECONDS)) as database:
+                database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def damage(path: Path) -> str:
+    """The first fault that SQLite finds on reading the whole of a file, if any."""
+    try:
+        with closing(sqlite3.connect(path, timeout=WAIT_SECONDS)) as database:
+            found: str = database.execute("PRAGMA integrity_check(1)").fetchone()[0]
+    except sqlite3.OperationalError as error:  # such as a lack of permission, which is no damage
+        raise GradebookError(f"{path} cannot be checked: {error}.") from None
+    except sqlite3.DatabaseError as error:
+        return str(error)
+    return "" if found == "ok" else found.splitlines()[-1]
 
 
 def make_home(home: Path) -> None:

@@ -1,4 +1,4 @@
-"""What is wrong with Docker, the image or the course."""
+"""What is wrong with Docker, the image, the course or its gradebook."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from grader.course.assignment import Course
 from grader.errors import FairmarkError, suggest
+from grader.gradebook.database import FILE, damage
 from grader.intake.submission import Work
 from grader.judge.grading import Job, judge, plan, runtime_for
 from grader.judge.results import Outcome
@@ -53,6 +54,11 @@ def _home(course: Course) -> str:
     nearest = next(path for path in (course.home, *course.home.parents) if path.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise FairmarkError(f"{course.home} cannot be written. Set FAIRMARK_HOME to a folder that can.")
+    path = course.home / FILE
+    if not os.environ.get("FAIRMARK_DATABASE_URL") and path.exists() and (fault := damage(path)):
+        raise FairmarkError(
+            f"{path} is damaged ({fault}). Move its folder away, keep it, and `fairmark restore` a backup."
+        )
     return f"kept in {course.home}"
 
 

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from grader.errors import FairmarkError
-from grader.gradebook.database import FILE, make_home
+from grader.gradebook.database import FILE, damage, make_home
 
 DUMP = "gradebook.pgdump"
 
@@ -66,6 +66,11 @@ def backup(home: Path, url: str | None, out: Path) -> None:
         copy = scratch / (DUMP if url else FILE)
         if url:
             _postgres(url, "pg_dump", "--format=custom", f"--file={copy}")
+        elif fault := damage(home / FILE):
+            raise FairmarkError(
+                f"The gradebook in {home} is damaged ({fault}), so {out} was not written. "
+                "Move that folder away, keep it, and restore an earlier backup."
+            )
         else:
             with closing(sqlite3.connect(home / FILE)) as source, closing(sqlite3.connect(copy)) as target:
                 source.backup(target)
@@ -92,5 +97,10 @@ def restore(home: Path, url: str | None, source: Path) -> None:
         copy = Path(archive.extract(wanted, scratch))
         if url:  # it fails as a whole on the first table that exists
             _postgres(url, "pg_restore", "--single-transaction", str(copy))
+        elif fault := damage(copy):
+            raise FairmarkError(
+                f"The gradebook in {source} is damaged ({fault}), so nothing was restored. "
+                "Try an earlier backup."
+            )
         else:
             _settle(copy, home / FILE)
