@@ -11,10 +11,10 @@ from grader.errors import FairmarkError
 from grader.gradebook.book import Book
 from grader.judge.grading import plan, runtime_for
 from grader.release.gradescope import PAYLOAD, Payload
-from grader.release.kit import KIT
+from grader.release.kit import KIT, MANIFEST
 from grader.release.publish import check_place, prepare
 from grader.release.vendor import modules, requirements, template
-from grader.release.zips import zipped
+from grader.release.zips import check_replaceable, zipped
 from grader.reports.saving import save
 
 
@@ -23,6 +23,7 @@ def for_gradescope(course: Course, name: str, out: Path) -> str:
     if out.suffix.lower() != ".zip":
         raise FairmarkError("Gradescope takes a zip. Give --out a name that ends in .zip.")
     check_place(course, out)
+    check_replaceable(out, "autograder for Gradescope", "run_autograder", PAYLOAD)
     book = Book.open(course, name)
     runtime = runtime_for(book.assignment, "local")
     slowest = sum(test.cpu_seconds for test in plan(book.assignment))
@@ -49,9 +50,16 @@ def for_classroom50(course: Course, name: str, out: Path) -> str:
         path: data for path, data in released.items() if path == "check.py" or path.startswith(f"{KIT}/")
     }
     files["autograder.py"] = template("ci/classroom50/autograder.py")
+    kind, signs = "autograder for Classroom 50", ("autograder.py", MANIFEST)
     if out.suffix.lower() == ".zip":
+        check_replaceable(out, kind, *signs)
         save(out, zipped(files))
     else:
+        taken = [path for path in files if (out / path).exists()]
+        if taken and not set(signs) <= set(taken):
+            raise FairmarkError(
+                f"{out} has its own {taken[0]}, and is not an earlier {kind}. Choose another --out."
+            )
         for path, data in files.items():
             save(out / path, data)
     return f"Wrote {out}. It holds the public tests only."

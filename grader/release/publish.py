@@ -17,7 +17,7 @@ from grader.release.kit import MANIFEST, read_manifest
 from grader.release.leaks import Scanner
 from grader.release.update import apply
 from grader.release.vendor import LIBRARIES, imported
-from grader.release.zips import zipped
+from grader.release.zips import check_replaceable, zipped
 from grader.reports.plain import reason
 from grader.reports.saving import save
 from grader.sandbox.runtime import Runtime, importable
@@ -109,9 +109,10 @@ def check_place(course: Course, out: Path) -> None:
 
 
 def write(course: Course, files: Files, out: Path, top: str = "") -> None:
-    """To a zip, below the folder `top`; or to a folder that holds at most an untouched earlier release."""
+    """To a zip, below the folder `top`, or to a folder. Only an untouched earlier release is replaced."""
     check_place(course, out)
     if out.suffix.lower() == ".zip":
+        check_replaceable(out, "release of this assignment", top + MANIFEST)
         save(out, zipped(files, top))
         return
     _check_unused(out)
