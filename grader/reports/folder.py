@@ -2,13 +2,18 @@
 
 Each file appears whole or not at all. marks.csv and index.html go first and come back last, so a folder
 that has them is complete. We know our own files by how they begin, and replace or remove no others.
+Nor do we touch reports that this run could not make again: another assignment's, or another gradebook's.
 """
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import chain, islice
 from pathlib import Path
+
+from django.db import DatabaseError
 
 from grader import __version__
 from grader.course.assignment import Assignment
@@ -18,7 +23,7 @@ from grader.gradebook.standing import Standing
 from grader.judge.scoring import Status
 from grader.reports.saving import save
 from grader.reports.summary import Summary
-from grader.reports.wording import number
+from grader.reports.wording import number, plural
 from grader.tables import csv_bytes
 
 CLASS_FILES = ("marks.csv", "index.html")
@@ -26,6 +31,7 @@ STUDENT_FILES = {"staff": ("result.json", "junit.xml", "report.html"), "feedback
 _OURS = re.compile(
     rb'"generator"(: | content=| value=)"Fairmark|\A(\xef\xbb\xbf)?student,status,.*,total\r?\n'
 )
+_ASSIGNMENT, _WORK = re.compile(rb'\n  "assignment": (".*"),'), re.compile(rb'\n  "work": "(\w+)"')
 
 
 def _head(path: str | Path) -> bytes | None:
@@ -59,6 +65,30 @@ def check_folder(out: Path) -> None:
             raise PermissionError(0, "Permission denied")
     except OSError as error:
         raise _unwritable(out, error) from None
+
+
+def _check_origin(out: Path, name: str) -> None:
+    """A gradebook never forgets work, even a dropped or renamed student's, so the right one has it all."""
+    staff, names, works = out / "staff", set(), []
+    for student in os.listdir(staff) if staff.is_dir() else ():
+        if (head := _head(f"{staff}/{student}/result.json")) and _is_ours(head):
+            names.update(_ASSIGNMENT.findall(head))
+            works += _WORK.findall(head)
+    if others := set(map(json.loads, names)) - {name}:
+        raise FairmarkError(
+            f"{out} holds the reports of {min(others)}, and is left as it was. "
+            f"Give {name} a folder of its own: `fairmark reports {name} --out DIR`."
+        )
+    if works:
+        from grader.gradebook.models import Attempt
+
+        held = set(Attempt.objects.filter(assignment=name).values_list("work", flat=True))
+        if lacking := sum(work.decode() not in held for work in works):
+            raise FairmarkError(
+                f"This gradebook lacks the work of {plural(lacking, 'student')} with reports in {out}, "
+                "which is left as it was. Check --course, FAIRMARK_HOME and FAIRMARK_DATABASE_URL, "
+                "or restore a backup. If this is the right gradebook, choose another --out folder."
+            )
 
 
 def _paths(out: Path, student: str) -> list[str]:
@@ -149,11 +179,15 @@ def write_reports(
     current: set[str] = set()
     fingerprints, index = [], out / "index.html"
     try:
+        _check_origin(out, assignment.name)
+        rest = iter(standings)
+        first = list(islice(rest, 1))  # most damage to a gradebook shows here, before anything is removed
         old = index.read_bytes() if index.exists() else b""
         for name in CLASS_FILES:
             (out / name).unlink(missing_ok=True)
+        is_damaged = False
         try:
-            for standing in standings:
+            for standing in chain(first, rest):
                 if standing.handed_in or standing.override:
                     paths = _paths(out, standing.student)
                     stamp = standing.fingerprint and digest(edition, standing.fingerprint)
@@ -165,8 +199,12 @@ def write_reports(
                     current.add(standing.student)
                 summary.add(standing)
                 fingerprints.append((standing.student, standing.fingerprint))
+        except DatabaseError:  # the reports may now be the only record
+            is_damaged = True
+            raise
         finally:  # after an interruption too: a report that was not checked may be out of date
-            _sweep(out, current)
+            if not is_damaged:
+                _sweep(out, current)
         known = all(fingerprint for _, fingerprint in fingerprints)
         save(index, _index(summary, digest(edition, fingerprints, unassigned) if known else "", old))
         save(out / "marks.csv", marks_csv(summary))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 import pytest
+from django.db import DatabaseError
 from msgspec import structs
 
 from grader.errors import FairmarkError
@@ -141,6 +142,21 @@ def test_a_file_in_place_of_the_folder_is_refused(tmp_path):
     (tmp_path / "out").write_text("")
     with pytest.raises(FairmarkError, match="Cannot write reports"):
         check_folder(tmp_path / "out")
+
+
+@pytest.mark.parametrize(("readable", "lost"), [(0, set()), (1, {"marks.csv", "index.html"})])
+def test_a_damaged_gradebook_costs_no_students_report(tmp_path, readable, lost):
+    class_ = [student("ann"), student("bob")]
+    write_reports(tmp_path, assignment(), class_)
+    before = read_folder(tmp_path)
+
+    def damaged():
+        yield from class_[:readable]
+        raise DatabaseError
+
+    with pytest.raises(DatabaseError):
+        write_reports(tmp_path, assignment(), damaged())
+    assert before.keys() - read_folder(tmp_path).keys() == lost
 
 
 def test_an_interrupted_run_leaves_no_stale_mark(tmp_path):
