@@ -5,23 +5,33 @@ from collections.abc import Iterator, Sequence
 from grader.gradebook import models
 from grader.gradebook.database import upsert, writing
 from grader.gradebook.log import Author, change
+from grader.gradebook.standings import TOTAL
 from grader.intake import lms
 from grader.intake.identity import identify
-from grader.intake.roster import Member, Roster
+from grader.intake.reading import few
+from grader.intake.roster import Member, Roster, known_as
 
 
 def roster() -> list[Member]:
-    rows = models.Student.objects.filter(enrolled=True).order_by("id")
+    return _members(enrolled=True)
+
+
+def _members(**which: bool) -> list[Member]:
+    rows = models.Student.objects.filter(**which).order_by("id")
     return [Member(*row) for row in rows.values_list("id", "name", "email", "ids")]
 
 
 def enrol(members: Sequence[Member], author: Author) -> list[str]:
     """Make these the class, and return a sentence for each thing to know. No work or mark is removed."""
     before = {member.student for member in roster()}
-    rows = [
-        models.Student(m.student, m.name, m.email, enrolled=True, listed=True, ids=m.ids) for m in members
-    ]
     with writing():
+        entries = models.Entry.objects.values_list("student", "lms_ids")
+        numbers = {(student, ids["moodle"]) for student, ids in entries if "moodle" in ids}
+        same = known_as(list(members), _members(listed=True), numbers)
+        members = [_as_before(m, same[m.student]) if m.student in same else m for m in members]
+        rows = [
+            models.Student(m.student, m.name, m.email, enrolled=True, listed=True, ids=m.ids) for m in members
+        ]
         models.Student.objects.update(enrolled=False)
         upsert(models.Student, rows, ["id"], ["name", "email", "enrolled", "listed", "ids"])
         people, names = (
@@ -29,10 +39,19 @@ def enrol(members: Sequence[Member], author: Author) -> list[str]:
             models.Assignment.objects.order_by("name").values_list("name", flat=True),
         )
         notes = [note for name in names for note in _recognise(people, name, author)]
+    if kept := few([f"{old.student} (here {new})" for new, old in same.items()], "more"):
+        notes.insert(0, f"Known already, so they keep their ids: {', '.join(kept)}.")
     gone = sorted(before - {member.student for member in members})
     return notes + [
         f"{student} is no longer on the roster. Their work and marks are kept." for student in gone
     ]
+
+
+def _as_before(new: Member, old: Member) -> Member:
+    """The id stays, as work, seeds and an account hang on it. So do the ids that the new roster lacks."""
+    ids = {kind: text for kind, text in old.ids.items() if kind not in ("group", "participant")}
+    name = old.name if new.name == new.student else new.name
+    return Member(old.student, name, new.email or old.email, ids | new.ids)
 
 
 def _recognise(people: Roster, assignment: str, author: Author) -> Iterator[str]:
@@ -42,9 +61,12 @@ def _recognise(people: Roster, assignment: str, author: Author) -> Iterator[str]
         lms.Author(e.student_id, e.student.name, e.student_id, e.lms_ids, _logins(e))
         for e in entries.filter(student__listed=False).select_related("student").order_by("id")
     ]
-    free = {member.student for member in people.members}.difference(entries.values_list("student", flat=True))
+    enrolled = {member.student for member in people.members}
     for old, (owner, *others) in identify(strangers, people, {}).owners.items():
-        if (new := owner.student) in free and not (others or owner.group):
+        if (new := owner.student) in enrolled and not (others or owner.group):
+            if not _make_room(assignment, old, new):
+                yield f"{old} may be {new}, but both have work or an override in {assignment}, so stay apart."
+                continue
             change(assignment, author, new, "id", old, new).save()
             own = {"assignment": assignment, "student": old}
             # A per-student seed follows the id, so the next run checks that the results still hold.
@@ -53,6 +75,21 @@ def _recognise(people: Roster, assignment: str, author: Author) -> Iterator[str]
                 table.objects.filter(**own).update(student=new)
             models.Student.objects.filter(id=old, entry=None).delete()
             yield f"{old} is now {new} in {assignment}, as the roster has it."
+
+
+def _make_room(assignment: str, old: str, new: str) -> bool:
+    """Fold the entry of `new`, who may have been given an extension, into that of `old`, who has the work."""
+    marks = models.Mark.objects.filter(assignment=assignment, part=TOTAL)
+    if models.Attempt.objects.filter(assignment=assignment, student=new).exists() or (
+        marks.filter(student=old).exists() and marks.filter(student=new).exists()
+    ):
+        return False
+    entries = models.Entry.objects.filter(assignment=assignment)
+    if entry := entries.filter(student=new).first():
+        given = {key: value for key in ("extension", "dropped") if (value := getattr(entry, key))}
+        entries.filter(student=old).update(**given)
+        entry.delete()
+    return True
 
 
 def _logins(entry: models.Entry) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 import pytest
 
 from grader.errors import FairmarkError
-from grader.intake.roster import Member, Roster, read_roster
+from grader.intake.roster import Member, Roster, known_as, read_roster
 
 
 def read(text):
@@ -68,3 +68,24 @@ def test_a_roster_that_could_mislead_is_refused(text, cause):
 def test_finding_gives_everyone_who_fits(text, students):
     roster = Roster([Member("0042", "Zoë O'Neil", "zoe@x.edu"), Member("a", "Li Wei"), Member("b", "Wei Li")])
     assert [member.student for member in roster.find(text)] == students
+
+
+@pytest.mark.parametrize(
+    ("table", "same"),
+    [
+        ("Name,Email\nMira Married,MIRA@x.edu", True),
+        ("ID,Username\n7,MVoss", True),
+        ("Name,Email\nMira Voss,mvoss@y.edu", True),
+        ("Identifier,Name,Email\nParticipant 417,Mira Voss,m@y.edu", True),
+        ("Name\nMira Voss", True),
+        ("Name,Email\nMira Voss,another@x.edu", False),
+        ("Username,Name,Email\nmberg,Mira Berg,mira@x.edu", False),
+        ("Name,GitHub\nMax Voss,mvoss", False),
+        ("ID,Email\n1,mira@x.edu\n2,mira@x.edu", False),
+        ("Username,Email\nmvoss,new@x.edu\n,mira@x.edu", False),
+    ],
+)
+def test_a_later_roster_finds_a_student_only_when_it_is_sure(table, same):
+    known = read_roster("a.csv", b"Username,Name,Email\nmvoss,Mira Voss,mira@x.edu")
+    found = known_as(read_roster("b.csv", table.encode()), known, {("mvoss", "417")})
+    assert list(found.values()) == (known if same else [])
