@@ -34,7 +34,7 @@ def grade(
 ) -> None:
     """Grade a class, and write its reports. Run it again to resume."""
     from grader.commands.roster import load_roster
-    from grader.gradebook.downloads import take_download
+    from grader.gradebook.downloads import check_path, take_download
     from grader.gradebook.log import Author
     from grader.gradebook.moves import last_change
     from grader.gradebook.runs import Run
@@ -43,10 +43,11 @@ def grade(
     from grader.reports.wording import plural
 
     if not path.exists():
-        raise FairmarkError(f"There is no {path}.")
+        raise FairmarkError(f"There is no file or folder {path}.")
     if out.resolve().is_relative_to(path.resolve()):
         raise FairmarkError(f"Reports in {out} would be read as work next time. Put --out outside {path}.")
     book, author = open_book(course_dir, name), Author.local(by, f"graded {path.resolve().name}")
+    check_path(book, path, student)
     check_folder(out)
     with Workers(sandbox, jobs, scheduler) as workers:
         run, since = Run(book, workers, author), last_change(book)
@@ -106,8 +107,11 @@ def grade_all(run: "Run", attempts: list[int]) -> None:
         warn(f"Nothing can be graded until this is put right:\n{run.fault}")
     with progress(f"Grading {run.book.name}", len(attempts)) as advance:
         ran = run.grade(attempts, advance)
-    if not run.fault:
-        say(f"Tests run: {ran:,}." if ran else "Valid results are reused, and no test was run.")
+    if ran:
+        say(f"Tests run: {ran:,}.")
+    elif not run.fault:
+        reused = run.attempts().filter(pending=False).exists() and not run.pending(among=attempts)
+        say("Valid results are reused, and no test was run." if reused else "No test gave a verdict.")
 
 
 def report(book: "Book", out: Path | None) -> int:

@@ -9,7 +9,7 @@ from grader.gradebook.book import Book
 from grader.gradebook.database import writing
 from grader.gradebook.log import Author
 from grader.gradebook.students import roster
-from grader.intake.downloads import ONE_STUDENT, read_download
+from grader.intake.downloads import ONE_STUDENT, check_download, read_download
 from grader.intake.reading import few
 from grader.text import printable
 
@@ -20,6 +20,11 @@ class Taken(NamedTuple):
     attempts: list[int]
     unassigned: list[str]  # a sentence for each entry that went to nobody
     notes: list[str]
+
+
+def check_path(book: Book, path: Path, student: str | None = None) -> None:
+    """Refuse a path that is plainly nobody's work. Call it before anything is stored."""
+    check_download(path, [name for question in book.spec.questions for name in question.answers], student)
 
 
 def take_download(

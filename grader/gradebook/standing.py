@@ -130,6 +130,8 @@ class Standing:
     work: str = ""  # the digest of that attempt's files
     paths: tuple[str, ...] = ()  # their names
     read: Callable[[], Work] = field(default=lambda: Work({}), repr=False, compare=False)
+    # The wanted files for lack of which a question has 0. It may ask the gradebook.
+    lacking: Callable[[], list[str]] = field(default=list, repr=False, compare=False)
     refused: tuple[str, ...] = ()  # from intake, as in Work
     notes: tuple[str, ...] = ()
     fault: str = ""  # for staff: what kept every test from running

@@ -19,7 +19,7 @@ from grader.gradebook.book import Book
 from grader.gradebook.evidence import read_evidence
 from grader.gradebook.scores import Scorer
 from grader.gradebook.standing import Lateness, Mark, QuestionStanding, Standing, Written
-from grader.intake.matching import find_answers
+from grader.intake.matching import find_answers, unnamed
 from grader.judge.results import TestResult
 from grader.judge.scoring import Status
 
@@ -91,7 +91,7 @@ def _standings(
             lateness=lateness,
             override=override if override and override.marks is not None else None,
             fingerprint=digest(book.source, book.class_seed, book.zone, book.fault, rows),
-            **(_about(book, student.id, attempt) if attempt else {}),
+            **(_about(book, student.id, attempt, questions) if attempt else {}),
         )
         yield detailed(book, found) if detail else found
 
@@ -104,18 +104,34 @@ def _rows(table: type[Model], book: Book, ids: Sequence[str], fields: str) -> di
     return rows
 
 
-def _about(book: Book, student: str, attempt: Row) -> dict[str, Any]:
+def _about(book: Book, student: str, attempt: Row, questions: list[QuestionStanding]) -> dict[str, Any]:
     return {
         "attempt": attempt.id,
         "work": attempt.work,
         "paths": tuple(sorted(attempt.files)),
         "read": partial(load_work, attempt.files, attempt.refused, attempt.notes),
+        "lacking": partial(_lacking, book, attempt, questions),
         "refused": tuple(attempt.refused),
         "notes": tuple(attempt.notes),
         "fault": book.fault or attempt.fault,
         "runtime": book.edition(attempt.edition).runtime if attempt.edition else None,
         "seed": book.seed(student),
     }
+
+
+def _lacking(book: Book, attempt: Row, questions: list[QuestionStanding]) -> list[str]:
+    """A question that a person has marked has had its attention, and a bonus question needs no file."""
+    coded = [part for part in questions if part.question.marks and not part.question.bonus]
+    zeros = [p for p in coded if p.code_marks == 0 and not (p.entered and p.entered.marks is not None)]
+    if not (names := unnamed(book.spec.files, attempt.files) if zeros else []):
+        return []
+    if (
+        len(book.spec.files) == 1
+    ):  # a lone file of any name was tested in its place, and may have earned marks
+        return names if len(zeros) == len(coded) else []
+    tests = {test.id for part in zeros for test, _ in part.tests}
+    said = [result.message for _, result in read_results(attempt.id) if result.id in tests]
+    return [name for name in names if any(text.startswith(f"{name} is missing.") for text in said)]
 
 
 def _counted(

@@ -1,5 +1,6 @@
 """From an LMS's download, or a folder of work, to submissions. Every entry is someone's, or is listed."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from grader.intake.entries import DAMAGE, Allowance, Entry, Refused, on_disk, re
 from grader.intake.gradescope import METADATA, gradescope
 from grader.intake.identity import Seen, identify
 from grader.intake.lms import Part
+from grader.intake.matching import find_answers
 from grader.intake.reading import MAX_ENTRIES, MAX_WORK_BYTES, few
 from grader.intake.roster import Member, Roster
 from grader.intake.submission import Submission
@@ -32,6 +34,8 @@ _FORMATS = {
     "Canvas download": lms.canvas,
 }
 _INDEXES = {"Gradescope export": METADATA, "Brightspace download": "index.html"}
+_TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
+_REPORT_MARK = re.compile(rb'"generator"(: | content=| value=)"Fairmark')
 
 
 @dataclass
@@ -73,6 +77,37 @@ def read_download(
         )
     _submit(download, parts, stems, members, seen or {})
     return download
+
+
+def check_download(path: Path, answers: Iterable[str], student: str | None = None) -> None:
+    """Refuse what lies beside a download and is given by mistake: a table, or a folder or zip of reports."""
+    if student:
+        return
+    top, suffix = on_disk(path.resolve()), path.suffix.lower()
+    if not top.children and suffix in _TABLES and not find_answers(answers, [top.name]):
+        raise FairmarkError(
+            f"{path} is a table, not a download of submissions. If it is one student's work, say whose with"
+            " `fairmark grade --student ID`."
+        )
+    if top.children or suffix == ".zip":
+        entries = [entry for entry in _open(path, top) if not entry.is_litter]
+        work = [entry for entry in entries if folders.could_be_work(entry)]
+        if work and all(map(_is_reports, work)):
+            raise FairmarkError(
+                f"{path} holds Fairmark's reports, not submissions. Give the download itself."
+            )
+
+
+def _is_reports(entry: Entry, depth: int = 3) -> bool:
+    """Whether it holds only what Fairmark wrote. A student may well hand in a report beside their work."""
+    if entry.children:
+        inside = [e for e in entry.peek() if not e.is_litter and e.name != "marks.csv"]
+        return bool(depth and inside) and all(_is_reports(e, depth - 1) for e in inside)
+    try:
+        readable = entry.name.endswith((".html", ".json", ".xml")) and entry.size <= MAX_WORK_BYTES
+        return readable and bool(_REPORT_MARK.search(entry.read()[:4096]))
+    except (Refused, *DAMAGE):
+        return False
 
 
 def _open(path: Path, top: Entry) -> list[Entry]:

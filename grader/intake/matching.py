@@ -1,5 +1,6 @@
 """Which of a student's files is which. A single likely file is accepted; between two, a person chooses."""
 
+import html
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ _COPY = re.compile(r"(?i)^copy of |(?: ?\(\d+\)|[- ]\d{1,2}|[ _-]+copy(?: \d+)?)
 _OTHER_LANGUAGE = re.compile(
     r"(?i).*\.(java|c|cc|cpp|cs|js|ts|go|rs|rb|r|m|jl|hs|kt|scala|swift|rkt|lisp|pl|pyc)"
 )
+_TEXT_BOXES = {"onlinetext.html", "text.html", "blackboard-receipt.txt"}  # Moodle, Canvas and Blackboard
 _OF_THE_HANDOUT = {"conftest.py", "check.py"}
 
 
@@ -65,9 +67,23 @@ def _is_further_on(other: bytes, code: bytes) -> bool:
     return 2 * len(theirs & ours) > len(ours)
 
 
+def _is_typed_code(path: str, data: bytes) -> bool:
+    """Whether this is what was typed into an LMS's text box, and looks like Python."""
+    if Path(path).name not in _TEXT_BOXES:
+        return False
+    text = html.unescape(re.sub(r"<[^<>]*>", " ", decode(data)))
+    return bool(re.search(r"\b(def\s+\w+\s*\(|class\s+\w+\s*[:(]|import\s+\w|print\s*\()", text))
+
+
 def _listed(paths: Iterable[str]) -> str:
     names = sorted(paths)
     return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
+
+
+def unnamed(wanted: Iterable[str], files: Iterable[str]) -> list[str]:
+    """The wanted files that no code file is named like."""
+    code = [path for path in files if _CODE.fullmatch(Path(path).name)]
+    return [name for name in wanted if not any(_holds(path, name) for path in code)]
 
 
 def find_answers(wanted: Iterable[str], files: Iterable[str]) -> list[str]:
@@ -160,6 +176,7 @@ class _Matcher:
         taken = {_bare(_stem(path)) for path in (*self.chosen.values(), *self.layout.doubts)}
         spare = self.unimported([path for path in self.code if _bare(_stem(path)) not in taken])
         leads = [path for path in spare if re.search(r"\b(def|class) \w", decode(self.own[path]))]
+        leads += [path for path, data in self.own.items() if _is_typed_code(path, data)]
         for wanted, message in self.layout.missing.items():
             named = [p for p in self.own if _bare(_stem(p)) == _bare(_stem(wanted)) and not Path(p).suffix]
             foreign = [path for path in self.own if _OTHER_LANGUAGE.fullmatch(path)]

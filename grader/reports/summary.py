@@ -29,6 +29,7 @@ class Row:
     unmarked: int
     late: bool
     attention: tuple[str, ...]
+    lacking: tuple[str, ...]  # as in Standing
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,8 @@ def attention(standing: Standing) -> Iterator[str]:
             quoted += why
             ids = ", ".join(part.question.id for part in parts)
             yield f"{status.replace('_', ' ').capitalize()} ({ids}){': ' + why if why else '.'}"
+    if not standing.override and (names := standing.lacking()):
+        yield f"No file is named {' or '.join(names)}, and the tests for that gave 0."
     for part in standing.questions:
         marks = (part.entered, *(written.mark for written in part.written))
         for doubt in dict.fromkeys(mark.doubt for mark in marks if mark and mark.doubt):
@@ -116,6 +119,7 @@ class Summary:
                 unmarked=standing.unmarked,
                 late=bool(standing.lateness.late_by),
                 attention=tuple(attention(standing)),
+                lacking=tuple(standing.lacking()),
             )
         )
 
@@ -149,6 +153,18 @@ class Summary:
             if row.attention:
                 causes[row.attention].append(row)
         return list(causes.items())
+
+    @property
+    def alarm(self) -> str:
+        """A sentence, if the whole class lacks a wanted file."""
+        graded = [row for row in self.rows if row.handed_in and row.status is Status.GRADED]
+        names = [name for name in self.spec.files if all(name in row.lacking for row in graded)]
+        if len(graded) < 2 or not names:
+            return ""
+        return (
+            f"None of the {len(graded):,} students graded handed in {' or '.join(names)}."
+            f" Is this the right download for {self.name}?"
+        )
 
     @property
     def unmarked(self) -> int:

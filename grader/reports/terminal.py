@@ -51,6 +51,8 @@ def _lines(summary: Summary) -> list[Text]:
     if summary.unmarked:
         lines.append(_text(f"Awaiting a marker: {plural(summary.unmarked, 'written part')}."))
     flagged = [f"{some([row.student for row in rows])}: {' '.join(why)}" for why, rows in summary.flagged]
+    if alarm := summary.alarm:
+        flagged.insert(0, alarm)
     for title, items in (("Needs attention:", flagged), ("Given to no student:", summary.unassigned)):
         if items:
             lines += [_text(title, "yellow"), *(Text("  ") + _text(item) for item in items[:MAX_LINES])]

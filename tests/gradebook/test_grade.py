@@ -1,4 +1,5 @@
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
@@ -64,6 +65,7 @@ def test_a_broken_test_is_never_a_zero_and_is_retried(desk, fault):
     desk.edit(HIDDEN, "assert student", fault)
     desk.grade(CLASS, code=1)
     assert desk.reported == {"ann": ("not_graded", ""), "bob": ("not_graded", "")}
+    assert "Valid results are reused" not in desk.grade(code=1)
     desk.edit(HIDDEN, fault, "assert student")
     desk.grade()
     assert desk.totals == {"ann": 20, "bob": 15}
@@ -159,7 +161,7 @@ def test_a_roster_lists_the_missing_and_claims_earlier_work(desk):
 
 def test_wrong_calls_change_nothing(desk):
     write("class", CLASS)
-    assert "There is no nowhere" in desk("grade", "toy", "nowhere", "--out", "out", code=2)
+    assert "There is no file or folder nowhere" in desk("grade", "toy", "nowhere", "--out", "out", code=2)
     assert "would be read as work" in desk("grade", "toy", "class", "--out", "class/out", code=2)
     assert "Did you mean 'toy'?" in desk("grade", "toys", "class", "--out", "out", code=2)
     desk.edit(HIDDEN, 'question("q1")', 'question("q7")')
@@ -193,3 +195,51 @@ def test_evidence_is_measured_once_and_changes_no_mark(desk):
     assert desk("evidence", "toy", "ann", "--sandbox", "local") == "ann q1: solved 5 of 5\n"
     assert set(models.Measurement.objects.values_list("id")) == measured
     assert desk.totals == {"ann": 20, "bob": 20}
+
+
+def test_code_pasted_as_online_text_needs_review(desk):
+    page = "{}_assignsubmission_onlinetext/onlinetext.html".format
+    code, prose = "<p><b>def</b>&nbsp;is_latin(square):</p>", '<p class="a">Sorry, I missed this class.</p>'
+    desk.grade({page("Al B_1"): code, page("Cy D_2"): prose})
+    assert desk.reported == {"al-b": ("needs_review", ""), "cy-d": ("graded", "0")}
+
+
+def test_a_missing_file_needs_attention_and_a_whole_class_of_them_is_plain(desk):
+    for files in (
+        {"ann/bank.py": "x = 1", "bob/notes.txt": "Hello."},
+        {},
+    ):  # then with its reports up to date
+        for said in (desk.grade(files), Path("out/index.html").read_text()):
+            assert "No file is named toy.py" in said
+            assert "None of the 2 students graded handed in toy.py" in said
+    assert desk.reported == {"ann": ("graded", "0"), "bob": ("graded", "0")}
+    said = desk.grade({"cy/mine.py": RIGHT, "di/toy.py": ""})
+    assert "  ann, bob: No file is named toy.py" in said and "None of" not in said
+    desk("mark", "toy", "ann", "q1", "0")
+    desk("override", "toy", "bob", "0", "--reason", "no code")
+    assert "Needs attention" not in desk.grade()
+
+
+def test_only_a_missing_file_that_costs_marks_is_named(desk):
+    write(desk.course, {"reference/toy/extra.py": ""})
+    desk.edit(YAML, "[toy.py]", "[toy.py, extra.py]")
+    said = desk.grade({"ann/toy.py": "", "bob/notes.txt": "Hello."})
+    assert "Needs attention:\n  bob: No file is named toy.py, and" in said and "ann:" not in said
+
+
+def test_reports_and_tables_are_not_taken_for_work(desk):
+    desk.add_written()
+    desk.grade(CLASS)
+    write(".", {"worksheet.csv": "Username\nzed\n"})
+    for path in ("out", "out/feedback", shutil.make_archive("all", "zip", ".", "out"), "worksheet.csv"):
+        said = desk("grade", "toy", path, "--out", "other", "--roster", "worksheet.csv", code=2)
+        assert ("is a table" if path.endswith(".csv") else "Fairmark's reports") in said
+    assert set(desk.totals) == {"ann", "bob"}
+
+    report = Path("out/feedback/ann/report.html").read_text()
+    write(".", {"cy.pdf": "%PDF", "di.java": "", "ed_q2.csv": "n\n1\n"})
+    write("flo", {"src/toy.py": RIGHT, "src/report.html": report})
+    for path in ("cy.pdf", "di.java", "ed_q2.csv", "flo"):
+        desk.grade(path=path)
+    desk.grade((), "--student", "gus", path="worksheet.csv")
+    assert set(desk.totals) == {"ann", "bob", "cy", "di", "ed_q2", "flo", "gus"}

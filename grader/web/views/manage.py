@@ -11,7 +11,7 @@ from django.utils import timezone
 from grader.errors import FairmarkError
 from grader.gradebook import marks
 from grader.gradebook.book import Book
-from grader.gradebook.downloads import take_download
+from grader.gradebook.downloads import check_path, take_download
 from grader.gradebook.models import Attempt
 from grader.gradebook.standings import standings
 from grader.gradebook.times import import_times
@@ -76,6 +76,7 @@ def upload(request: Request, book: Book) -> str:
         with path.open("wb") as copy:
             copy.writelines(file.chunks())
         try:
+            check_path(book, path)
             taken = take_download(book, path, author(request, f"the download {file.name}"), uploaded=True)
         except FairmarkError as error:
             raise FairmarkError(str(error).replace(f"{folder}/", "")) from None
