@@ -96,6 +96,12 @@ class ItemForm(forms.Form):
             raise forms.ValidationError(str(error)) from None
         return marks
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether this valid form neither gives anything nor withdraws anything."""
+        old, new = self.item.mark or Mark(None), self.cleaned_data
+        return old.marks is None and new["marks"] is None and not (old.comment or new["comment"])
+
 
 def save(sheets: list[ItemForm], student: str, work: str, author: Author) -> bool:
     """Save each item that nobody else has changed meanwhile. The rest get an error that shows both marks."""

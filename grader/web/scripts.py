@@ -10,6 +10,7 @@ from django.urls import reverse
 from msgspec.structs import replace
 
 from grader.gradebook.book import Book
+from grader.gradebook.models import Student
 from grader.gradebook.standing import QuestionStanding, Standing
 from grader.intake.matching import arrange
 from grader.judge.results import TestInfo, TestResult
@@ -28,7 +29,11 @@ def handle(book: Book, student: str) -> str:
 
 
 def label(book: Book, standing: Standing, anonymous: bool) -> str:
-    return f"Student {handle(book, standing.student)[:6]}" if anonymous else standing.name
+    """Namesakes are told apart by their ids, which markers do not otherwise need."""
+    if anonymous:
+        return f"Student {handle(book, standing.student)[:6]}"
+    namesakes = Student.objects.filter(name=standing.name).exclude(id=standing.student)
+    return f"{standing.name} ({standing.student})" if namesakes.exists() else standing.name
 
 
 def file_name(book: Book, path: str, anonymous: bool) -> str:

@@ -7,7 +7,7 @@ import docx
 import pytest
 
 from tests.support import RIGHT, WRONG
-from tests.web.serving import HIDDEN_TITLE, SETTINGS, Visitor, find, text, until
+from tests.web.serving import HIDDEN_TITLE, ROSTER, SETTINGS, Visitor, find, text, until
 
 pytestmark = pytest.mark.docker
 
@@ -65,6 +65,28 @@ def test_a_bad_mark_saves_nothing_and_work_that_changed_is_flagged(site):
     assert "Confirm the mark for q1" in until(
         lambda: site.settle() or site.ines.get("/class/toy/review/").text
     )
+
+
+def test_an_empty_form_is_not_called_saved(site):
+    url = site.mara.marking_page("Dev Raman")
+    page = text(site.mara.send_form(url, opened(site.mara, url)))
+    assert "Nothing was saved for Dev Raman" in page and marks(site, "dev04") == []
+    for given in ("0", ""):  # to withdraw a mark is to save
+        page = text(site.mara.send_form(url, opened(site.mara, url) | {"q1.idea-marks": given}))
+        assert "Saved Dev Raman." in page
+
+
+def test_namesakes_are_told_apart_unless_marking_is_anonymous(site):
+    site.ines.send_form(
+        "/people/roster/", files={"file": ("r.csv", ROSTER.replace("Cho Min-seo", "Dev Raman"))}
+    )
+    named = text(site.mara.get("/marking/toy/q1/"))
+    site.ines.send_form("/class/toy/set/anonymous/", {"on": "on"})
+    anonymous = site.mara.get("/marking/toy/q1/").text
+    site.ines.send_form("/class/toy/set/anonymous/")
+    site.ines.send_form("/people/roster/", files={"file": ("r.csv", ROSTER)})
+    assert "Dev Raman (cho03)" in named and "Dev Raman (dev04)" in named and "ada01" not in named
+    assert not re.search("Raman|cho03|dev04", anonymous)
 
 
 def test_markers_are_sent_to_different_students(site):

@@ -98,7 +98,12 @@ def mark(request: Request, book: Book, question: str, handle: str) -> HttpRespon
                 request, "Other work came in while you were marking. Check your marks against it."
             )
             return redirect(request.path)
-        messages.success(request, f"Saved {label(book, own, anonymous)}.")
+        if all(sheet.is_blank for sheet in filled):
+            messages.warning(
+                request, f"Nothing was saved for {label(book, own, anonymous)}: no mark was given."
+            )
+        else:
+            messages.success(request, f"Saved {label(book, own, anonymous)}.")
         onward = f"{reverse('next-unmarked', args=[book.name, question])}?after={handle}"
         return redirect(request.path if "stay" in posted else onward)
     request.service.desks[request.user.username] = (request.path, time.monotonic())
