@@ -94,6 +94,8 @@ def save_mark(
         last = (
             Mark.objects.filter(assignment=book.name, student=student, part=part).order_by("version").last()
         )
+        if not last and marks is None and not comment:
+            return 0
         new, log = next_version(book, last, student, part, marks, comment, work, author)
         if last and (last.marks, last.comment, last.work) == (new.marks, new.comment, new.work):
             return last.version
@@ -129,6 +131,11 @@ def override(
     """Set the total, whatever the work earns and however late it is. None withdraws the override."""
     _need_reason(author)
     with writing():
+        last = (
+            Mark.objects.filter(assignment=book.name, student=student, part=TOTAL).order_by("version").last()
+        )
+        if marks is None and not (last and last.marks):
+            raise FairmarkError(f"{student} has no override in {book.name} to withdraw.")
         Entry.objects.get_or_create(assignment_id=book.name, student_id=student)
         save_mark(book, student, TOTAL, marks, author.why, work="", version=version, author=author)
 
@@ -151,7 +158,8 @@ def extend(book: Book, student: str, until: str | None, author: Author) -> datet
         entry, _ = Entry.objects.get_or_create(assignment_id=book.name, student_id=student)
         before, entry.extension = entry.extension, time.isoformat(" ") if time else ""
         entry.save()
-        change(book.name, author, student, "extension", before, entry.extension).save()
+        if before or entry.extension:
+            change(book.name, author, student, "extension", before, entry.extension).save()
     return due
 
 
@@ -162,7 +170,8 @@ def drop(book: Book, student: str, dropped: bool, author: Author) -> None:
         entry, _ = Entry.objects.get_or_create(assignment_id=book.name, student_id=student)
         before, entry.dropped = entry.dropped, dropped
         entry.save()
-        change(book.name, author, student, "dropped", str(before), str(dropped)).save()
+        if before or dropped:
+            change(book.name, author, student, "dropped", str(before), str(dropped)).save()
 
 
 def _need_reason(author: Author) -> None:

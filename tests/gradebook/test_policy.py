@@ -132,3 +132,12 @@ def test_a_groups_number_is_not_a_participants(desk):
     write(".", {"times.csv": "Identifier,Group,Last modified (submission)\n" + rows})
     desk("times", "toy", "times.csv")
     assert desk.totals == {"team-red": 20, "team-blue": 16}
+
+
+def test_withdrawing_what_was_never_given_logs_nothing(desk):
+    desk.grade({"ann/toy.py": RIGHT})
+    assert "has no override" in desk("override", "toy", "ann", "none", "--reason", "x", code=2)
+    desk("extend", "toy", "ann", "none", "--reason", "x")
+    desk("drop", "toy", "ann", "--undo", "--reason", "x")
+    desk("mark", "toy", "ann", "q1", "none")
+    assert desk("log", "toy") == "Nothing has been changed.\n"
