@@ -94,6 +94,8 @@ class Dispatcher:
                 list(self.workers.run([(None, idle)] * self.workers.jobs))
         except FairmarkError as error:
             self._report(name, str(error))
+        except RuntimeError:
+            pass  # the workers were shut down meanwhile, as the service is stopping
 
     def _run(self, name: str) -> Run:
         book, run = self.shelf.book(name), self._runs.get(name)

@@ -17,6 +17,7 @@ from grader.judge.results import TestInfo, TestResult
 from grader.reports.answers import read_answer
 from grader.reports.pages import Shown, loader_notes
 from grader.text import clip, printable
+from grader.web.concealing import concealer
 
 MAX_CODE = 100_000  # characters of a file or cell; the whole of it can be downloaded
 MAX_SHOWN = 10  # files of answers, and of code
@@ -45,21 +46,13 @@ def file_name(book: Book, path: str, anonymous: bool) -> str:
     return f"file-{handle(book, path)[:4]}{suffix[0] if suffix else ''}"
 
 
-def concealer(standing: Standing) -> Callable[[str], str]:
-    """Takes the student's full name, id and email address out of a text, however the words are joined."""
-    name, email, id = (re.findall(r"[^\W_]+", s) for s in (standing.name, standing.email, standing.student))
-    spellings = [email, id, name, name[-1:] + name[:-1], name[1:] + name[:1], name[:1] + name[1:][-1:]]
-    patterns = [r"[\W_]{0,2}".join(words) for words in spellings if len("".join(words)) > 2]
-    either = "|".join(sorted(patterns, key=len, reverse=True)) or "(?!)"
-    pattern = re.compile(rf"(?<![^\W_])(?:{either})(?![^\W_])", re.IGNORECASE)
-    return lambda text: pattern.sub("[student]", text)
-
-
 class Script:
     def __init__(self, book: Book, standing: Standing, anonymous: bool = False) -> None:
         self.book, self.standing, self.anonymous = book, standing, anonymous
         self.work = standing.read()
-        self.conceal: Callable[[str], str] = concealer(standing) if anonymous else str
+        self.conceal: Callable[[str], str] = (
+            concealer(standing.name, standing.email, standing.student) if anonymous else str
+        )
 
     def name(self, path: str) -> str:
         return file_name(self.book, path, self.anonymous)
