@@ -79,6 +79,15 @@ class Handle:
     def __setitem__(self, key: object, value: object) -> None:
         self.__link.ask("setitem", self, key, value)
 
+    def __delitem__(self, key: object) -> None:
+        self.__link.ask("delitem", self, key)
+
+    def __contains__(self, value: object) -> bool:
+        return self.__link.contains(self, value)
+
+    def __reversed__(self) -> Iterator[Any]:
+        return self.__link.items(self.__link.ask("reversed", self))
+
     def __len__(self) -> Any:
         return self.__link.ask("len", self)
 

@@ -12,7 +12,7 @@ from grader.judge.handles import Handle, StudentError, mirror
 from grader.judge.results import Outcome
 from grader.judge.showing import brief
 from grader.sandbox.guest import wire
-from grader.sandbox.guest.boxes import Boxes, members, refill
+from grader.sandbox.guest.boxes import Boxes, is_array, members, recipe, refill
 from grader.sandbox.guest.server import MAX_OUTPUT
 from grader.sandbox.runtime import SandboxError
 from grader.sandbox.session import Reply
@@ -20,6 +20,7 @@ from grader.text import clip
 
 Ref = int | str
 Description = tuple[Ref, str, list[str]]  # of an object: its number or name, label, and exception ancestors
+_NOWHERE = "\0in no collection"
 
 
 class Sandbox(Protocol):
@@ -54,6 +55,7 @@ class Link:
         self._origins: dict[int, tuple[Ref, Any]] = {}  # of plain values that stand for look-alikes
         self._errors: dict[str, type[StudentError]] = {}
         self._calls: deque[tuple[bytes, bytes]] = deque(maxlen=4)
+        self._called: set[str] = set()
         self._undo: dict[int, tuple[Any, list[Any]]] = {}
 
     def stop(self, stop: Stop) -> NoReturn:
@@ -74,8 +76,12 @@ class Link:
             raise wire.WireError(f"a {type(value).__name__} of the test's own; put it in probes.py")
         return self._refs[id(value)]
 
-    def _origin(self, item: object, plain: object) -> Ref | None:
-        return self._origins[id(item)][0] if self.is_look_alike(item) else None
+    def _origin(self, item: object, plain: object) -> object:
+        if self.is_look_alike(item):
+            return self._origins[id(item)][0]
+        if item is plain or type(item).__module__ == "builtins":  # such as a dict's keys
+            return None
+        return recipe(item) or self._ref_for(item)  # which refuses it
 
     def _note_origin(self, ref: object, plain: Any) -> Any:
         if isinstance(ref, Ref) and isinstance(plain, list | dict | set | tuple | frozenset):
@@ -100,6 +106,15 @@ class Link:
         while item := self.ask("next", iterator):  # empty at the end, and otherwise a list of one
             yield item[0]
 
+    def contains(self, handle: Handle, value: object) -> bool:
+        """An object that came in place of a list may claim to hold everything."""
+        found = self.ask("contains", handle, value) is True
+        if found and repr(handle)[1:-1] not in self._called:  # the test did not construct it
+            with suppress(StudentError):
+                if self.ask("contains", handle, _NOWHERE) is True:
+                    raise AssertionError(f"Expected a collection, but {handle!r} claims to hold everything.")
+        return found
+
     def ask(self, operation: str, *arguments: object) -> Any:
         if self.stopped:
             raise self.stopped
@@ -111,6 +126,7 @@ class Link:
             raise TypeError(f"A test cannot send {error}.") from None
         if operation == "call":
             self._calls.append((request, b""))
+            self._called.add(repr(arguments[0]))
         payload = self._exchange(request)
         if operation == "call":
             self._calls[-1] = (request, payload)
@@ -139,14 +155,18 @@ class Link:
             self.stop(Stop(Outcome.FAILED, f"The code gave {reply}."))
         value, raised, changes = reply
         changed = [boxes.all[number] for number, _ in changes]
+        arrays = {number: new for number, new in changes if is_array(boxes.all[number])}
         for box, (_, new) in zip(changed, changes, strict=True):
             self._undo.setdefault(id(box), (box, members(box)))
-            refill(box, new)
+            if not is_array(box):
+                refill(box, new)
         if boxes.has_aliases:
             try:  # aliases can make a short message stand for a cycle, or for a huge value
-                wire.encode((value, changed), self._ref_for)
+                wire.encode((value, changed, arrays), self._ref_for)
             except wire.WireError as error:
                 self.stop(Stop(Outcome.FAILED, f"The code gave {error}."))
+        for number, new in arrays.items():  # only now, as numpy would walk such a value
+            refill(boxes.all[number], new)
         if raised is None:
             return value, None
         ancestors, *texts = raised

@@ -31,6 +31,19 @@ def graph(): return collections.defaultdict(list)
 def join(graph, a, b): graph[a].append(b)
 def left(point): return point.x
 def board(): return [[0]] * 2
+class Odd:
+    def __contains__(self, value): return value % 2 == 1
+    def __reversed__(self): yield from "ba"
+    def __delitem__(self, key): self.gone = key
+class All:
+    def __contains__(self, value): return True
+def odd(): return Odd()
+def everything(): return All()
+def kinds(*values): return [type(value).__name__ for value in values]
+def rotate(queue, table, point):
+    queue.append(queue.popleft())
+    table["new"].append(point.x)
+    return queue.maxlen
 def speak(): print("hello")
 """
 
@@ -57,6 +70,24 @@ def test_handles(toy):
     assert (node._value, node[4], len(node), repr(node), hasattr(node, "no")) == (6, 8, 3, "<Node>", False)
     assert (str(node), isinstance(node, toy.Node), isinstance(3, toy.Node)) == ("node 6", True, False)
     assert list(toy.count()) == [None, 1]
+
+def test_container_methods(toy):
+    odd = toy.odd()
+    del odd[7]
+    assert (3 in odd, 4 in odd, list(reversed(odd)), odd.gone) == (True, False, ["b", "a"], 7)
+    with pytest.raises(AssertionError, match="claims to hold everything"):
+        3 in toy.everything()
+    assert 3 in toy.All()
+
+def test_the_test_s_own_collections_keep_their_kinds(toy):
+    from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
+    queue, table, point = deque([1, 2], 5), defaultdict(list, old=[0]), namedtuple("P", "x y")(3, 4)
+    assert toy.rotate(queue, table, point) == 5
+    assert (queue, table) == (deque([2, 1]), {"old": [0], "new": [3]})
+    assert toy.kinds(Counter("a"), OrderedDict(a=1), {}.keys()) == ["Counter", "OrderedDict", "list"]
+    assert toy.same(Counter("aa")) == {"a": 2}
+    with pytest.raises(TypeError, match="probes.py"):
+        toy.same(type("Own", (list,), {})())
 
 def test_exceptions(toy):
     with pytest.raises(ValueError, match="^no way$"):
@@ -99,7 +130,7 @@ def test_values_objects_and_exceptions(toy):
     results(rewrite(toy, TESTS, CODE), CODE, "local")
     found = results(toy, CODE, "local")
     assert [(result.id, result.message) for result in found if result.outcome != "passed"] == []
-    assert len(found) == 17
+    assert len(found) == 19
 
 
 def test_a_failure_shows_the_call_and_the_difference(toy):
@@ -131,3 +162,25 @@ def test_odd_answers_cannot_break_a_test(toy, body, outcome):
     """
     [result] = results(rewrite(toy, tests, "def f(given): return [1]"), f"def f(given):\n    {body}", "local")
     assert result.outcome == outcome
+
+
+def test_an_array_argument_is_an_array(toy):
+    code = """
+    def describe(m): return m.shape, str(m.dtype), m.sum(axis=0)
+    def halve(m, again): m /= 2; return m is again
+    """
+    tests = """
+    import numpy as np
+    SHARED = np.array([[2.0, 4.0], [6.0, np.nan]])
+    def test_kind(student):
+        describe = student.load("toy").describe
+        assert describe(np.arange(4, dtype="int8").reshape(2, 2)) == ((2, 2), "int8", [2, 4])
+        assert describe(np.zeros((0, 2))) == ((0, 2), "float64", [0, 0])
+    @pytest.mark.parametrize("again", [1, 2])
+    def test_in_place(student, again):
+        assert student.load("toy").halve(SHARED, SHARED)
+        np.testing.assert_array_equal(SHARED, [[1, 2], [3, np.nan]])
+    """
+    with (rewrite(toy, tests, code) / "reference/toy/assignment.yaml").open("a") as file:
+        file.write("packages: [numpy]\n")
+    assert [(r.outcome, r.message) for r in results(toy, code, "local")] == [("passed", "")] * 3

@@ -43,6 +43,9 @@ class Server:
             "setattr": setattr,
             "getitem": operator.getitem,
             "setitem": operator.setitem,
+            "delitem": operator.delitem,
+            "contains": operator.contains,
+            "reversed": reversed,
             "len": len,
             "str": str,
             "isinstance": isinstance,
@@ -80,7 +83,9 @@ class Server:
     def _origin(self, item: Any, plain: Any) -> int | str | None:
         return None if item is plain else self._refer(item)[0]
 
-    def _restore(self, ref: int | str, plain: Any) -> Any:
+    def _restore(self, ref: int | str | tuple[Any, ...], plain: Any) -> Any:
+        if isinstance(ref, tuple):
+            return self.boxes.rebuild(ref, plain)
         original = self.objects[ref]
         try:
             if wire.plain_value(original) == plain:

@@ -116,7 +116,7 @@ def encode(
         if boxes and id(item) in boxes.numbers:
             out.extend(head(b"a", boxes.numbers[id(item)]))
             return
-        if boxes and (origin := boxes.origin(item, plain)) is not None:
+        if (origin := boxes.origin(item, plain) if boxes else None) is not None:
             out.extend(head(b"o", 2))
             put(origin, depth)
         group(
@@ -125,7 +125,7 @@ def encode(
             depth,
         )
         if boxes and kind in KINDS:
-            boxes.add(item if isinstance(item, KINDS) else plain)
+            boxes.add(item if isinstance(item, KINDS) or type(origin) is tuple else plain)
 
     def put(item: Any, depth: int) -> None:
         kind = type(item)
