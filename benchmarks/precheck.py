@@ -20,7 +20,7 @@ from grader.files import write_folder
 from grader.release import starter
 from grader.release.publish import prepare
 
-ROUNDS = 5
+ROUNDS = 15
 ROOT = Path(__file__).resolve().parents[1]
 
 # The least that lets the same tests run: `student` imports the code, with no loader, wire or limits.

@@ -50,6 +50,7 @@ class Link:
         self.cpu_seconds, self.memory_mb = 0.0, 0
         self.wanted: set[str] = set()  # names that the student's code looked for in vain
         self._known: dict[int, dict[str, Description]] | None = {}  # attributes, until any code has run
+        self._provided: dict[int, dict[str, Description]] = {}  # those that only the test may change
         self._objects: dict[Ref, Any] = {}
         self._refs: dict[int, Ref] = {}
         self._origins: dict[int, tuple[Ref, Any]] = {}  # of plain values that stand for look-alikes
@@ -91,14 +92,17 @@ class Link:
     def is_look_alike(self, value: object) -> bool:
         return id(value) in self._origins
 
-    def module(self, description: Description, functions: dict[str, Description]) -> Any:
+    def module(self, description: Description, functions: dict[str, Description], is_provided: bool) -> Any:
         handle = self.object_for(description)
-        if self._known is not None:
+        if is_provided:
+            self._provided.setdefault(id(handle), functions)
+        elif self._known is not None:
             self._known[id(handle)] = functions
         return handle
 
     def attribute(self, handle: Handle, name: str) -> Any:
-        if self._known and (description := self._known.get(id(handle), {}).get(name)):
+        functions = self._provided.get(id(handle)) or (self._known or {}).get(id(handle), {})
+        if description := functions.get(name):
             return self.object_for(description)
         return self.ask("getattr", handle, name)
 
@@ -119,6 +123,8 @@ class Link:
         if self.stopped:
             raise self.stopped
         self._known = None
+        if operation == "setattr":
+            self._provided[id(arguments[0])] = {}
         boxes = Boxes(self._origin, self._note_origin)
         try:
             request = wire.encode((operation, arguments), self._ref_for, boxes=boxes)

@@ -116,7 +116,7 @@ class Student:
         if name not in modules:
             return self.link.ask("import", name)
         description, functions = modules[name]
-        return self.link.module(description, functions)
+        return self.link.module(description, functions, is_provided=not wanted)
 
     @cached_property
     def probes(self) -> Any:

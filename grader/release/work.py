@@ -1,6 +1,7 @@
 """A student's own files in a handout's folder, and what is amiss with them."""
 
 import ast
+import re
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
@@ -80,6 +81,8 @@ def answer_notices(missing: dict[str, bool]) -> Iterator[str]:
 
 def _inner_imports(label: str, text: str) -> Iterator[tuple[int, str, list[str]]]:
     """The line, the module and what is taken from it. The loader speaks for those at the top level."""
+    if not re.search(r"(?m)(^[ \t]+|[:;]\s*)(import|from)\b", text):
+        return
     for statement in parse(text, label, lambda line, error: None):
         for node in ast.walk(statement):
             if isinstance(node, ast.Import) and node is not statement:

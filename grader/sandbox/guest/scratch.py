@@ -31,6 +31,17 @@ class Scratch:
             os.utime(path, _LONG_AGO)
         os.chdir(self.work)
 
+    def remove(self) -> None:
+        os.chdir(os.sep)
+        self.clean = {}
+        try:
+            self.restore()
+            os.rmdir(self.roots[0])
+        except OSError:
+            import shutil  # which takes longer to import than the rest takes to run
+
+            shutil.rmtree(self.roots[0], ignore_errors=True)
+
     def _survey(self) -> dict[str, tuple[int, ...]]:
         """Everything that is there, each folder before its contents."""
         found: dict[str, tuple[int, ...]] = {}

@@ -183,13 +183,10 @@ class Supervisor:
 
     def stop(self) -> None:
         """The local runner has no container to take its processes and files away with it."""
-        import shutil
-
         for child in (self.child, self.template):
             if child:
                 child.kill()
-        os.chdir(os.sep)
-        shutil.rmtree(self.setup["scratch"][0], ignore_errors=True)
+        self.scratch.remove()
 
 
 def _harden() -> None:
