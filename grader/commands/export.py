@@ -1,6 +1,5 @@
 """`fairmark export`"""
 
-import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,13 +10,6 @@ from grader.errors import FairmarkError
 from grader.text import printable
 
 app = typer.Typer()
-_EXPORTED = (
-    rb"\A(\xef\xbb\xbf)?student,name,email,status,.*,out_of,comments\r?\n"
-    # Canvas's own export has more than one column after those that say who.
-    rb"|\A(\xef\xbb\xbf)?((Student|\w+Name|[\w ]*ID|Root Account|Section),)+"
-    rb'(("[^"]*")+|[^,\n]*)\r?\n +Points Possible,'
-    rb'|<div class=""fairmark"">'  # a comment for Moodle
-)
 
 
 @app.command()
@@ -39,7 +31,7 @@ def export(
 ) -> None:
     """Write the final marks for an LMS or a spreadsheet. Incomplete totals are left blank."""
     from grader.gradebook.standings import standings
-    from grader.reports.exports import formats
+    from grader.reports.exports import formats, replacing
     from grader.reports.saving import save
     from grader.reports.wording import plural
     from grader.tables import read_file
@@ -52,30 +44,11 @@ def export(
     book = open_book(course_dir, name)
     made = formats.export(book.assignment, standings(book, format == "moodle"), format, given, column, scale)
     feedback = out.parent / f"{out.stem}-feedback.zip"
-    if made.feedback and feedback.exists() and not _is_feedback(feedback):
-        raise _in_the_way(feedback)
-    if out.is_file() and (old := read_file(out)):
-        in_place = format == "moodle" and worksheet and out.samefile(worksheet)
-        # A worksheet with no comments bears no sign of us but the zip beside it.
-        if not (in_place or re.search(_EXPORTED, old) or _is_feedback(feedback)):
-            raise _in_the_way(out)
+    fills = worksheet if format == "moodle" else None
+    replacing.check_free(out, feedback, writes_feedback=bool(made.feedback), fills=fills)
     save(out, made.table)
     lines = [f"Wrote {plural(made.marks, 'final mark')} to {out}."]
     if made.feedback:
         save(feedback, made.feedback)
         lines.append(f"Wrote the feedback files to {feedback}.")
     print(printable("\n".join(lines + made.notes())))
-
-
-def _is_feedback(path: Path) -> bool:
-    from zipfile import BadZipFile, ZipFile
-
-    try:
-        with ZipFile(path) as archive:
-            return all(name.endswith("_assignsubmission_file_/report.html") for name in archive.namelist())
-    except (OSError, BadZipFile):
-        return False
-
-
-def _in_the_way(path: Path) -> FairmarkError:
-    return FairmarkError(f"{path} exists, and is not an earlier export. Move it, or choose another --out.")

@@ -91,9 +91,7 @@ def save_mark(
             raise FairmarkError(
                 f"{student} has handed in no such work for {book.name}. Override the total instead."
             )
-        last = (
-            Mark.objects.filter(assignment=book.name, student=student, part=part).order_by("version").last()
-        )
+        last = _last_mark(book, student, part)
         if not last and marks is None and not comment:
             return 0
         new, log = next_version(book, last, student, part, marks, comment, work, author)
@@ -131,9 +129,7 @@ def override(
     """Set the total, whatever the work earns and however late it is. None withdraws the override."""
     _need_reason(author)
     with writing():
-        last = (
-            Mark.objects.filter(assignment=book.name, student=student, part=TOTAL).order_by("version").last()
-        )
+        last = _last_mark(book, student, TOTAL)
         if marks is None and not (last and last.marks):
             raise FairmarkError(f"{student} has no override in {book.name} to withdraw.")
         Entry.objects.get_or_create(assignment_id=book.name, student_id=student)
@@ -172,6 +168,10 @@ def drop(book: Book, student: str, dropped: bool, author: Author) -> None:
         entry.save()
         if before or dropped:
             change(book.name, author, student, "dropped", str(before), str(dropped)).save()
+
+
+def _last_mark(book: Book, student: str, part: str) -> Mark | None:
+    return Mark.objects.filter(assignment=book.name, student=student, part=part).order_by("version").last()
 
 
 def _need_reason(author: Author) -> None:

@@ -35,7 +35,7 @@ _FORMATS = {
 }
 _INDEXES = {"Gradescope export": METADATA, "Brightspace download": "index.html"}
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
-_REPORT_MARK = re.compile(rb'"generator"(: | content=| value=)"Fairmark')
+REPORT_MARK = re.compile(rb'"generator"(: | content=| value=)"Fairmark')
 
 
 @dataclass
@@ -105,7 +105,7 @@ def _is_reports(entry: Entry, depth: int = 3) -> bool:
         return bool(depth and inside) and all(_is_reports(e, depth - 1) for e in inside)
     try:
         readable = entry.name.endswith((".html", ".json", ".xml")) and entry.size <= MAX_WORK_BYTES
-        return readable and bool(_REPORT_MARK.search(entry.read()[:4096]))
+        return readable and bool(REPORT_MARK.search(entry.read()[:4096]))
     except (Refused, *DAMAGE):
         return False
 

@@ -20,6 +20,7 @@ from grader.course.assignment import Assignment
 from grader.errors import FairmarkError
 from grader.files import digest, digest_files, read_folder
 from grader.gradebook.standing import Standing
+from grader.intake.downloads import REPORT_MARK
 from grader.judge.scoring import Status
 from grader.reports.saving import save
 from grader.reports.summary import Summary
@@ -28,9 +29,7 @@ from grader.tables import csv_bytes
 
 CLASS_FILES = ("marks.csv", "index.html")
 STUDENT_FILES = {"staff": ("result.json", "junit.xml", "report.html"), "feedback": ("report.html",)}
-_OURS = re.compile(
-    rb'"generator"(: | content=| value=)"Fairmark|\A(\xef\xbb\xbf)?student,status,.*,total\r?\n'
-)
+_OURS = re.compile(REPORT_MARK.pattern + rb"|\A(\xef\xbb\xbf)?student,status,.*,total\r?\n")
 _ASSIGNMENT, _WORK = re.compile(rb'\n  "assignment": (".*"),'), re.compile(rb'\n  "work": "(\w+)"')
 
 

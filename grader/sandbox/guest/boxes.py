@@ -85,10 +85,13 @@ class Boxes:
         self.numbers[id(box)] = len(self.all)
         self.all.append(box)
 
+    def _renumber(self, old: Any, new: Any) -> None:
+        if (number := self.numbers.pop(id(old), None)) is not None:
+            self.all[number], self.numbers[id(new)] = new, number
+
     def exchange(self, copy: Any, original: Any) -> None:
         """Let an original, and what it holds, take the numbers of an equal copy."""
-        if (number := self.numbers.pop(id(copy), None)) is not None:
-            self.all[number], self.numbers[id(original)] = original, number
+        self._renumber(copy, original)
         if type(copy) is dict:
             for key, value in copy.items():
                 self.exchange(value, original[key])
@@ -98,8 +101,7 @@ class Boxes:
 
     def rebuild(self, recipe: tuple[Any, ...], plain: Any) -> Any:
         made = follow(recipe, plain)
-        if (number := self.numbers.pop(id(plain), None)) is not None:
-            self.all[number], self.numbers[id(made)] = made, number
+        self._renumber(plain, made)
         return made
 
     def changes(self, before: list[list[Any]]) -> list[tuple[int, tuple[Any, ...]]]:
