@@ -19,7 +19,7 @@ import psutil
 
 from grader.course.assignment import Course
 from grader.files import Files, write_folder
-from grader.sandbox.runtime import runtime_for
+from grader.python.runtime import runtime_for
 from grader.validate.samples import load_samples
 
 ROOT = Path(__file__).resolve().parents[1]

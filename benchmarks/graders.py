@@ -16,9 +16,9 @@ import psutil
 from one_function import CASES, RIGHT
 
 from grader.files import write_folder
-from grader.judge.pool import default_jobs
+from grader.python.image import docker_runtime
 from grader.sandbox import container, engine
-from grader.sandbox.image import docker_runtime
+from grader.workers.pool import default_jobs
 
 Marks = list[float | None]  # None where the grader gave no mark
 PATIENCE = 60  # seconds, for one submission

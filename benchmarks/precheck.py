@@ -14,10 +14,10 @@ import time
 from pathlib import Path
 from statistics import median
 
+from grader.commands import starter
 from grader.course.assignment import Assignment, Course
 from grader.course.skeleton import sources
 from grader.files import write_folder
-from grader.release import starter
 from grader.release.publish import prepare
 
 ROUNDS = 15
@@ -54,7 +54,7 @@ def plain_copy(assignment: Assignment) -> dict[str, bytes]:
         files[f"{Path(name).stem}.py"] = "\n".join(lines).encode()
     if assignment.spec.stubs:
         files["conftest.py"] += (
-            "import sys\nfrom grader.sandbox.guest.imports import Importer\n"
+            "import sys\nfrom grader.python.guest.imports import Importer\n"
             "setup = dict(sources={}, provided={}, aliases={}, installed=None)\n"
             f"sys.meta_path.insert(0, Importer(setup | dict(stubs={assignment.spec.stubs}), None))\n"
         ).encode()

@@ -10,14 +10,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from grader.commands.options import open_book
+from grader.commands.options import open_record
 from grader.files import digest, write_folder
-from grader.gradebook.log import Author
+from grader.gradebook.audit_log import Actor
 from grader.judge.results import Figure, Outcome, TestResult
 from grader.tables import csv_bytes
 
 QUESTIONS = ("q1", "q2", "q3", "q4")
-AUTHOR = Author.local("benchmark", "invented")
+AUTHOR = Actor.local("benchmark", "invented")
 TEST = '''
 @pytest.mark.question("{q}")
 @pytest.mark.hint("Check the columns too.")
@@ -108,15 +108,15 @@ def intake() -> None:
     """What `grade` does before it runs any code."""
     from grader.gradebook.downloads import take_download
 
-    take_download(open_book(Path(), "squares"), Path("download.zip"), AUTHOR)
+    take_download(open_record(Path(), "squares"), Path("download.zip"), AUTHOR)
 
 
 def judge() -> None:
     from django.db import transaction
 
-    book = open_book(Path(), "squares")
-    from grader.gradebook.runs import Run, Task
-    from grader.gradebook.workers import Workers
+    book = open_record(Path(), "squares")
+    from grader.workers.runs import Run, Task
+    from grader.workers.workers import Workers
 
     run, rng = Run(book, Workers("local"), AUTHOR), random.Random(0)
     drawn = (Figure("Your square", (tuple("12345"),) * 5, ((1, 2),)),)

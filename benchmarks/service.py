@@ -27,9 +27,9 @@ from urllib.request import ProxyHandler, Request, build_opener
 import scale_class
 from one_function import CASES, RIGHT, a_class
 
-from grader.commands.options import open_book
+from grader.client.submit import Client
+from grader.commands.options import open_record
 from grader.files import write_folder
-from grader.release.submit import Client
 from grader.web.config import Address, configure
 
 CLI = [sys.executable, str(Path(__file__).resolve().parent.parent / "cli.py")]
@@ -80,7 +80,7 @@ def toy_service(students: int) -> Iterator[list[Client]]:
 
         write_folder(Path(), {path: text.encode() for path, text in TOY.items()})
         enrol([Member(f"s{n}", f"Student {n}") for n in range(students + 1)], scale_class.AUTHOR)
-        offerings.update(open_book(Path(), "toy"), scale_class.AUTHOR, released=timezone.now())
+        offerings.update(open_record(Path(), "toy"), scale_class.AUTHOR, released=timezone.now())
         tokens = [
             accounts.make_token(each, "load") for each in accounts.student_accounts(Student.objects.all())
         ]

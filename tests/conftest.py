@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from grader.sandbox import engine
-from grader.sandbox.runtime import NoEngine
+from grader.sandbox.errors import NoEngine
 from tests.support import TOY, missing, write
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

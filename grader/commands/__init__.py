@@ -9,8 +9,8 @@ from typing import NoReturn
 
 import typer
 
+from grader.client.streams import outlive_readers
 from grader.errors import FairmarkError
-from grader.release.streams import outlive_readers
 from grader.text import printable
 
 MODULES = (  # in the order of a term, which is the order of --help

@@ -18,7 +18,7 @@ def check(
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
 ) -> None:
     """Run a handout's public tests on your own work, with no sandbox."""
-    from grader.release.student import check as run
+    from grader.client.main import check as run
 
     raise typer.Exit(run(folder, folder, question, junit))
 
@@ -29,6 +29,6 @@ def pack(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="The zip to write.")] = None,
 ) -> None:
     """Pack the files to hand in, and say what is missing."""
-    from grader.release.pack import pack as run
+    from grader.client.pack import pack as run
 
     raise typer.Exit(run(folder, out))

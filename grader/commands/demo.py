@@ -13,7 +13,7 @@ from grader.commands.progress import say
 from grader.errors import FairmarkError
 
 if TYPE_CHECKING:
-    from grader.gradebook.book import Book
+    from grader.gradebook.assignment_record import AssignmentRecord
     from grader.intake.submission import Submission
 
 app = typer.Typer()
@@ -27,25 +27,25 @@ def demo(
 ) -> None:
     """Grade the samples as an invented class. The real gradebook is not touched."""
     from grader.course.assignment import Course
-    from grader.gradebook.attempts import record
-    from grader.gradebook.book import Book
+    from grader.gradebook.assignment_record import AssignmentRecord
+    from grader.gradebook.attempts import record_attempts
+    from grader.gradebook.audit_log import Actor
     from grader.gradebook.database import locked, make_home
-    from grader.gradebook.log import Author
-    from grader.gradebook.runs import Run
-    from grader.gradebook.workers import Workers
+    from grader.workers.runs import Run
+    from grader.workers.workers import Workers
 
     course = Course(course_dir)
     if not (names := [course.assignment(name).name] if name else course.names):
         raise FairmarkError(f"{course.root} has no reference/NAME/assignment.yaml to grade.")
-    home, author, code = course.home / "demo", Author.local(None, "the demo"), 0
+    home, author, code = course.home / "demo", Actor.local(None, "the demo"), 0
     make_home(course.home)
     with locked(course.home / "demo.lock"), Workers(_sandbox(), jobs) as workers:
         shutil.rmtree(home, ignore_errors=True)
         for name in names:
-            book = Book.open(course, name, home)
+            record = AssignmentRecord.open(course, name, home)
             say(f"\n{name}: an invented class, made of the reference and the samples.")
-            grade_all(Run(book, workers, author), record(book, _invented_class(book), author))
-            code |= report(book, home / "reports" / name)
+            grade_all(Run(record, workers, author), record_attempts(record, _invented_class(record), author))
+            code |= report(record, home / "reports" / name)
     say("\nThe reports are ready. Open in a browser:")
     for name in names:
         say(f"  {home / 'reports' / name / 'index.html'}")
@@ -55,7 +55,7 @@ def demo(
 
 def _sandbox() -> Literal["docker", "local"]:
     from grader.sandbox import engine
-    from grader.sandbox.runtime import NoEngine
+    from grader.sandbox.errors import NoEngine
 
     try:
         engine.check()
@@ -66,13 +66,13 @@ def _sandbox() -> Literal["docker", "local"]:
     return "docker"
 
 
-def _invented_class(book: "Book") -> list["Submission"]:
+def _invented_class(record: "AssignmentRecord") -> list["Submission"]:
     from grader.course.skeleton import regions, skeleton
     from grader.intake.submission import Submission, Work
     from grader.validate.samples import load_samples
 
-    works = {"reference": Work(book.assignment.solution)}
-    if regions(book.assignment):
-        works["skeleton"] = Work(skeleton(book.assignment))
-    works |= {sample.name: sample.work for sample in load_samples(book.course, book.assignment)}
+    works = {"reference": Work(record.assignment.solution)}
+    if regions(record.assignment):
+        works["skeleton"] = Work(skeleton(record.assignment))
+    works |= {sample.name: sample.work for sample in load_samples(record.course, record.assignment)}
     return [Submission(name, f"{name} (invented)", partial(works.__getitem__, name)) for name in works]

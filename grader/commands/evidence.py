@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from grader.commands.grade import OUT, report
-from grader.commands.options import AssignmentName, CourseDir, Jobs, SandboxKind, Scheduler, open_book
+from grader.commands.options import AssignmentName, CourseDir, Jobs, SandboxKind, Scheduler, open_record
 from grader.commands.progress import progress, say, warn
 
 app = typer.Typer()
@@ -24,36 +24,38 @@ def evidence(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Measure what written answers claim. This runs the assignment's experiments."""
+    from grader.gradebook.audit_log import Actor
+    from grader.gradebook.compute_grades import compute_grades, compute_grades_of
     from grader.gradebook.evidence import measure, read_evidence, trials
-    from grader.gradebook.log import Author
-    from grader.gradebook.runs import Run
-    from grader.gradebook.standings import standings, standings_of
-    from grader.gradebook.workers import Workers
     from grader.judge.results import Outcome
     from grader.reports.folder import check_folder
+    from grader.workers.runs import Run
+    from grader.workers.workers import Workers
 
-    book = open_book(course_dir, name)
+    record = open_record(course_dir, name)
     if out:
         check_folder(out)
-    named = {book.student(who) for who in students or ()}
-    found = list(standings_of(book, named, detail=False) if named else standings(book, detail=False))
+    named = {record.student(who) for who in students or ()}
+    found = list(
+        compute_grades_of(record, named, detail=False) if named else compute_grades(record, detail=False)
+    )
     with Workers(sandbox, jobs, scheduler) as workers:
-        run = Run(book, workers, Author.local(None, "evidence"))
+        run = Run(record, workers, Actor.local(None, "evidence"))
         todo = trials(run, found, question)
         with progress("Measuring", len(todo)) as advance:
             faults = measure(run, todo, advance)
-    for standing in found:
-        for part, measured in read_evidence(book, standing.attempt).items():
+    for grade in found:
+        for part, measured in read_evidence(record, grade.attempt).items():
             if question in (None, part):
                 counts = {outcome: measured.count(outcome) for outcome in Outcome}
                 solved, untried = counts.pop(Outcome.PASSED), counts.pop(Outcome.BLOCKED)
                 rest = (counts | {"not tried": untried}).items()
                 others = "".join(f", {count} {words.replace('_', ' ')}" for words, count in rest if count)
-                say(f"{standing.student} {part}: solved {solved} of {len(measured.cases)}{others}")
-    if not any(standing.handed_in for standing in found):
+                say(f"{grade.student} {part}: solved {solved} of {len(measured.cases)}{others}")
+    if not any(grade.handed_in for grade in found):
         say(f"There is no work to measure yet. Run `fairmark grade {name}` first.")
     if out:
-        report(book, out)
+        report(record, out)
     if faults:
         warn(f"{faults:,} could not be finished, through no fault of the work. Run this again.")
         raise typer.Exit(1)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from grader.commands.options import AssignmentName, CourseDir, SandboxKind, StudentName, open_book
+from grader.commands.options import AssignmentName, CourseDir, SandboxKind, StudentName, open_record
 from grader.commands.progress import say
 
 app = typer.Typer()
@@ -21,16 +21,16 @@ def explain(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Replay a student's tests with the recorded seed. For staff: it shows hidden inputs."""
-    from grader.gradebook.replay import replay
-    from grader.gradebook.standings import standing
-    from grader.gradebook.workers import Workers
+    from grader.gradebook.compute_grades import compute_grade
     from grader.reports.plain import describe
     from grader.reports.wording import shown, state
+    from grader.workers.replay import replay
+    from grader.workers.workers import Workers
 
-    book = open_book(course_dir, name)
-    found = standing(book, student)
+    record = open_record(course_dir, name)
+    found = compute_grade(record, student)
     with Workers(sandbox, 1) as workers:
-        replays = replay(book, found, workers, test)
+        replays = replay(record, found, workers, test)
     total = f"{shown(found.total, found.out_of)}/{shown(found.out_of)}" if found.total is not None else ""
     say(f"{found.student} ({found.name}), {name}. For staff only: this shows hidden tests' inputs.")
     say(f"From the tests: {shown(found.auto_marks, found.auto_out_of)}/{shown(found.auto_out_of)}.")

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from grader.commands.options import AssignmentName, CourseDir, open_book
+from grader.commands.options import AssignmentName, CourseDir, open_record
 from grader.errors import FairmarkError
 from grader.text import printable
 
@@ -30,7 +30,7 @@ def export(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Write the final marks for an LMS or a spreadsheet. Incomplete totals are left blank."""
-    from grader.gradebook.standings import standings
+    from grader.gradebook.compute_grades import compute_grades
     from grader.reports.exports import formats, replacing
     from grader.reports.saving import save
     from grader.reports.wording import plural
@@ -41,8 +41,10 @@ def export(
     given = (str(worksheet), read_file(worksheet)) if worksheet else None
     if format == "canvas" and worksheet and out.exists() and out.samefile(worksheet):
         raise FairmarkError(f"That would replace {worksheet} with one of its columns. Choose another --out.")
-    book = open_book(course_dir, name)
-    made = formats.export(book.assignment, standings(book, format == "moodle"), format, given, column, scale)
+    record = open_record(course_dir, name)
+    made = formats.export(
+        record.assignment, compute_grades(record, format == "moodle"), format, given, column, scale
+    )
     feedback = out.parent / f"{out.stem}-feedback.zip"
     fills = worksheet if format == "moodle" else None
     replacing.check_free(out, feedback, writes_feedback=bool(made.feedback), fills=fills)

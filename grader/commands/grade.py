@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from grader.commands.options import AssignmentName, By, CourseDir, Jobs, SandboxKind, Scheduler, open_book
+from grader.commands.options import AssignmentName, By, CourseDir, Jobs, SandboxKind, Scheduler, open_record
 from grader.commands.progress import progress, say, warn
 from grader.errors import FairmarkError
 
 if TYPE_CHECKING:
-    from grader.gradebook.book import Book
-    from grader.gradebook.runs import Run
+    from grader.gradebook.assignment_record import AssignmentRecord
+    from grader.workers.runs import Run
 
 app = typer.Typer()
 OUT = typer.Option("--out", metavar="DIR", help="The folder for the reports.")
@@ -34,33 +34,33 @@ def grade(
 ) -> None:
     """Grade a class, and write its reports. Run it again to resume."""
     from grader.commands.roster import load_roster
+    from grader.gradebook.audit_log import Actor
     from grader.gradebook.downloads import check_path, take_download
-    from grader.gradebook.log import Author
     from grader.gradebook.moves import last_change
-    from grader.gradebook.runs import Run
-    from grader.gradebook.workers import Workers
     from grader.reports.folder import check_folder
     from grader.reports.wording import plural
+    from grader.workers.runs import Run
+    from grader.workers.workers import Workers
 
     if not path.exists():
         raise FairmarkError(f"There is no file or folder {path}.")
     if out.resolve().is_relative_to(path.resolve()):
         raise FairmarkError(f"Reports in {out} would be read as work next time. Put --out outside {path}.")
-    book, author = open_book(course_dir, name), Author.local(by, f"graded {path.resolve().name}")
-    check_path(book, path, student)
+    record, author = open_record(course_dir, name), Actor.local(by, f"graded {path.resolve().name}")
+    check_path(record, path, student)
     check_folder(out)
     with Workers(sandbox, jobs, scheduler) as workers:
-        run, since = Run(book, workers, author), last_change(book)
+        run, since = Run(record, workers, author), last_change(record)
         if roster:
             load_roster(roster, by)
-        taken = take_download(book, path, author, student=student)
+        taken = take_download(record, path, author, student=student)
         say(f"Read {path} ({taken.format}): {plural(len(taken.students), 'student')}.")
         for note in taken.notes:
             say(note)
         # Without a sandbox, only what was asked for may run: not other work that is waiting.
         grade_all(run, run.pending(among=None if sandbox == "docker" else taken.attempts))
-    _show_moves(book, since, MAX_MOVES)
-    raise typer.Exit(report(book, out))
+    _show_moves(record, since, MAX_MOVES)
+    raise typer.Exit(report(record, out))
 
 
 @app.command()
@@ -75,37 +75,37 @@ def regrade(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Rerun what a change can affect, and show whose marks moved."""
-    from grader.gradebook.log import Author
+    from grader.gradebook.audit_log import Actor
     from grader.gradebook.moves import last_change
-    from grader.gradebook.runs import Run
-    from grader.gradebook.workers import Workers
     from grader.reports.folder import check_folder
+    from grader.workers.runs import Run
+    from grader.workers.workers import Workers
 
-    book = open_book(course_dir, name)
+    record = open_record(course_dir, name)
     if out:
         check_folder(out)
     with Workers(sandbox, jobs, scheduler) as workers:
-        run, since = Run(book, workers, Author.local(by, reason)), last_change(book)
+        run, since = Run(record, workers, Actor.local(by, reason)), last_change(record)
         if not run.attempts().exists():
             raise FairmarkError(
                 f"The gradebook has no work for {name} that this can run. See `fairmark grade`."
             )
         grade_all(run, run.pending())
-    if not _show_moves(book, since):
+    if not _show_moves(record, since):
         say("No marks moved.")
-    raise typer.Exit(report(book, out))
+    raise typer.Exit(report(record, out))
 
 
 @app.command()
 def reports(name: AssignmentName, out: Annotated[Path, OUT], course_dir: CourseDir = Path()) -> None:
     """Bring the reports up to date with marks and extensions. It runs no code."""
-    raise typer.Exit(report(open_book(course_dir, name), out))
+    raise typer.Exit(report(open_record(course_dir, name), out))
 
 
 def grade_all(run: "Run", attempts: list[int]) -> None:
     if run.fault:
         warn(f"Nothing can be graded until this is put right:\n{run.fault}")
-    with progress(f"Grading {run.book.name}", len(attempts)) as advance:
+    with progress(f"Grading {run.record.name}", len(attempts)) as advance:
         ran = run.grade(attempts, advance)
     if ran:
         say(f"Tests run: {ran:,}.")
@@ -114,34 +114,34 @@ def grade_all(run: "Run", attempts: list[int]) -> None:
         say("Valid results are reused, and no test was run." if reused else "No test gave a verdict.")
 
 
-def report(book: "Book", out: Path | None) -> int:
+def report(record: "AssignmentRecord", out: Path | None) -> int:
     """Write the reports if there is a folder for them, print the summary, and return the exit code."""
+    from grader.gradebook.compute_grades import compute_grades, detailed
     from grader.gradebook.database import locked
     from grader.gradebook.downloads import unassigned
-    from grader.gradebook.standings import detailed, standings
     from grader.judge.scoring import Status
     from grader.reports.folder import write_reports
     from grader.reports.summary import Summary
     from grader.reports.terminal import print_summary
 
-    detail, left = partial(detailed, book), unassigned(book)
+    detail, left = partial(detailed, record), unassigned(record)
     if out:
-        with locked(book.course.home / "reports.lock"):  # the later of two runs must have the last word
-            found = standings(book, detail=False)
-            summary = write_reports(out, book.assignment, found, detail=detail, unassigned=left)
+        with locked(record.course.home / "reports.lock"):  # the later of two runs must have the last word
+            found = compute_grades(record, detail=False)
+            summary = write_reports(out, record.assignment, found, detail=detail, unassigned=left)
     else:
-        summary = Summary(book.assignment, left)
-        for standing in standings(book, detail=False):
-            summary.add(standing if standing.status is Status.GRADED else detail(standing))
+        summary = Summary(record.assignment, left)
+        for grade in compute_grades(record, detail=False):
+            summary.add(grade if grade.status is Status.GRADED else detail(grade))
     print_summary(summary, out)
     return int(bool(summary.count(Status.NOT_GRADED)))
 
 
-def _show_moves(book: "Book", since: int, most: int | None = None) -> bool:
+def _show_moves(record: "AssignmentRecord", since: int, most: int | None = None) -> bool:
     from grader.gradebook.moves import moves
     from grader.reports.wording import plural, shown, state
 
-    if moved := moves(book, since):
+    if moved := moves(record, since):
         say(f"Marks moved for {plural(len(moved), 'student')}:")
     for now, changes in moved[:most]:
         parts = ", ".join(f"{change.what} {change.movement}" for change in changes)
@@ -150,5 +150,5 @@ def _show_moves(book: "Book", since: int, most: int | None = None) -> bool:
         entered = f"; a person's mark stands for {', '.join(kept)}" if kept else ""
         say(f"  {now.student}: {parts} (total: {total}{entered})")
     if most and len(moved) > most:
-        say(f"  and {len(moved) - most:,} more: see `fairmark log {book.name}`.")
+        say(f"  and {len(moved) - most:,} more: see `fairmark log {record.name}`.")
     return bool(moved)

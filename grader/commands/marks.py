@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from grader.commands.options import AssignmentName, By, CourseDir, StudentName, open_book
+from grader.commands.options import AssignmentName, By, CourseDir, StudentName, open_record
 from grader.commands.progress import say
 from grader.errors import FairmarkError
 
@@ -29,7 +29,7 @@ def sheet(
         raise FairmarkError(
             f"{out} exists, and may hold someone's marking. Remove it, or choose another name."
         )
-    save(out, mark_sheet(open_book(course_dir, name), out.suffix.lower() == ".xlsx", question))
+    save(out, mark_sheet(open_record(course_dir, name), out.suffix.lower() == ".xlsx", question))
     say(f"Wrote {out}. Fill in `mark` and `comment`, then run: fairmark marks {name} {out}")
 
 
@@ -41,18 +41,18 @@ def marks(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Take in the marks and comments of a sheet."""
-    from grader.gradebook.log import Author
+    from grader.gradebook.audit_log import Actor
+    from grader.gradebook.compute_grades import compute_grades
     from grader.gradebook.sheet_import import import_sheet
-    from grader.gradebook.standings import standings
     from grader.judge.scoring import Status
     from grader.reports.wording import plural
     from grader.tables import read_file
 
-    book = open_book(course_dir, name)
-    done = import_sheet(book, str(file), read_file(file), Author.local(by, f"the sheet {file.name}"))
+    record = open_record(course_dir, name)
+    done = import_sheet(record, str(file), read_file(file), Actor.local(by, f"the sheet {file.name}"))
     waiting = sum(
         found.unmarked + sum(part.status is Status.NEEDS_REVIEW for part in found.questions)
-        for found in standings(book, detail=False)
+        for found in compute_grades(record, detail=False)
     )
     left = f"Still to mark: {plural(waiting, 'part')}." if waiting else "Nothing awaits a marker."
     say("\n".join([*done.notes, f"Saved {plural(done.saved, 'change')}. {left}"]))
@@ -73,18 +73,18 @@ def mark(
 ) -> None:
     """Enter one mark."""
     from grader.commands.policy import show_total, unless_none
-    from grader.gradebook.log import Author
+    from grader.gradebook.audit_log import Actor
+    from grader.gradebook.compute_grades import compute_grade
     from grader.gradebook.marks import read_marks, save_mark
-    from grader.gradebook.standings import standing
 
-    book, given = open_book(course_dir, name), read_marks(unless_none(value) or "")
-    found = standing(book, student, detail=False)
+    record, given = open_record(course_dir, name), read_marks(unless_none(value) or "")
+    found = compute_grade(record, student, detail=False)
     if not part:
         raise FairmarkError("Name a part. To set the total, use `fairmark override`.")
     if comment is None:
         entered = {q.question.id: q.entered for q in found.questions}
         entered |= {f"{q.question.id}.{w.item.id}": w.mark for q in found.questions for w in q.written}
         comment = old.comment if (old := entered.get(part)) else ""
-    author = Author.local(by, reason)
-    save_mark(book, found.student, part, given, comment, work=found.work, version=None, author=author)
-    show_total(book, found.student)
+    author = Actor.local(by, reason)
+    save_mark(record, found.student, part, given, comment, work=found.work, version=None, author=author)
+    show_total(record, found.student)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 if TYPE_CHECKING:
-    from grader.gradebook.book import Book
+    from grader.gradebook.assignment_record import AssignmentRecord
 
 AssignmentName = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="A folder name under reference/.")]
 CourseDir = Annotated[Path, typer.Option("--course", metavar="DIR", help="The course's folder.")]
@@ -25,8 +25,8 @@ StudentName = Annotated[str, typer.Argument(metavar="STUDENT", help="An id, a na
 By = Annotated[str | None, typer.Option("--by", metavar="NAME", help="Who, for the log. By default, you.")]
 
 
-def open_book(course_dir: Path, name: str) -> "Book":
+def open_record(course_dir: Path, name: str) -> "AssignmentRecord":
     from grader.course.assignment import Course
-    from grader.gradebook.book import Book
+    from grader.gradebook.assignment_record import AssignmentRecord
 
-    return Book.open(Course(course_dir), name)
+    return AssignmentRecord.open(Course(course_dir), name)

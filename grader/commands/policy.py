@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from grader.commands.options import AssignmentName, By, CourseDir, StudentName, open_book
+from grader.commands.options import AssignmentName, By, CourseDir, StudentName, open_record
 from grader.commands.progress import say
 from grader.errors import FairmarkError
 
 if TYPE_CHECKING:
-    from grader.gradebook.book import Book
-    from grader.gradebook.standing import Standing
+    from grader.gradebook.assignment_record import AssignmentRecord
+    from grader.gradebook.grades import Grade
 
 app = typer.Typer()
 Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. It goes in the log.")]
@@ -20,20 +20,23 @@ Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. It g
 @app.command()
 def policy(name: AssignmentName, course_dir: CourseDir = Path()) -> None:
     """Show the deadline, and who is late, extended or overridden."""
-    from grader.gradebook.standings import standings
+    from grader.gradebook.compute_grades import compute_grades
     from grader.reports.wording import moment, plural, shown
 
-    book = open_book(course_dir, name)
-    rules = book.spec.policy
-    if book.due:
-        say(f"Due {moment(book.due)} ({book.zone}), with {plural(rules.grace_minutes, 'minute')} of grace.")
+    record = open_record(course_dir, name)
+    rules = record.spec.policy
+    if record.due:
+        say(
+            f"Due {moment(record.due)} ({record.zone}), "
+            f"with {plural(rules.grace_minutes, 'minute')} of grace."
+        )
         say(f"Each {rules.penalty_per} begun after that costs {shown(rules.penalty_percent)}% of the marks.")
         if rules.max_days_late is not None:
             say(f"Work more than {plural(rules.max_days_late, 'day')} late earns nothing.")
     else:
         say("There is no deadline. Set `due` under `policy` in assignment.yaml.")
     say(f"The {rules.attempt} attempt counts.")
-    for found in standings(book, detail=False):
+    for found in compute_grades(record, detail=False):
         if _particulars(found):
             say(_line(found))
 
@@ -48,13 +51,13 @@ def times(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Take in the times of hand-in, where the download had none."""
-    from grader.gradebook.log import Author
+    from grader.gradebook.audit_log import Actor
     from grader.gradebook.times import import_times
     from grader.reports.wording import plural
     from grader.tables import read_file
 
-    book, author = open_book(course_dir, name), Author.local(by, f"the times in {file.name}")
-    changed, strays = import_times(book, str(file), read_file(file), author)
+    record, author = open_record(course_dir, name), Actor.local(by, f"the times in {file.name}")
+    changed, strays = import_times(record, str(file), read_file(file), author)
     say(
         "\n".join(
             [*strays, f"Saved {plural(changed, 'new time')}. `fairmark policy {name}` shows who is late."]
@@ -73,11 +76,11 @@ def extend(
 ) -> None:
     """Give one student a later deadline."""
     from grader.gradebook import marks
-    from grader.gradebook.log import Author
+    from grader.gradebook.audit_log import Actor
 
-    book = open_book(course_dir, name)
-    marks.extend(book, who := book.student(student), unless_none(until), Author.local(by, reason))
-    show_total(book, who)
+    record = open_record(course_dir, name)
+    marks.extend(record, who := record.student(student), unless_none(until), Actor.local(by, reason))
+    show_total(record, who)
 
 
 @app.command()
@@ -91,11 +94,11 @@ def override(
 ) -> None:
     """Set one student's total, whatever their work earns."""
     from grader.gradebook import marks
-    from grader.gradebook.log import Author
+    from grader.gradebook.audit_log import Actor
 
-    book, given = open_book(course_dir, name), marks.read_marks(unless_none(total) or "")
-    marks.override(book, who := book.student(student), given, Author.local(by, reason))
-    show_total(book, who)
+    record, given = open_record(course_dir, name), marks.read_marks(unless_none(total) or "")
+    marks.override(record, who := record.student(student), given, Actor.local(by, reason))
+    show_total(record, who)
 
 
 @app.command()
@@ -109,10 +112,10 @@ def drop(
 ) -> None:
     """Leave one student out of an assignment's reports and exports. Nothing is deleted."""
     from grader.gradebook import marks
-    from grader.gradebook.log import Author
+    from grader.gradebook.audit_log import Actor
 
-    book = open_book(course_dir, name)
-    marks.drop(book, who := book.student(student), not undo, Author.local(by, reason))
+    record = open_record(course_dir, name)
+    marks.drop(record, who := record.student(student), not undo, Actor.local(by, reason))
     say(f"{who} is back in {name}." if undo else f"{who} is left out of {name}. --undo brings them back.")
 
 
@@ -123,13 +126,13 @@ def log(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Show every change to marks, deadlines and tests: who, when and why."""
-    from grader.gradebook.log import history
+    from grader.gradebook.audit_log import history
     from grader.reports.wording import moment
 
-    book, line = open_book(course_dir, name), ""
-    for change in history(name, book.student(student) if student else None):
+    record, line = open_record(course_dir, name), ""
+    for change in history(name, record.student(student) if student else None):
         what = f"{change.student_id or 'everyone'} {change.what}: {change.movement}"
-        line = f"{moment(change.at.astimezone(book.zone))} | {what} | {change.by} | {change.why}"
+        line = f"{moment(change.at.astimezone(record.zone))} | {what} | {change.by} | {change.why}"
         say(" ".join(line.split()))
     if not line:
         say("Nothing has been changed.")
@@ -141,13 +144,13 @@ def unless_none(text: str) -> str | None:
     return None if text.strip().lower() == "none" else text
 
 
-def show_total(book: "Book", student: str) -> None:
-    from grader.gradebook.standings import standing
+def show_total(record: "AssignmentRecord", student: str) -> None:
+    from grader.gradebook.compute_grades import compute_grade
 
-    say(_line(standing(book, student, detail=False)))
+    say(_line(compute_grade(record, student, detail=False)))
 
 
-def _line(found: "Standing") -> str:
+def _line(found: "Grade") -> str:
     from grader.reports.wording import shown, state
 
     total = (
@@ -156,7 +159,7 @@ def _line(found: "Standing") -> str:
     return f"{found.student}: {'; '.join([total, *_particulars(found)])}"
 
 
-def _particulars(found: "Standing") -> list[str]:
+def _particulars(found: "Grade") -> list[str]:
     from grader.reports.wording import duration, moment, shown
 
     late, said = found.lateness, []

@@ -20,9 +20,9 @@ def release(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Write the handout, unless it would give something away."""
+    from grader.client.update import apply
     from grader.course.assignment import Course
     from grader.release.publish import prepare, write
-    from grader.release.update import apply
     from grader.text import printable
 
     course = Course(course_dir)

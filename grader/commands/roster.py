@@ -33,12 +33,12 @@ def roster(
 
 
 def load_roster(file: Path, by: str | None) -> None:
-    from grader.gradebook.log import Author
+    from grader.gradebook.audit_log import Actor
     from grader.gradebook.students import enrol
     from grader.intake.roster import read_roster
     from grader.reports.wording import plural
     from grader.tables import read_file
 
     members = read_roster(str(file), read_file(file))
-    notes = enrol(members, Author.local(by, f"the roster in {file.name}"))
+    notes = enrol(members, Actor.local(by, f"the roster in {file.name}"))
     say("\n".join([f"The roster has {plural(len(members), 'student')}.", *notes]))

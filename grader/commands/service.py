@@ -54,7 +54,7 @@ def submit(
     ] = 600,
 ) -> None:
     """Hand work in to a service, with the token in FAIRMARK_TOKEN, and wait for its public results."""
-    from grader.release.submit import submit as run
+    from grader.client.submit import submit as run
 
     raise typer.Exit(run(path, server, assignment, junit, wait))
 

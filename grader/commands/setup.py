@@ -13,7 +13,7 @@ app = typer.Typer()
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the course goes.")]) -> None:
     """Make a new course, with one small assignment that works."""
-    from grader.release.starter import NAME, create
+    from grader.commands.starter import NAME, create
     from grader.text import printable
 
     create(folder)
@@ -24,7 +24,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the c
 @app.command()
 def doctor(course_dir: CourseDir = Path()) -> None:
     """Say what is wrong with Docker, the image, the course or its gradebook."""
-    from grader.release.doctor import examine
+    from grader.commands.doctor import examine
     from grader.text import printable
 
     problems = 0

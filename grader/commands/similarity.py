@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from grader.commands.options import AssignmentName, CourseDir, open_book
+from grader.commands.options import AssignmentName, CourseDir, open_record
 from grader.errors import FairmarkError
 from grader.text import printable
 
@@ -26,15 +26,15 @@ def similarity(
     """Rank pairs of students whose code looks alike. It changes no mark."""
     if not find_spec("copydetect"):
         raise FairmarkError("This needs the `similarity` extra. Add it with `pip install copydetect`.")
-    from grader.gradebook.standings import standings
+    from grader.gradebook.compute_grades import compute_grades
     from grader.reports.pages import render
     from grader.reports.saving import save
     from grader.reports.similarity import compare
     from grader.reports.wording import plural
 
-    book = open_book(course_dir, name)
-    found = compare(book.assignment, standings(book, detail=False), top)
-    save(out, render("similarity.html", spec=book.spec, found=found))
+    record = open_record(course_dir, name)
+    found = compare(record.assignment, compute_grades(record, detail=False), top)
+    save(out, render("similarity.html", spec=record.spec, found=found))
     for rank, pair in enumerate(found.pairs[:LISTED], 1):
         print(
             printable(

@@ -33,11 +33,11 @@ def validate(
     """Find out whether the tests deserve trust."""
     from grader.course.assignment import Course
     from grader.judge.grading import plan, runtime_for
-    from grader.judge.pool import local_pool
-    from grader.sandbox.runtime import NoEngine
+    from grader.sandbox.errors import NoEngine
     from grader.validate import mutants as mutation
     from grader.validate.samples import load_samples
     from grader.validate.trials import run_trials
+    from grader.workers.pool import local_pool
 
     course, problems = Course(course_dir), 0
     if not course.names:

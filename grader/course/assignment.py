@@ -6,7 +6,8 @@ from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from grader.course.spec import AssignmentSpec, CourseSpec
+from grader.course.course_spec import CourseSpec
+from grader.course.spec import AssignmentSpec
 from grader.errors import FairmarkError, suggest
 from grader.files import Files, digest, digest_files, read_folder
 

@@ -8,9 +8,9 @@ from datetime import datetime
 import msgspec
 
 from grader.files import digest
-from grader.gradebook.book import Book
+from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.audit_log import Actor, change
 from grader.gradebook.database import upsert, writing
-from grader.gradebook.log import Author, change
 from grader.gradebook.models import Attempt, Blob, Change, Entry, Result, Student
 from grader.intake.submission import Submission, Work
 from grader.judge.results import TestResult
@@ -21,24 +21,28 @@ BATCH_BYTES = 16 << 20
 Blobs = dict[str, bytes]
 
 
-def record(
-    book: Book, submissions: Iterable[Submission], author: Author, uploaded: bool = False, alone: bool = False
+def record_attempts(
+    record: AssignmentRecord,
+    submissions: Iterable[Submission],
+    author: Actor,
+    uploaded: bool = False,
+    alone: bool = False,
 ) -> list[int]:
     """Each submission's attempt: a new one, unless it is in the gradebook already."""
     recorded = []
-    for batch, blobs in _batches(book, submissions):
+    for batch, blobs in _batches(record, submissions):
         for _, attempt in batch:
             attempt.uploaded, attempt.downloaded = uploaded, None if alone else attempt.submitted
         with writing():
-            _enter(book, [submission for submission, _ in batch])
-            recorded += _add(book, [attempt for _, attempt in batch], blobs, author)
+            _enter(record, [submission for submission, _ in batch])
+            recorded += _add(record, [attempt for _, attempt in batch], blobs, author)
     return recorded
 
 
-def record_upload(book: Book, student: str, work: Work, received: datetime) -> Attempt:
+def record_upload(record: AssignmentRecord, student: str, work: Work, received: datetime) -> Attempt:
     """A known student's upload, timed by this machine's clock. It is on disk when this returns."""
     blobs: Blobs = {}
-    attempt = _attempt(book, student, work, blobs)
+    attempt = _attempt(record, student, work, blobs)
     attempt.uploaded, attempt.received, attempt.submitted = True, received, received.isoformat()
     with writing():
         _store(blobs)
@@ -61,14 +65,14 @@ def read_results(attempt: int) -> list[tuple[str, TestResult]]:
     return [(key, msgspec.json.decode(data, type=TestResult)) for key, data in rows]
 
 
-def _attempt(book: Book, student: str, work: Work, blobs: Blobs) -> Attempt:
+def _attempt(record: AssignmentRecord, student: str, work: Work, blobs: Blobs) -> Attempt:
     files = {}
     for path, data in work.files.items():
         files[path] = hashlib.sha256(data).hexdigest()
         blobs[files[path]] = data
     refused = [printable(text) for text in work.refused]
     return Attempt(
-        assignment_id=book.name,
+        assignment_id=record.name,
         student_id=student,
         work=digest(sorted(files.items()), refused),
         files=files,
@@ -78,13 +82,13 @@ def _attempt(book: Book, student: str, work: Work, blobs: Blobs) -> Attempt:
 
 
 def _batches(
-    book: Book, submissions: Iterable[Submission]
+    record: AssignmentRecord, submissions: Iterable[Submission]
 ) -> Iterator[tuple[list[tuple[Submission, Attempt]], Blobs]]:
     """Read outside any transaction, a few at a time, so that neither memory nor other writers' waits grow."""
     batch: list[tuple[Submission, Attempt]] = []
     blobs: Blobs = {}
     for submission in submissions:
-        attempt = _attempt(book, submission.student, submission.read(), blobs)
+        attempt = _attempt(record, submission.student, submission.read(), blobs)
         attempt.submitted = submission.submitted.isoformat() if submission.submitted else ""
         batch.append((submission, attempt))
         if len(batch) == BATCH_SUBMISSIONS or sum(map(len, blobs.values())) > BATCH_BYTES:
@@ -94,12 +98,12 @@ def _batches(
         yield batch, blobs
 
 
-def _enter(book: Book, submissions: list[Submission]) -> None:
+def _enter(record: AssignmentRecord, submissions: list[Submission]) -> None:
     """Note who these students are. A roster's name for someone stands."""
     ids = {submission.student for submission in submissions}
     students = Student.objects.in_bulk(ids)
     entries = {
-        entry.student_id: entry for entry in Entry.objects.filter(assignment=book.name, student__in=ids)
+        entry.student_id: entry for entry in Entry.objects.filter(assignment=record.name, student__in=ids)
     }
     new_students, new_entries = {}, {}
     for submission in submissions:
@@ -109,16 +113,16 @@ def _enter(book: Book, submissions: list[Submission]) -> None:
         old = entries.get(who)
         lms_ids = (old.lms_ids if old else {}) | submission.lms_ids
         if not old or lms_ids != old.lms_ids or group not in ("", old.group):
-            entry = Entry(assignment_id=book.name, student_id=who, lms_ids=lms_ids)
+            entry = Entry(assignment_id=record.name, student_id=who, lms_ids=lms_ids)
             entry.group = group or (old.group if old else "")
             entries[who] = new_entries[who] = entry
     upsert(Student, new_students.values(), ["id"], ["name"])
     upsert(Entry, new_entries.values(), ["assignment", "student"], ["lms_ids", "group"])
 
 
-def _add(book: Book, attempts: list[Attempt], blobs: Blobs, author: Author) -> list[int]:
+def _add(record: AssignmentRecord, attempts: list[Attempt], blobs: Blobs, author: Actor) -> list[int]:
     known: dict[str, list[Attempt]] = defaultdict(list)
-    stored = Attempt.objects.filter(assignment=book.name, student__in={a.student_id for a in attempts})
+    stored = Attempt.objects.filter(assignment=record.name, student__in={a.student_id for a in attempts})
     for attempt in stored.order_by("id"):
         known[attempt.student_id].append(attempt)
     found, new, changes = [], [], []
@@ -128,13 +132,13 @@ def _add(book: Book, attempts: list[Attempt], blobs: Blobs, author: Author) -> l
         if same is None:
             if earlier:
                 before, after = (f"attempt {len(earlier) + step}" for step in (0, 1))
-                changes.append(change(book.name, author, attempt.student_id, "work", before, after))
+                changes.append(change(record.name, author, attempt.student_id, "work", before, after))
             earlier.append(attempt)
             new.append(attempt)
         elif same.notes != attempt.notes or (attempt.submitted and not same.submitted):
             if attempt.submitted and not same.submitted:
                 same.submitted = attempt.submitted
-                changes.append(change(book.name, author, same.student_id, "submitted", "", same.submitted))
+                changes.append(change(record.name, author, same.student_id, "submitted", "", same.submitted))
             same.notes = attempt.notes
             Attempt.objects.filter(id=same.id).update(notes=same.notes, submitted=same.submitted)
         found.append(same or attempt)

@@ -8,17 +8,17 @@ import msgspec
 from grader.course.spec import Experiment
 from grader.errors import FairmarkError, suggest
 from grader.files import digest
+from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.attempts import read_work
-from grader.gradebook.book import Book
 from grader.gradebook.database import writing
-from grader.gradebook.editions import to_json
+from grader.gradebook.grades import Evidence, Grade
 from grader.gradebook.models import Measurement
-from grader.gradebook.standing import Evidence, Standing
+from grader.gradebook.snapshots import to_json
 from grader.judge.results import Outcome, TestResult
 
 if TYPE_CHECKING:
-    from grader.gradebook.runs import Run
     from grader.judge.grading import Job
+    from grader.workers.runs import Run
 
 
 class Trial(NamedTuple):
@@ -29,29 +29,29 @@ class Trial(NamedTuple):
     experiment: Experiment
 
 
-def read_evidence(book: Book, attempt: int) -> dict[str, Evidence]:
+def read_evidence(record: AssignmentRecord, attempt: int) -> dict[str, Evidence]:
     """By question, less whatever was measured by files or limits that have changed since."""
-    if not book.spec.experiments:
+    if not record.spec.experiments:
         return {}
     stored = dict(Measurement.objects.filter(attempt=attempt).values_list("source", "cases"))
     return {
         experiment.question: Evidence(experiment, msgspec.json.decode(cases, type=tuple[TestResult, ...]))
-        for experiment in book.spec.experiments
-        if (cases := stored.get(_source(book, experiment)))
+        for experiment in record.spec.experiments
+        if (cases := stored.get(_source(record, experiment)))
     }
 
 
-def trials(run: "Run", standings: Iterable[Standing], question: str | None = None) -> list[Trial]:
+def trials(run: "Run", grades: Iterable[Grade], question: str | None = None) -> list[Trial]:
     """What has yet to be measured, on the attempts that count."""
-    book = run.book
-    declared = {experiment.question: experiment for experiment in book.spec.experiments}
+    record = run.record
+    declared = {experiment.question: experiment for experiment in record.spec.experiments}
     if not declared:
         raise FairmarkError(
-            f"{book.name} has no experiment. Declare one under `experiments` in its assignment.yaml."
+            f"{record.name} has no experiment. Declare one under `experiments` in its assignment.yaml."
         )
     if question is not None and question not in declared:
         raise FairmarkError(f"There is no experiment for {question!r}. {suggest(question, declared)}")
-    sources = {e: _source(book, e) for e in declared.values() if question in (None, e.question)}
+    sources = {e: _source(record, e) for e in declared.values() if question in (None, e.question)}
     finished = Measurement.objects.filter(
         source__in=sources.values(), runtime=to_json(run.runtime), pending=False
     )
@@ -60,10 +60,10 @@ def trials(run: "Run", standings: Iterable[Standing], question: str | None = Non
         set(run.attempts().values_list("id", flat=True)),
     )
     return [
-        Trial(standing.student, standing.attempt, experiment)
-        for standing in standings
+        Trial(grade.student, grade.attempt, experiment)
+        for grade in grades
         for experiment, source in sources.items()
-        if standing.attempt in allowed and (standing.attempt, source) not in done
+        if grade.attempt in allowed and (grade.attempt, source) not in done
     ]
 
 
@@ -71,14 +71,14 @@ def measure(run: "Run", todo: Iterable[Trial], saved: Callable[[Trial], None] = 
     """Save each trial as it finishes. Return how many met a fault of ours: they are tried again next time."""
     from grader.judge.grading import Job
 
-    book, runtime, faults = run.book, run.runtime, 0
+    record, runtime, faults = run.record, run.runtime, 0
     if run.fault or not runtime:
         raise FairmarkError(f"No experiment can run: {run.fault}")
 
     def jobs() -> Iterator[tuple[Trial, "Job"]]:
         for trial in todo:
-            work, seed = read_work(trial.attempt), book.seed(trial.student)
-            yield trial, Job(book.assignment, work, seed, runtime, experiment=trial.experiment.question)
+            work, seed = read_work(trial.attempt), record.seed(trial.student)
+            yield trial, Job(record.assignment, work, seed, runtime, experiment=trial.experiment.question)
 
     for trial, cases in run.workers.run(jobs()):
         pending = not cases or any(case.outcome is Outcome.NOT_GRADED for case in cases)
@@ -87,7 +87,7 @@ def measure(run: "Run", todo: Iterable[Trial], saved: Callable[[Trial], None] = 
             Measurement.objects.filter(**which).delete()  # a new id tells reports that it has changed
             Measurement.objects.create(
                 **which,
-                source=_source(book, trial.experiment),
+                source=_source(record, trial.experiment),
                 runtime=to_json(runtime),
                 cases=to_json(cases),
                 pending=pending,
@@ -97,5 +97,5 @@ def measure(run: "Run", todo: Iterable[Trial], saved: Callable[[Trial], None] = 
     return faults
 
 
-def _source(book: Book, experiment: Experiment) -> str:
-    return digest(book.machinery, experiment.question, experiment.cpu_seconds, experiment.give_up_after)
+def _source(record: AssignmentRecord, experiment: Experiment) -> str:
+    return digest(record.machinery, experiment.question, experiment.cpu_seconds, experiment.give_up_after)

@@ -6,11 +6,11 @@ from decimal import Decimal
 
 from grader.course.policy import read_deadline
 from grader.errors import FairmarkError, suggest
-from grader.gradebook.book import Book
+from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.audit_log import Actor, change
+from grader.gradebook.compute_grades import TOTAL
 from grader.gradebook.database import writing
-from grader.gradebook.log import Author, change
 from grader.gradebook.models import Attempt, Change, Entry, Mark
-from grader.gradebook.standings import TOTAL
 from grader.text import clip, printable
 
 MAX_COMMENT = 20_000  # characters; a spreadsheet's cell holds 32,767
@@ -50,13 +50,13 @@ def summary(marks: str, comment: str) -> str:
     return f"{marks} ({comment})".lstrip() if comment else marks
 
 
-def check_mark(book: Book, part: str, marks: Decimal | None, comment: str) -> None:
+def check_mark(record: AssignmentRecord, part: str, marks: Decimal | None, comment: str) -> None:
     if part == TOTAL:
-        most = sum(most for _, most in book.parts.values())
-    elif part in book.parts:
-        most = book.parts[part][1]
+        most = sum(most for _, most in record.parts.values())
+    elif part in record.parts:
+        most = record.parts[part][1]
     else:
-        raise FairmarkError(f"{book.name} has no part {part!r} to mark. {suggest(part, book.parts)}")
+        raise FairmarkError(f"{record.name} has no part {part!r} to mark. {suggest(part, record.parts)}")
     if marks is not None and not (marks.is_finite() and 0 <= marks <= most):
         raise FairmarkError(f"{part or 'The total'} is marked from 0 to {most}, so it cannot be {marks}.")
     if len(comment) > MAX_COMMENT:
@@ -66,7 +66,7 @@ def check_mark(book: Book, part: str, marks: Decimal | None, comment: str) -> No
 
 
 def save_mark(
-    book: Book,
+    record: AssignmentRecord,
     student: str,
     part: str,
     marks: Decimal | None,
@@ -74,27 +74,27 @@ def save_mark(
     *,
     work: str,
     version: int | None,
-    author: Author,
+    author: Actor,
 ) -> int:
-    """Enter a mark for one of `book.parts`, and return its version.
+    """Enter a mark for one of `record.parts`, and return its version.
 
-    `work` and `version` say what the marker was looking at: the standing's `work`, and the version of its
+    `work` and `version` say what the marker was looking at: the grade's `work`, and the version of its
     mark, or 0 for none. Conflict is raised if there is a newer one, unless `version` is None.
     """
     comment = tidy(comment)
-    check_mark(book, part, marks, comment)
+    check_mark(record, part, marks, comment)
     with writing():
         if (
             part != TOTAL
-            and not Attempt.objects.filter(assignment=book.name, student=student, work=work).exists()
+            and not Attempt.objects.filter(assignment=record.name, student=student, work=work).exists()
         ):
             raise FairmarkError(
-                f"{student} has handed in no such work for {book.name}. Override the total instead."
+                f"{student} has handed in no such work for {record.name}. Override the total instead."
             )
-        last = _last_mark(book, student, part)
+        last = _last_mark(record, student, part)
         if not last and marks is None and not comment:
             return 0
-        new, log = next_version(book, last, student, part, marks, comment, work, author)
+        new, log = next_version(record, last, student, part, marks, comment, work, author)
         if last and (last.marks, last.comment, last.work) == (new.marks, new.comment, new.work):
             return last.version
         if last and version not in (None, last.version):
@@ -105,75 +105,80 @@ def save_mark(
 
 
 def next_version(
-    book: Book,
+    record: AssignmentRecord,
     last: Mark | None,
     student: str,
     part: str,
     marks: Decimal | None,
     comment: str,
     work: str,
-    author: Author,
+    author: Actor,
 ) -> tuple[Mark, Change]:
     """The rows that replace `last`, not yet saved."""
     new = Mark(
-        assignment_id=book.name, student_id=student, part=part, work=work, marks=plain(marks), comment=comment
+        assignment_id=record.name,
+        student_id=student,
+        part=part,
+        work=work,
+        marks=plain(marks),
+        comment=comment,
     )
     new.version, new.by = last.version + 1 if last else 1, printable(author.by)
     before = summary(last.marks, last.comment) if last else ""
-    return new, change(book.name, author, student, part or "total", before, summary(new.marks, comment))
+    return new, change(record.name, author, student, part or "total", before, summary(new.marks, comment))
 
 
 def override(
-    book: Book, student: str, marks: Decimal | None, author: Author, version: int | None = None
+    record: AssignmentRecord, student: str, marks: Decimal | None, author: Actor, version: int | None = None
 ) -> None:
     """Set the total, whatever the work earns and however late it is. None withdraws the override."""
     _need_reason(author)
     with writing():
-        last = _last_mark(book, student, TOTAL)
+        last = _last_mark(record, student, TOTAL)
         if marks is None and not (last and last.marks):
-            raise FairmarkError(f"{student} has no override in {book.name} to withdraw.")
-        Entry.objects.get_or_create(assignment_id=book.name, student_id=student)
-        save_mark(book, student, TOTAL, marks, author.why, work="", version=version, author=author)
+            raise FairmarkError(f"{student} has no override in {record.name} to withdraw.")
+        Entry.objects.get_or_create(assignment_id=record.name, student_id=student)
+        save_mark(record, student, TOTAL, marks, author.why, work="", version=version, author=author)
 
 
-def extend(book: Book, student: str, until: str | None, author: Author) -> datetime | None:
+def extend(record: AssignmentRecord, student: str, until: str | None, author: Actor) -> datetime | None:
     """Give a student a deadline of their own, and return it. None withdraws the extension."""
     _need_reason(author)
     try:
         time = None if until is None else read_deadline(until)
     except ValueError as error:
         raise FairmarkError(f"{error}.") from None
-    due = book.deadline(time) if time else None
-    if due and not book.due:
+    due = record.deadline(time) if time else None
+    if due and not record.due:
         raise FairmarkError(
-            f"{book.name} has no deadline to extend. Set `due` under `policy` in its assignment.yaml."
+            f"{record.name} has no deadline to extend. Set `due` under `policy` in its assignment.yaml."
         )
-    if due and book.due and due < book.due:
-        raise FairmarkError(f"That is before the class's own deadline, {book.due:%Y-%m-%d %H:%M}.")
+    if due and record.due and due < record.due:
+        raise FairmarkError(f"That is before the class's own deadline, {record.due:%Y-%m-%d %H:%M}.")
     with writing():
-        entry, _ = Entry.objects.get_or_create(assignment_id=book.name, student_id=student)
+        entry, _ = Entry.objects.get_or_create(assignment_id=record.name, student_id=student)
         before, entry.extension = entry.extension, time.isoformat(" ") if time else ""
         entry.save()
         if before or entry.extension:
-            change(book.name, author, student, "extension", before, entry.extension).save()
+            change(record.name, author, student, "extension", before, entry.extension).save()
     return due
 
 
-def drop(book: Book, student: str, dropped: bool, author: Author) -> None:
+def drop(record: AssignmentRecord, student: str, dropped: bool, author: Actor) -> None:
     """Leave a student out of an assignment's grading, reports and exports, or not. Nothing is deleted."""
     _need_reason(author)
     with writing():
-        entry, _ = Entry.objects.get_or_create(assignment_id=book.name, student_id=student)
+        entry, _ = Entry.objects.get_or_create(assignment_id=record.name, student_id=student)
         before, entry.dropped = entry.dropped, dropped
         entry.save()
         if before or dropped:
-            change(book.name, author, student, "dropped", str(before), str(dropped)).save()
+            change(record.name, author, student, "dropped", str(before), str(dropped)).save()
 
 
-def _last_mark(book: Book, student: str, part: str) -> Mark | None:
-    return Mark.objects.filter(assignment=book.name, student=student, part=part).order_by("version").last()
+def _last_mark(record: AssignmentRecord, student: str, part: str) -> Mark | None:
+    return Mark.objects.filter(assignment=record.name, student=student, part=part).order_by("version").last()
 
 
-def _need_reason(author: Author) -> None:
+def _need_reason(author: Actor) -> None:
     if not author.why.strip():
         raise FairmarkError("Give a reason: it goes in the log.")

@@ -3,31 +3,31 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from grader.gradebook.book import Book
-from grader.gradebook.editions import Edition
-from grader.gradebook.log import Author, change
+from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.audit_log import Actor, change
+from grader.gradebook.compute_grades import compute_grades_of
+from grader.gradebook.grades import Grade
 from grader.gradebook.models import Change
-from grader.gradebook.standing import Standing
-from grader.gradebook.standings import standings_of
+from grader.gradebook.snapshots import Edition
 from grader.judge.scoring import Status, rounded, score
 
 Grading = tuple[int, str]  # an attempt's edition and outcomes
 
 
 class Move(NamedTuple):
-    standing: Standing  # as it is now
+    grade: Grade  # as it is now
     changes: list[Change]  # one for each question whose automatic marks moved
 
 
 def log_moves(
-    book: Book, author: Author, student: str, attempt: int, before: Grading, after: Grading
+    record: AssignmentRecord, author: Actor, student: str, attempt: int, before: Grading, after: Grading
 ) -> None:
     """Each side is scored by its own edition, so a change of weights is a move too."""
-    old, new = (_marks(book.edition(edition), letters) for edition, letters in (before, after))
+    old, new = (_marks(record.edition(edition), letters) for edition, letters in (before, after))
     for question in old | new:
         if old.get(question) != new.get(question):
             change(
-                book.name, author, student, question, old.get(question, ""), new.get(question, ""), attempt
+                record.name, author, student, question, old.get(question, ""), new.get(question, ""), attempt
             ).save()
 
 
@@ -40,20 +40,22 @@ def _marks(edition: Edition, letters: str) -> dict[str, str]:
     return marks
 
 
-def last_change(book: Book) -> int:
+def last_change(record: AssignmentRecord) -> int:
     """A place in the log, to pass to `moves` afterwards."""
-    return Change.objects.filter(assignment=book.name).order_by("id").values_list("id", flat=True).last() or 0
+    return (
+        Change.objects.filter(assignment=record.name).order_by("id").values_list("id", flat=True).last() or 0
+    )
 
 
-def moves(book: Book, since: int) -> list[Move]:
+def moves(record: AssignmentRecord, since: int) -> list[Move]:
     """By student, less the moves of attempts that cannot count."""
     changes = defaultdict(list)
-    for entry in Change.objects.filter(assignment=book.name, id__gt=since, attempt__isnull=False).order_by(
+    for entry in Change.objects.filter(assignment=record.name, id__gt=since, attempt__isnull=False).order_by(
         "id"
     ):
         changes[str(entry.student_id)].append(entry)
-    found, best = [], book.spec.policy.attempt == "best"
-    for now in standings_of(book, changes, detail=False):
+    found, best = [], record.spec.policy.attempt == "best"
+    for now in compute_grades_of(record, changes, detail=False):
         if own := [entry for entry in changes[now.student] if best or entry.attempt_id == now.attempt]:
             found.append(Move(now, own))
     return found

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from grader.errors import FairmarkError, suggest
 from grader.files import digest
-from grader.gradebook.book import Book
+from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.compute_grades import compute_grades, detailed
+from grader.gradebook.grades import Grade, Mark, QuestionGrade
 from grader.gradebook.marks import plain, summary
-from grader.gradebook.standing import Mark, QuestionStanding, Standing
-from grader.gradebook.standings import detailed, standings
 from grader.judge.results import Outcome
 from grader.judge.scoring import Status, rounded
 from grader.tables import csv_bytes
@@ -61,26 +61,26 @@ class Ref(NamedTuple):
         return cls(int(found[1]), int(found[2]), found[3], found[4]) if found else None
 
 
-def mark_sheet(book: Book, xlsx: bool = True, question: str | None = None) -> bytes:
+def mark_sheet(record: AssignmentRecord, xlsx: bool = True, question: str | None = None) -> bytes:
     """Question by question: every rubric item, and any code that needs review or that a person has marked."""
-    lines: dict[str, list[Line]] = {q.id: [] for q in book.spec.questions}
+    lines: dict[str, list[Line]] = {q.id: [] for q in record.spec.questions}
     if question is not None and question not in lines:
-        raise FairmarkError(f"{book.name} has no question {question!r}. {suggest(question, lines)}")
-    for standing in standings(book, detail=False):
-        if standing.status is Status.NEEDS_REVIEW:
-            standing = detailed(book, standing)
-        for part in standing.questions if standing.handed_in else ():
+        raise FairmarkError(f"{record.name} has no question {question!r}. {suggest(question, lines)}")
+    for grade in compute_grades(record, detail=False):
+        if grade.status is Status.NEEDS_REVIEW:
+            grade = detailed(record, grade)
+        for part in grade.questions if grade.handed_in else ():
             if question in (None, part.question.id):
-                lines[part.question.id] += _lines(book, standing, part)
+                lines[part.question.id] += _lines(record, grade, part)
     rows = [line for own in lines.values() for line in own]
     if not rows:
         raise FairmarkError(
-            f"{question or book.name} has nothing to mark: no written answer, and no work to review."
+            f"{question or record.name} has nothing to mark: no written answer, and no work to review."
         )
     return _workbook(rows) if xlsx else csv_bytes([WIDTHS, *rows])
 
 
-def _lines(book: Book, standing: Standing, part: QuestionStanding) -> Iterator[Line]:
+def _lines(record: AssignmentRecord, grade: Grade, part: QuestionGrade) -> Iterator[Line]:
     def line(name: str, mark: Mark | None, note: str = "") -> Line:
         marks = (
             None if not mark or mark.marks is None else Decimal(mark.marks.numerator) / mark.marks.denominator
@@ -89,9 +89,9 @@ def _lines(book: Book, standing: Standing, part: QuestionStanding) -> Iterator[L
         if mark and mark.doubt:
             note = f"Had {summary(plain(marks), comment)}. {mark.doubt} Enter a mark again. {note}".strip()
             marks, comment = None, ""
-        attempt, version = standing.attempt, mark.version if mark else 0
-        ref = str(Ref(attempt, version, held(plain(marks), comment), seal(book, attempt, name)))
-        return Line(standing.student, standing.name, name, *book.parts[name], marks, comment, note, ref)
+        attempt, version = grade.attempt, mark.version if mark else 0
+        ref = str(Ref(attempt, version, held(plain(marks), comment), seal(record, attempt, name)))
+        return Line(grade.student, grade.name, name, *record.parts[name], marks, comment, note, ref)
 
     question = part.question
     if question.marks and (part.entered or part.auto_status is Status.NEEDS_REVIEW):
@@ -106,8 +106,8 @@ def held(marks: str, comment: str) -> str:
     return digest(marks, comment.split())[:8]
 
 
-def seal(book: Book, attempt: int, part: str) -> str:
-    return digest(book.class_seed, "sheet", attempt, part)[:8]
+def seal(record: AssignmentRecord, attempt: int, part: str) -> str:
+    return digest(record.class_seed, "sheet", attempt, part)[:8]
 
 
 def _workbook(lines: list[Line]) -> bytes:
@@ -116,8 +116,8 @@ def _workbook(lines: list[Line]) -> bytes:
     from openpyxl.styles import Font, PatternFill
     from openpyxl.worksheet.datavalidation import DataValidation
 
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("Marks")
+    record = Workbook(write_only=True)
+    sheet = record.create_sheet("Marks")
     bold, shade, end = Font(bold=True), PatternFill("solid", start_color="FFF8DC"), len(lines) + 1
     for letter, width in zip("ABCDEFGHI", WIDTHS.values(), strict=True):
         sheet.column_dimensions[letter].width = width
@@ -140,5 +140,5 @@ def _workbook(lines: list[Line]) -> bytes:
                 cell.fill = shade
             cells.append(cell)
         sheet.append(cells)
-    book.save(out := BytesIO())
+    record.save(out := BytesIO())
     return out.getvalue()

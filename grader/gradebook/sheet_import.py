@@ -5,13 +5,13 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from grader.errors import FairmarkError, suggest
-from grader.gradebook.book import Book
+from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.audit_log import Actor
+from grader.gradebook.compute_grades import compute_grades
 from grader.gradebook.database import writing
-from grader.gradebook.log import Author
 from grader.gradebook.marks import check_mark, next_version, plain, read_marks, summary, tidy
 from grader.gradebook.models import Attempt, Change, Mark
 from grader.gradebook.sheet import Ref, held, seal
-from grader.gradebook.standings import standings
 from grader.tables import Row, read_table
 from grader.text import clip, printable
 
@@ -30,11 +30,11 @@ class Imported(NamedTuple):
     notes: list[str]  # each mark that was replaced, or kept against the sheet
 
 
-def import_sheet(book: Book, name: str, data: bytes, author: Author) -> Imported:
+def import_sheet(record: AssignmentRecord, name: str, data: bytes, author: Actor) -> Imported:
     table = read_table(name, data, COLUMNS, required=["student", "part", "mark"])
     problems = []
     with writing():
-        importer = _Importer(book, author)
+        importer = _Importer(record, author)
         for row in table.rows:
             try:
                 importer.take(row)
@@ -54,14 +54,14 @@ def _brief(marks: str, comment: str) -> str:
 
 
 class _Importer:
-    def __init__(self, book: Book, author: Author) -> None:
-        self.book, self.author = book, author
-        self.parts = {part.casefold(): part for part in book.parts}
-        attempts = Attempt.objects.filter(assignment=book.name).values_list("id", "student", "work")
+    def __init__(self, record: AssignmentRecord, author: Actor) -> None:
+        self.record, self.author = record, author
+        self.parts = {part.casefold(): part for part in record.parts}
+        attempts = Attempt.objects.filter(assignment=record.name).values_list("id", "student", "work")
         self.attempts = {number: (student, work) for number, student, work in attempts}
-        self.counted = {s.student: s.work for s in standings(book, detail=False) if s.handed_in}
+        self.counted = {s.student: s.work for s in compute_grades(record, detail=False) if s.handed_in}
         self.versions: dict[tuple[str, str], list[Mark]] = defaultdict(list)
-        for mark in Mark.objects.filter(assignment=book.name).order_by("version").iterator():
+        for mark in Mark.objects.filter(assignment=record.name).order_by("version").iterator():
             self.versions[mark.student_id, mark.part].append(mark)
         self.given: dict[tuple[str, str], tuple[int, str]] = {}
         self.rows: list[tuple[Mark, Change]] = []
@@ -74,7 +74,7 @@ class _Importer:
         if not (typed := self._typed(row, old)):
             return
         marks, comment = typed
-        check_mark(self.book, part, marks, comment)
+        check_mark(self.record, part, marks, comment)
         now, was = held(plain(marks), comment), _brief(old.marks, old.comment)
         same = now == held(old.marks, old.comment)
         since = [mark for mark in versions if ref and mark.version > ref.version and mark.work == work]
@@ -102,7 +102,7 @@ class _Importer:
         if self.counted.get(student, work) != work:
             self.notes.append(f"{where} does not count: other work has come in since this sheet was made.")
         last = versions[-1] if versions else None
-        self.rows.append(next_version(self.book, last, student, part, marks, comment, work, self.author))
+        self.rows.append(next_version(self.record, last, student, part, marks, comment, work, self.author))
 
     @staticmethod
     def _typed(row: Row, old: Mark) -> tuple[Decimal | None, str] | None:
@@ -119,17 +119,19 @@ class _Importer:
         if not row["part"]:
             raise FairmarkError("it names no part. If it is a total or a remark, delete the row.")
         if not (part := self.parts.get(row["part"].casefold())):
-            fix = suggest(row["part"], self.book.parts)
+            fix = suggest(row["part"], self.record.parts)
             raise FairmarkError(f"there is no part {clip(row['part'], 40)!r}. {fix}")
         named = row["student"]
         if not row["ref"]:
-            if (student := named if named in self.counted else self.book.student(named)) not in self.counted:
+            if (
+                student := named if named in self.counted else self.record.student(named)
+            ) not in self.counted:
                 raise FairmarkError(f"{student} has no work to mark. Use `fairmark override` for a total.")
             return student, part, self.counted[student], None
         ref = Ref.read(row["ref"])
-        if not ref or ref.attempt not in self.attempts or ref.seal != seal(self.book, ref.attempt, part):
+        if not ref or ref.attempt not in self.attempts or ref.seal != seal(self.record, ref.attempt, part):
             raise FairmarkError(
-                f"its ref is not for {part} of {self.book.name} in this gradebook. Is this the right sheet?"
+                f"its ref is not for {part} of {self.record.name} in this gradebook. Is this the right sheet?"
                 " In a row that you added, leave ref empty."
             )
         student, work = self.attempts[ref.attempt]

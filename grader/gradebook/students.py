@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from grader.gradebook import models
+from grader.gradebook.audit_log import Actor, change
+from grader.gradebook.compute_grades import TOTAL
 from grader.gradebook.database import upsert, writing
-from grader.gradebook.log import Author, change
-from grader.gradebook.standings import TOTAL
 from grader.intake import lms
 from grader.intake.identity import identify
 from grader.intake.reading import few
@@ -21,7 +21,7 @@ def _members(**which: bool) -> list[Member]:
     return [Member(*row) for row in rows.values_list("id", "name", "email", "ids")]
 
 
-def enrol(members: Sequence[Member], author: Author) -> list[str]:
+def enrol(members: Sequence[Member], author: Actor) -> list[str]:
     """Make these the class, and return a sentence for each thing to know. No work or mark is removed."""
     before = {member.student for member in roster()}
     with writing():
@@ -54,7 +54,7 @@ def _as_before(new: Member, old: Member) -> Member:
     return Member(old.student, name, new.email or old.email, ids | new.ids)
 
 
-def _recognise(people: Roster, assignment: str, author: Author) -> Iterator[str]:
+def _recognise(people: Roster, assignment: str, author: Actor) -> Iterator[str]:
     """Work graded before there was a roster moves to the id that intake would now give it."""
     entries = models.Entry.objects.filter(assignment=assignment)
     strangers = [

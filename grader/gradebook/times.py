@@ -5,9 +5,9 @@ from datetime import datetime
 
 from grader.course.policy import END_OF_DAY, read_deadline
 from grader.errors import FairmarkError
-from grader.gradebook.book import Book
+from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.audit_log import Actor, change
 from grader.gradebook.database import writing
-from grader.gradebook.log import Author, change
 from grader.gradebook.models import Attempt, Change, Entry
 from grader.intake.roster import Member, Roster
 from grader.tables import Row, read_table
@@ -21,15 +21,15 @@ COLUMNS = {
 }
 
 
-def import_times(book: Book, name: str, data: bytes, author: Author) -> tuple[int, list[str]]:
+def import_times(record: AssignmentRecord, name: str, data: bytes, author: Actor) -> tuple[int, list[str]]:
     """Time each student's last downloaded attempt. Return how many changed, and the rows that fit nobody."""
     table = read_table(name, data, COLUMNS, required=["submitted"])
     if not table.columns.keys() & {"identifier", "student"}:
         raise FairmarkError(f"{name} needs a column 'Identifier' or 'Student'.")
     with writing():
-        attempts = Attempt.objects.filter(assignment=book.name).order_by("id")
+        attempts = Attempt.objects.filter(assignment=record.name).order_by("id")
         last = {attempt.student_id: attempt for attempt in attempts if not _by_our_clock(attempt)}
-        owners, strays = _Owners(book, {words(row["group"]) for row in table.rows}), []
+        owners, strays = _Owners(record, {words(row["group"]) for row in table.rows}), []
         times: dict[str, datetime] = {}
         for row in table.rows:
             if row["submitted"] not in ("", "-"):
@@ -46,7 +46,7 @@ def import_times(book: Book, name: str, data: bytes, author: Author) -> tuple[in
         for student, time in times.items():
             if (before := last[student].submitted) != (after := time.isoformat()):
                 Attempt.objects.filter(id=last[student].id).update(submitted=after)
-                changes.append(change(book.name, author, student, "submitted", before, after))
+                changes.append(change(record.name, author, student, "submitted", before, after))
         Change.objects.bulk_create(changes)
     return len(changes), strays
 
@@ -68,8 +68,8 @@ def _read_time(name: str, row: Row) -> datetime:
 class _Owners:
     """By group, or Moodle's number, where the work has one; otherwise by id, address or name."""
 
-    def __init__(self, book: Book, groups: set[tuple[str, ...]]) -> None:
-        entries = list(Entry.objects.filter(assignment=book.name).select_related("student"))
+    def __init__(self, record: AssignmentRecord, groups: set[tuple[str, ...]]) -> None:
+        entries = list(Entry.objects.filter(assignment=record.name).select_related("student"))
         # Moodle names a group's folder as it does a person's, but the number is then nobody's.
         self.teams = {
             name: e.student_id for e in entries if (name := words(e.student.name)) and name in groups

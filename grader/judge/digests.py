@@ -26,7 +26,7 @@ EXPERIMENT = "experiment.py"
 @cache
 def grader_digest() -> str:
     root = Path(grader.__file__).parent
-    patterns = ("judge/*.py", "sandbox/**/*.py", "intake/matching.py", "text.py")
+    patterns = ("judge/*.py", "python/**/*.py", "sandbox/*.py", "intake/matching.py", "text.py")
     return digest(
         grader.__version__, [p.read_bytes() for pattern in patterns for p in sorted(root.glob(pattern))]
     )

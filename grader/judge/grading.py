@@ -11,13 +11,14 @@ from grader.errors import FairmarkError
 from grader.files import digest, digest_files
 from grader.intake.submission import Work
 from grader.judge.digests import grader_digest
+from grader.judge.loaded_work import LoadedWork
 from grader.judge.results import Outcome, TestInfo, TestResult
-from grader.judge.student import Answer, Student, tidy
+from grader.judge.student import Student, tidy
 from grader.judge.suite import BrokenTests, Suite, suite_for
 from grader.judge.verdict import MAX_MESSAGE, SHORTFALLS, conclude
 from grader.judge.watchdog import watchdog
-from grader.sandbox.runtime import Runtime, runtime_for
-from grader.sandbox.session import Lost, Session
+from grader.python.runtime import Runtime, runtime_for
+from grader.python.session import Lost, Session
 
 __all__ = ["BrokenTests", "Job", "judge", "plan", "result_keys", "runtime_for"]
 
@@ -66,7 +67,7 @@ def result_keys(tests: Iterable[TestInfo], work: Work, seed: int, runtime: Runti
     return {test.id: digest(common, test.digest) for test in tests}
 
 
-def judge(job: Job, answer: Answer | None = None) -> list[TestResult]:
+def judge(job: Job, answer: LoadedWork | None = None) -> list[TestResult]:
     """In the plan's order. A fault of ours comes back as `not_graded`. `answer` is one started early."""
     suite = suite_for(job.assignment, experiments=job.experiment is not None)
     tests = _selected(suite.tests, job)
@@ -111,12 +112,12 @@ def _blocked(suite: Suite, test: TestInfo, results: Mapping[str, TestResult], jo
 
 
 def _run(
-    suite: Suite, tests: list[TestInfo], job: Job, answer: Answer | None = None
+    suite: Suite, tests: list[TestInfo], job: Job, answer: LoadedWork | None = None
 ) -> dict[str, TestResult]:
     experiment = next((e for e in job.assignment.spec.experiments if e.question == job.experiment), None)
     if job.experiment is not None and not experiment:
         raise FairmarkError(f"There is no experiment for {job.experiment!r}.")
-    answer = answer or Answer(
+    answer = answer or LoadedWork(
         job.assignment, job.work, partial(Session, job.runtime, user=job.user), job.runtime.kind == "local"
     )
     results: dict[str, TestResult] = {}
@@ -142,7 +143,9 @@ def _run(
     return results
 
 
-def _take(suite: Suite, test: TestInfo, answer: Answer, seed: int, limit: float) -> tuple[TestResult, bool]:
+def _take(
+    suite: Suite, test: TestInfo, answer: LoadedWork, seed: int, limit: float
+) -> tuple[TestResult, bool]:
     """One test's result, and whether it is lacking because no sandbox can be had."""
     causes = []
     for _ in range(TRIES):

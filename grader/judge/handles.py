@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from grader.judge.showing import brief
 
 if TYPE_CHECKING:
-    from grader.judge.link import Link
+    from grader.judge.connection import Link
 
 # These would end one of the test's own loops, or cannot be made from a message.
 _NEVER_MIRRORED = (StopIteration, StopAsyncIteration, ExceptionGroup)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from grader.course.spec import AssignmentSpec
 from grader.errors import FairmarkError, suggest
-from grader.judge.plugin import MARKERS
+from grader.judge.fixtures import MARKERS
 from grader.judge.results import TestInfo
 
 

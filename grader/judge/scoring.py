@@ -8,7 +8,7 @@ from fractions import Fraction
 from math import floor
 from typing import NamedTuple
 
-from grader.course.spec import Question
+from grader.course.question import Question
 from grader.judge.results import Outcome, TestInfo
 
 

@@ -1,91 +1,26 @@
-"""A submission in its sandbox, and the `student` fixture through which a test reaches it."""
+"""The `student` fixture, through which a test reaches a submission."""
 
-from collections.abc import Callable, Iterable
-from functools import cache, cached_property
+from collections.abc import Iterable
+from functools import cached_property
 from itertools import islice
-from pathlib import PurePosixPath as Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
-import msgspec
-
-from grader.course.assignment import PROBES, Assignment
+from grader.course.assignment import PROBES
 from grader.errors import suggest
-from grader.intake.matching import arrange
-from grader.intake.submission import Work
+from grader.judge.connection import Link, Stop
 from grader.judge.handles import Handle
-from grader.judge.link import Description, Link, Sandbox, Stop, stop_for
+from grader.judge.loaded_work import LoadedWork
 from grader.judge.results import Figure, Note, Outcome, TestInfo
-from grader.sandbox.guest import wire
-from grader.sandbox.runtime import SandboxError, importable
-from grader.sandbox.session import Setup
-from grader.text import clip, decode, printable
+from grader.text import clip, printable
 
 MAX_NOTES = 20
 MAX_GRID = 40
-_decode_provided = cache(decode)
-_importable = cache(importable)
-
-
-class Loaded(NamedTuple):
-    modules: dict[str, tuple[Description, dict[str, Description]]]
-    notes: list[tuple[str, str, str]]  # module, text, detail
-    skipped_for_time: list[str]
-
-
-class Answer:
-    """One submission, as the tests will see it."""
-
-    def __init__(
-        self, assignment: Assignment, work: Work, start: Callable[[Setup], Sandbox], local: bool
-    ) -> None:
-        spec = self.spec = assignment.spec
-        layout = self.layout = arrange(assignment, work)
-        self.wanted = {Path(name).stem: name for name in spec.files}
-        self.provided = {
-            path.removesuffix(".py").replace("/", ".").removesuffix(".__init__"): (
-                path,
-                _decode_provided(data),
-            )
-            for path, data in assignment.provided.items()
-            if path.endswith(".py")
-        }
-        entries = [module for module in self.wanted if module in layout.sources]
-        setup = Setup(
-            files=assignment.provided
-            | {p: d for p, d in layout.files.items() if p not in assignment.provided},
-            sources={module: (Path(path).name, cells) for module, (path, cells) in layout.sources.items()},
-            provided=self.provided,
-            aliases={Path(layout.sources[module].path).stem.lower(): module for module in entries},
-            entries=entries,
-            shortcuts=[Path(PROBES).stem] if PROBES in assignment.provided else [],
-            preload=list(spec.preload),
-            stubs=list(spec.stubs),
-            installed=_importable(spec.packages) if local else None,
-            load_seconds=spec.limits.cpu_seconds,
-            memory_mb=spec.limits.memory_mb,
-        )
-        self.sandbox = start(setup)
-        self.loaded: Loaded | None = None
-
-    def load(self) -> Loaded:
-        """Raises Stop."""
-        if not self.loaded:
-            try:
-                reply = self.sandbox.load()
-                if reply.status != "ok":
-                    raise stop_for(reply)
-                self.loaded = msgspec.convert(wire.decode(reply.payload), Loaded)
-            except SandboxError as error:
-                raise Stop(Outcome.NOT_GRADED, str(error), error) from None
-            except (wire.WireError, msgspec.ValidationError):
-                raise Stop(Outcome.CRASHED, "The code wrote to the grader's channel.") from None
-        return self.loaded
 
 
 class Student:
     """The `student` fixture. docs/authors.md describes it."""
 
-    def __init__(self, answer: Answer, test: TestInfo, cpu_seconds: float) -> None:
+    def __init__(self, answer: LoadedWork, test: TestInfo, cpu_seconds: float) -> None:
         self.answer, self.test = answer, test
         self.link = Link(answer.sandbox)
         self.used: list[str] = []

@@ -29,8 +29,8 @@ from grader.course.assignment import Assignment, is_test_file
 from grader.errors import FairmarkError
 from grader.files import write_folder
 from grader.judge.digests import EXPERIMENT, with_digests
+from grader.judge.fixtures import Fixtures
 from grader.judge.markers import Found, describe
-from grader.judge.plugin import Fixtures
 from grader.judge.showing import comparison
 
 HIDDEN = "hidden/"  # how a hidden test's id starts

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from grader.judge.connection import Stop
 from grader.judge.handles import StudentError
-from grader.judge.link import Stop
 from grader.judge.results import Outcome, TestResult
 from grader.judge.student import Student, tidy
 from grader.judge.watchdog import Runaway
-from grader.sandbox.guest.loader import describe
+from grader.python.guest.loader import describe
 
 SHORTFALLS = (Outcome.FAILED, Outcome.ERROR, Outcome.TIMEOUT, Outcome.MEMORY, Outcome.CRASHED)
 MAX_MESSAGE = 4000

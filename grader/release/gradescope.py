@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 
 from grader.course.assignment import Assignment
-from grader.course.spec import Question
+from grader.course.question import Question
 from grader.files import digest
 from grader.intake.reading import read_work
 from grader.judge.grading import Job, judge, plan, runtime_for

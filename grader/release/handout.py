@@ -5,14 +5,14 @@ from importlib.metadata import packages_distributions
 
 import msgspec
 
+from grader.client.manifest import KIT, MANIFEST, NEWER, Manifest, fingerprint
 from grader.course.assignment import Assignment
 from grader.course.policy import Policy
 from grader.course.skeleton import skeleton
 from grader.errors import FairmarkError
 from grader.files import Files
-from grader.release.kit import KIT, MANIFEST, NEWER, Manifest, fingerprint
+from grader.python.runtime import Runtime
 from grader.release.vendor import modules, requirements, template
-from grader.sandbox.runtime import Runtime
 from grader.text import decode
 
 _IGNORED = (".venv/", "__pycache__/", ".pytest_cache/", ".ipynb_checkpoints/", "/junit.xml", f"*{NEWER}")
@@ -56,7 +56,7 @@ def handout(assignment: Assignment, runtime: Runtime) -> Files:
     spec = public_part(assignment).spec
     manifest = Manifest(assignment.name, spec, python, runtime.packages, bool(assignment.hidden), {})
     kit = {
-        **modules("grader.release.student"),
+        **modules("grader.client.main"),
         **{f"provided/{path}": data for path, data in assignment.provided.items()},
         **{f"public/{path}": data for path, data in assignment.public.items()},
         "requirements.txt": requirements(runtime.packages),

@@ -13,13 +13,13 @@ from itertools import compress, count
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from grader.client.manifest import fingerprint
 from grader.course.assignment import Assignment, Course
 from grader.course.markers import looks_like_marker
 from grader.course.skeleton import file_regions, file_skeleton, sources
 from grader.errors import FairmarkError
 from grader.files import Files, read_folder
 from grader.release.contents import text_of, unpacked
-from grader.release.kit import fingerprint
 from grader.text import decode
 
 TELLING = 10  # tokens of a solution, not counting brackets and separators, that do not turn up by chance

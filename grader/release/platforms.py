@@ -5,16 +5,16 @@ from pathlib import Path
 
 import msgspec
 
+from grader.client.manifest import KIT, MANIFEST
+from grader.client.zips import check_replaceable, zipped
 from grader.course.assignment import Course
 from grader.course.policy import Policy
 from grader.errors import FairmarkError
-from grader.gradebook.book import Book
+from grader.gradebook.assignment_record import AssignmentRecord
 from grader.judge.grading import plan, runtime_for
 from grader.release.gradescope import PAYLOAD, Payload
-from grader.release.kit import KIT, MANIFEST
 from grader.release.publish import check_place, prepare
 from grader.release.vendor import modules, requirements, template
-from grader.release.zips import check_replaceable, zipped
 from grader.reports.saving import save
 
 
@@ -24,16 +24,16 @@ def for_gradescope(course: Course, name: str, out: Path) -> str:
         raise FairmarkError("Gradescope takes a zip. Give --out a name that ends in .zip.")
     check_place(course, out)
     check_replaceable(out, "autograder for Gradescope", "run_autograder", PAYLOAD)
-    book = Book.open(course, name)
-    runtime = runtime_for(book.assignment, "local")
-    slowest = sum(test.cpu_seconds for test in plan(book.assignment))
-    timeless = msgspec.structs.replace(book.spec, policy=Policy())  # deadlines are Gradescope's to keep
+    record = AssignmentRecord.open(course, name)
+    runtime = runtime_for(record.assignment, "local")
+    slowest = sum(test.cpu_seconds for test in plan(record.assignment))
+    timeless = msgspec.structs.replace(record.spec, policy=Policy())  # deadlines are Gradescope's to keep
     files = {
         **modules("grader.release.gradescope"),
         **{script: template(f"ci/gradescope/{script}") for script in ("setup.sh", "run_autograder")},
         "requirements.txt": requirements(runtime.packages),
         "python-version": runtime.python.rpartition(".")[0].encode(),
-        PAYLOAD: msgspec.json.encode(Payload(replace(book.assignment, spec=timeless), book.class_seed)),
+        PAYLOAD: msgspec.json.encode(Payload(replace(record.assignment, spec=timeless), record.class_seed)),
     }
     save(out, zipped(files))
     return (

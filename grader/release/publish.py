@@ -4,6 +4,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from grader.client.manifest import MANIFEST, read_manifest
+from grader.client.update import apply
+from grader.client.zips import check_replaceable, zipped
 from grader.course.assignment import Assignment, Course
 from grader.course.skeleton import skeleton
 from grader.errors import FairmarkError
@@ -12,15 +15,12 @@ from grader.intake.submission import Work
 from grader.judge.grading import Job, judge, plan, runtime_for
 from grader.judge.results import Outcome
 from grader.judge.scoring import rounded, score
+from grader.python.runtime import Runtime, importable
 from grader.release.handout import course_files, handout, public_part
-from grader.release.kit import MANIFEST, read_manifest
 from grader.release.leaks import Scanner
-from grader.release.update import apply
 from grader.release.vendor import LIBRARIES, imported
-from grader.release.zips import check_replaceable, zipped
 from grader.reports.plain import reason
 from grader.reports.saving import save
-from grader.sandbox.runtime import Runtime, importable
 from grader.text import clip
 
 MAX_SHOWN = 20

@@ -19,7 +19,7 @@ LIBRARIES = (
     "pytest~={}.{}.0".format(*version("pytest").split(".")),  # the judge reaches into it, so no newer one
     "pyyaml>=6",
 )
-_DOCKER_ONLY = {"grader.sandbox.container", "grader.sandbox.engine", "grader.sandbox.image"}
+_DOCKER_ONLY = {"grader.sandbox.container", "grader.sandbox.engine", "grader.python.image"}
 
 
 def template(name: str) -> bytes:
@@ -48,7 +48,7 @@ def imported(source: bytes) -> Iterable[str]:
 def modules(entry: str) -> Files:
     """The source of a module of ours, of those that it imports, and of the guest."""
     found: Files = {}
-    todo = [entry, *(f"grader.sandbox.guest.{path.stem}" for path in PACKAGE.glob("sandbox/guest/[!_]*.py"))]
+    todo = [entry, *(f"grader.python.guest.{path.stem}" for path in PACKAGE.glob("python/guest/[!_]*.py"))]
     while todo:
         name = todo.pop()
         if name.partition(".")[0] != "grader" or name in _DOCKER_ONLY:

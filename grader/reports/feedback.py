@@ -1,27 +1,27 @@
-"""What a student may see of their standing. Every page and export for students is made from this."""
+"""What a student may see of their grade. Every page and export for students is made from this."""
 
-from grader.gradebook.standing import Mark, QuestionStanding, Standing, Written
+from grader.gradebook.grades import Grade, Mark, QuestionGrade, Written
 from grader.judge.view import student_view
 
 
-def for_student(standing: Standing) -> Standing:
+def for_student(grade: Grade) -> Grade:
     """The same marks, built from a list of what may be shown, so that a new field is secret by default."""
-    return Standing(
-        student=standing.student,
-        name=standing.name,
-        questions=tuple(map(_question, standing.questions)),
-        group=standing.group,
-        handed_in=standing.handed_in,
-        attempts=standing.attempts,
-        refused=standing.refused,
-        notes=standing.notes,
-        lateness=standing.lateness,
-        override=standing.override and Mark(standing.override.marks),  # its reason is for the staff's log
+    return Grade(
+        student=grade.student,
+        name=grade.name,
+        questions=tuple(map(_question, grade.questions)),
+        group=grade.group,
+        handed_in=grade.handed_in,
+        attempts=grade.attempts,
+        refused=grade.refused,
+        notes=grade.notes,
+        lateness=grade.lateness,
+        override=grade.override and Mark(grade.override.marks),  # its reason is for the staff's log
     )
 
 
-def _question(part: QuestionStanding) -> QuestionStanding:
-    return QuestionStanding(
+def _question(part: QuestionGrade) -> QuestionGrade:
+    return QuestionGrade(
         question=part.question,
         auto_marks=part.auto_marks,
         auto_status=part.auto_status,

@@ -19,7 +19,7 @@ from grader import __version__
 from grader.course.assignment import Assignment
 from grader.errors import FairmarkError
 from grader.files import digest, digest_files, read_folder
-from grader.gradebook.standing import Standing
+from grader.gradebook.grades import Grade
 from grader.intake.downloads import REPORT_MARK
 from grader.judge.scoring import Status
 from grader.reports.saving import save
@@ -101,7 +101,7 @@ def _up_to_date(paths: list[str], stamp: str) -> bool:
     return all(_is_ours(_head(path)) for path in paths[1:])
 
 
-def _write_student(paths: list[str], assignment: Assignment, standing: Standing, stamp: str) -> None:
+def _write_student(paths: list[str], assignment: Assignment, grade: Grade, stamp: str) -> None:
     from grader.reports.pages import staff_page, student_page  # a run that changes nothing needs neither
     from grader.reports.records import junit_xml, result_json
 
@@ -111,10 +111,10 @@ def _write_student(paths: list[str], assignment: Assignment, standing: Standing,
     for path in heads:  # so that old and new never stand side by side
         os.unlink(path)
     contents = (
-        result_json(assignment, standing, stamp),
-        junit_xml(assignment, standing),
-        staff_page(assignment, standing),
-        student_page(assignment, standing),
+        result_json(assignment, grade, stamp),
+        junit_xml(assignment, grade),
+        staff_page(assignment, grade),
+        student_page(assignment, grade),
     )
     for path, data in zip(paths, contents, strict=True):
         save(path, data)
@@ -160,14 +160,14 @@ def marks_csv(summary: Summary) -> bytes:
 def write_reports(
     out: Path,
     assignment: Assignment,
-    standings: Iterable[Standing],
+    grades: Iterable[Grade],
     *,
     unassigned: Sequence[str] = (),
-    detail: Callable[[Standing], Standing] = lambda standing: standing,
+    detail: Callable[[Grade], Grade] = lambda grade: grade,
 ) -> Summary:
     """Bring the folder up to date with the whole class, in one pass.
 
-    A student's files are kept while their fingerprint is the same. The standings may be brief ones,
+    A student's files are kept while their fingerprint is the same. The grades may be brief ones,
     if `detail` fills one in: it is called only where that is needed.
     """
     check_folder(out)
@@ -179,25 +179,25 @@ def write_reports(
     fingerprints, index = [], out / "index.html"
     try:
         _check_origin(out, assignment.name)
-        rest = iter(standings)
+        rest = iter(grades)
         first = list(islice(rest, 1))  # most damage to a gradebook shows here, before anything is removed
         old = index.read_bytes() if index.exists() else b""
         for name in CLASS_FILES:
             (out / name).unlink(missing_ok=True)
         is_damaged = False
         try:
-            for standing in chain(first, rest):
-                if standing.handed_in or standing.override:
-                    paths = _paths(out, standing.student)
-                    stamp = standing.fingerprint and digest(edition, standing.fingerprint)
+            for grade in chain(first, rest):
+                if grade.handed_in or grade.override:
+                    paths = _paths(out, grade.student)
+                    stamp = grade.fingerprint and digest(edition, grade.fingerprint)
                     if not _up_to_date(paths, stamp):
-                        standing = detail(standing)
-                        _write_student(paths, assignment, standing, stamp)
-                    elif standing.status is not Status.GRADED:  # the class page says why
-                        standing = detail(standing)
-                    current.add(standing.student)
-                summary.add(standing)
-                fingerprints.append((standing.student, standing.fingerprint))
+                        grade = detail(grade)
+                        _write_student(paths, assignment, grade, stamp)
+                    elif grade.status is not Status.GRADED:  # the class page says why
+                        grade = detail(grade)
+                    current.add(grade.student)
+                summary.add(grade)
+                fingerprints.append((grade.student, grade.fingerprint))
         except DatabaseError:  # the reports may now be the only record
             is_damaged = True
             raise

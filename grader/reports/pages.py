@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from grader.course.assignment import Assignment
-from grader.gradebook.standing import Standing
+from grader.gradebook.grades import Grade
 from grader.judge.results import Figure, Note
 from grader.reports import cases, plain, wording
 from grader.reports.answers import Answer, is_document, read_answer
@@ -36,10 +36,10 @@ class Shown(NamedTuple):
     picture: bool = False  # the link can be an <img>'s source
 
 
-def loader_notes(standing: Standing) -> list[Note]:
+def loader_notes(grade: Grade) -> list[Note]:
     """Every test repeats the loader's notes; a page gives each once."""
     notes: dict[str, Note] = {}
-    for note in (note for part in standing.questions for _, result in part.tests for note in result.notes):
+    for note in (note for part in grade.questions for _, result in part.tests for note in result.notes):
         notes.setdefault(note.text, note)
     return list(notes.values())
 
@@ -117,20 +117,20 @@ def _attached(path: str, data: bytes, evidence: bool) -> Shown:
     return Shown(name, answer, f"data:application/octet-stream;base64,{b64encode(data).decode()}", picture)
 
 
-def _answers(standing: Standing) -> dict[str, list[Shown]]:
-    files = standing.read().files if any(part.answers for part in standing.questions) else {}
+def _answers(grade: Grade) -> dict[str, list[Shown]]:
+    files = grade.read().files if any(part.answers for part in grade.questions) else {}
     return {
         part.question.id: [_attached(path, files[path], bool(part.evidence)) for path in part.answers]
-        for part in standing.questions
+        for part in grade.questions
     }
 
 
-def staff_page(assignment: Assignment, standing: Standing) -> bytes:
-    return render("staff.html", spec=assignment.spec, standing=standing, answers=_answers(standing))
+def staff_page(assignment: Assignment, grade: Grade) -> bytes:
+    return render("staff.html", spec=assignment.spec, grade=grade, answers=_answers(grade))
 
 
-def student_page(assignment: Assignment, standing: Standing) -> bytes:
-    return render("student.html", spec=assignment.spec, standing=for_student(standing))
+def student_page(assignment: Assignment, grade: Grade) -> bytes:
+    return render("student.html", spec=assignment.spec, grade=for_student(grade))
 
 
 def class_page(summary: Summary, stamp: str = "") -> bytes:

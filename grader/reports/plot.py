@@ -4,7 +4,7 @@ from itertools import groupby
 from math import ceil, log10
 from typing import NamedTuple
 
-from grader.gradebook.standing import Evidence
+from grader.gradebook.grades import Evidence
 from grader.judge.results import Outcome, TestResult
 
 FLOOR = -2  # 10 ms, as a power of ten. The sandbox samples CPU time, and so sees no less

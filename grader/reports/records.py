@@ -7,7 +7,7 @@ import msgspec
 
 from grader import __version__
 from grader.course.assignment import Assignment
-from grader.gradebook.standing import Evidence, Mark, QuestionStanding, Standing
+from grader.gradebook.grades import Evidence, Grade, Mark, QuestionGrade
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.reports.junit import junit_report
 from grader.reports.wording import number, shown, state
@@ -34,7 +34,7 @@ def _evidence(evidence: Evidence) -> dict[str, object]:
     return {"experiment": evidence.experiment, **counts, "cases": evidence.cases}
 
 
-def _question(part: QuestionStanding) -> dict[str, object]:
+def _question(part: QuestionGrade) -> dict[str, object]:
     question = part.question
     return {
         "id": question.id,
@@ -55,46 +55,46 @@ def _question(part: QuestionStanding) -> dict[str, object]:
     }
 
 
-def result_json(assignment: Assignment, standing: Standing, stamp: str = "") -> bytes:
-    late, runtime = standing.lateness, standing.runtime
-    record = {
+def result_json(assignment: Assignment, grade: Grade, stamp: str = "") -> bytes:
+    late, runtime = grade.lateness, grade.runtime
+    document = {
         "generator": GENERATOR,
         "stamp": stamp,
         "assignment": assignment.name,
-        "student": standing.student,
-        "name": printable(standing.name),
-        "status": standing.status,
-        "auto_marks": number(standing.auto_marks, standing.auto_out_of),
-        "auto_out_of": number(standing.auto_out_of),
-        "total": number(standing.total, standing.out_of),
-        "out_of": number(standing.out_of),
-        "total_is": state(standing),
-        "override": _mark(standing.override, standing.out_of),
+        "student": grade.student,
+        "name": printable(grade.name),
+        "status": grade.status,
+        "auto_marks": number(grade.auto_marks, grade.auto_out_of),
+        "auto_out_of": number(grade.auto_out_of),
+        "total": number(grade.total, grade.out_of),
+        "out_of": number(grade.out_of),
+        "total_is": state(grade),
+        "override": _mark(grade.override, grade.out_of),
         "submitted": late.submitted,
         "due": late.due,
         "late_seconds": late.late_by.total_seconds(),
         "penalty_percent": number(late.penalty * 100),
-        "work": standing.work,
-        "seed": None if standing.seed is None else str(standing.seed),  # too long for JavaScript's numbers
+        "work": grade.work,
+        "seed": None if grade.seed is None else str(grade.seed),  # too long for JavaScript's numbers
         "runtime": runtime and {"kind": runtime.kind, "python": runtime.python, "packages": runtime.packages},
-        "fault": printable(standing.fault),
-        "refused": list(map(printable, standing.refused)),
-        "notes": list(map(printable, standing.notes)),
-        "questions": list(map(_question, standing.questions)),
+        "fault": printable(grade.fault),
+        "refused": list(map(printable, grade.refused)),
+        "notes": list(map(printable, grade.notes)),
+        "questions": list(map(_question, grade.questions)),
     }
-    return msgspec.json.format(_encoder.encode(record)) + b"\n"
+    return msgspec.json.format(_encoder.encode(document)) + b"\n"
 
 
-def junit_xml(assignment: Assignment, standing: Standing) -> bytes:
-    tests = [pair for part in standing.questions for pair in part.tests]
+def junit_xml(assignment: Assignment, grade: Grade) -> bytes:
+    tests = [pair for part in grade.questions for pair in part.tests]
     if not tests:  # an empty suite would read as a pass
         info = TestInfo("tests", "all", "The tests run", 1, False, "")
-        tests = [(info, TestResult(info.id, Outcome.NOT_GRADED, standing.fault))] if standing.fault else []
+        tests = [(info, TestResult(info.id, Outcome.NOT_GRADED, grade.fault))] if grade.fault else []
     properties = {
         "generator": GENERATOR,
-        "student": standing.student,
-        "status": standing.status.value,
-        "auto_marks": shown(standing.auto_marks, standing.auto_out_of),
-        "auto_out_of": shown(standing.auto_out_of),
+        "student": grade.student,
+        "status": grade.status.value,
+        "auto_marks": shown(grade.auto_marks, grade.auto_out_of),
+        "auto_out_of": shown(grade.auto_out_of),
     }
     return junit_report(assignment.name, tests, properties)

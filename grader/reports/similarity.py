@@ -18,7 +18,7 @@ from grader.course.assignment import Assignment
 from grader.course.skeleton import skeleton, sources
 from grader.errors import FairmarkError
 from grader.files import Files
-from grader.gradebook.standing import Standing
+from grader.gradebook.grades import Grade
 from grader.reports.alike import LEAST, Array, ranked
 
 RUN = 25  # copydetect's default: about two lines
@@ -114,24 +114,24 @@ class _Reader:
         }
         self.left_out: dict[str, None] = {}
 
-    def leave_out(self, standing: Standing, why: str) -> None:
-        self.left_out[f"{standing.student}: {why}"] = None
+    def leave_out(self, grade: Grade, why: str) -> None:
+        self.left_out[f"{grade.student}: {why}"] = None
 
-    def sources(self, standing: Standing) -> Iterator[Source]:
-        work, room = standing.read(), MAX_CHARACTERS
+    def sources(self, grade: Grade) -> Iterator[Source]:
+        work, room = grade.read(), MAX_CHARACTERS
         paths = _programs(work.files)
         if paths[MAX_FILES:]:
-            self.leave_out(standing, f"only the first {MAX_FILES} of {len(paths):,} files were read.")
+            self.leave_out(grade, f"only the first {MAX_FILES} of {len(paths):,} files were read.")
         for path in paths[:MAX_FILES]:
             if work.files[path] in self.given_files:
                 continue
             try:
                 text = _code(path, work.files[path])
             except FairmarkError:
-                self.leave_out(standing, f"{path} is not a notebook that can be read.")
+                self.leave_out(grade, f"{path} is not a notebook that can be read.")
                 continue
             if len(text) > room:
-                self.leave_out(standing, f"{path} is past the limit of {MAX_CHARACTERS:,} characters.")
+                self.leave_out(grade, f"{path} is past the limit of {MAX_CHARACTERS:,} characters.")
                 continue
             room -= len(text)
             hashes, lines = _runs(text)
@@ -145,8 +145,8 @@ class _Reader:
                 yield Source(path, text, hashes[own], lines[own])
 
 
-def _side(standing: Standing, own: Array, other: Array) -> Side:
-    return Side(standing.student, standing.name, 100 * int(np.isin(own, other).sum()) // len(own))
+def _side(grade: Grade, own: Array, other: Array) -> Side:
+    return Side(grade.student, grade.name, 100 * int(np.isin(own, other).sum()) // len(own))
 
 
 def _listing(source: Source, other: Source) -> Listing:
@@ -167,17 +167,17 @@ def _side_by_side(ours: list[Source], theirs: list[Source]) -> Iterator[tuple[Li
             yield _listing(ours[i], theirs[j]), _listing(theirs[j], ours[i])
 
 
-def compare(assignment: Assignment, standings: Iterable[Standing], top: int = 50) -> Comparison:
+def compare(assignment: Assignment, grades: Iterable[Grade], top: int = 50) -> Comparison:
     """The `top` pairs that share the most rare code. Members of one group are not paired."""
     reader, authors, runs = _Reader(assignment), [], []
-    for standing in standings:
-        if not standing.handed_in:
+    for grade in grades:
+        if not grade.handed_in:
             continue
-        own = _distinct(source.hashes for source in reader.sources(standing))
+        own = _distinct(source.hashes for source in reader.sources(grade))
         if len(own) < LEAST:
-            reader.leave_out(standing, "too little code of their own to compare.")
+            reader.leave_out(grade, "too little code of their own to compare.")
             continue
-        authors.append(standing)
+        authors.append(grade)
         runs.append(own)
     pairs = [
         Pair(

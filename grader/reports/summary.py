@@ -1,4 +1,4 @@
-"""The class at a glance. It keeps a small row for each student, so that standings can stream through."""
+"""The class at a glance. It keeps a small row for each student, so that grades can stream through."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from grader.course.assignment import Assignment
-from grader.gradebook.standing import Standing
+from grader.gradebook.grades import Grade
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.judge.scoring import Status
 from grader.reports.wording import plural, shown, so_far, state
@@ -29,7 +29,7 @@ class Row:
     unmarked: int
     late: bool
     attention: tuple[str, ...]
-    lacking: tuple[str, ...]  # as in Standing
+    lacking: tuple[str, ...]  # as in Grade
 
 
 @dataclass(frozen=True)
@@ -65,27 +65,27 @@ def spread(marks: Iterable[Fraction | None], out_of: Fraction) -> Spread | None:
     return Spread(out_of, tuple(bands[n] for n in range(11)), sum(known, Fraction()) / len(known), middle)
 
 
-def attention(standing: Standing) -> Iterator[str]:
+def attention(grade: Grade) -> Iterator[str]:
     """Why a person should look at this student, written marks apart."""
-    if not standing.handed_in:
+    if not grade.handed_in:
         return
     quoted = ""
     for status, outcome in zip((Status.NOT_GRADED, Status.NEEDS_REVIEW), UNJUDGED, strict=True):
-        if parts := [part for part in standing.questions if part.status is status]:
+        if parts := [part for part in grade.questions if part.status is status]:
             said = (r.message for part in parts for _, r in part.tests if r.outcome is outcome)
-            why = clip((standing.fault or next(said, "")).strip().partition("\n")[0], 400)
+            why = clip((grade.fault or next(said, "")).strip().partition("\n")[0], 400)
             quoted += why
             ids = ", ".join(part.question.id for part in parts)
             yield f"{status.replace('_', ' ').capitalize()} ({ids}){': ' + why if why else '.'}"
-    if not standing.override and (names := standing.lacking()):
+    if not grade.override and (names := grade.lacking()):
         yield f"No file is named {' or '.join(names)}, and the tests for that gave 0."
-    for part in standing.questions:
+    for part in grade.questions:
         marks = (part.entered, *(written.mark for written in part.written))
         for doubt in dict.fromkeys(mark.doubt for mark in marks if mark and mark.doubt):
             yield f"Confirm the mark for {part.question.id}: {doubt}"
-    yield from (sentence for sentence in standing.refused[:3] if sentence not in quoted)
-    if len(standing.refused) > 3:
-        yield f"And {plural(len(standing.refused) - 3, 'more file')} could not be taken."
+    yield from (sentence for sentence in grade.refused[:3] if sentence not in quoted)
+    if len(grade.refused) > 3:
+        yield f"And {plural(len(grade.refused) - 3, 'more file')} could not be taken."
 
 
 class Summary:
@@ -94,32 +94,32 @@ class Summary:
         self.unassigned = unassigned  # a sentence for each entry of the download that went to nobody
         self.rows: list[Row] = []
         self._rates: dict[str, Rate] = {}
-        self._uncounted: dict[int, list[Tests]] = {}  # by identity: brief standings that are alike share them
+        self._uncounted: dict[int, list[Tests]] = {}  # by identity: brief grades that are alike share them
         self.auto_out_of = self.out_of = Fraction()
 
-    def add(self, standing: Standing) -> None:
+    def add(self, grade: Grade) -> None:
         if not self.rows:
-            self.auto_out_of, self.out_of = standing.auto_out_of, standing.out_of
-        for part in standing.questions:
+            self.auto_out_of, self.out_of = grade.auto_out_of, grade.out_of
+        for part in grade.questions:
             self._uncounted.setdefault(id(part.tests), []).append(part.tests)
         if len(self._uncounted) > 500:
             self._count()
-        handed_in = standing.handed_in
-        judged = handed_in and all(part.auto_status is Status.GRADED for part in standing.required)
+        handed_in = grade.handed_in
+        judged = handed_in and all(part.auto_status is Status.GRADED for part in grade.required)
         self.rows.append(
             Row(
-                student=standing.student,
-                name=standing.name,
+                student=grade.student,
+                name=grade.name,
                 handed_in=handed_in,
-                status=standing.status,
-                state=state(standing),
-                marks=tuple(shown(so_far(q), q.out_of) if handed_in else "" for q in standing.questions),
-                auto_marks=standing.auto_marks if judged else None,
-                total=standing.total,
-                unmarked=standing.unmarked,
-                late=bool(standing.lateness.late_by),
-                attention=tuple(attention(standing)),
-                lacking=tuple(standing.lacking()),
+                status=grade.status,
+                state=state(grade),
+                marks=tuple(shown(so_far(q), q.out_of) if handed_in else "" for q in grade.questions),
+                auto_marks=grade.auto_marks if judged else None,
+                total=grade.total,
+                unmarked=grade.unmarked,
+                late=bool(grade.lateness.late_by),
+                attention=tuple(attention(grade)),
+                lacking=tuple(grade.lacking()),
             )
         )
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
-from grader.gradebook.standing import QuestionStanding, Standing
+from grader.gradebook.grades import Grade, QuestionGrade
 from grader.judge.scoring import Status, rounded
 
 
@@ -26,7 +26,7 @@ def shown(marks: Fraction | Decimal | None, out_of: Fraction | Decimal = Decimal
     return "" if marks is None else str(number(marks, out_of))
 
 
-def so_far(part: QuestionStanding) -> Fraction | None:
+def so_far(part: QuestionGrade) -> Fraction | None:
     """The code's marks and the written marks entered up to now."""
     code = part.code_marks
     if code is None or not (part.question.marks or any(w.marks is not None for w in part.written)):
@@ -34,13 +34,13 @@ def so_far(part: QuestionStanding) -> Fraction | None:
     return sum((written.marks for written in part.written if written.marks), code)
 
 
-def state(standing: Standing) -> str:
+def state(grade: Grade) -> str:
     """`final`, or why there is no total."""
-    if standing.total is not None:
+    if grade.total is not None:
         return "final"
-    if not standing.handed_in:
+    if not grade.handed_in:
         return "not handed in"
-    return "incomplete" if standing.status is Status.GRADED else standing.status.replace("_", " ")
+    return "incomplete" if grade.status is Status.GRADED else grade.status.replace("_", " ")
 
 
 def plural(count: int, noun: str) -> str:

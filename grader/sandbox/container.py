@@ -9,10 +9,11 @@ from typing import Any
 from docker.errors import NotFound
 from docker.types import LogConfig
 
+from grader.python.boot import ARGUMENTS
+from grader.python.guest.supervisor import OWN_MEMORY_MB
+from grader.python.runtime import ENVIRONMENT
 from grader.sandbox import engine
-from grader.sandbox.boot import ARGUMENTS
-from grader.sandbox.guest.supervisor import OWN_MEMORY_MB
-from grader.sandbox.runtime import ENVIRONMENT, SandboxError
+from grader.sandbox.errors import SandboxError
 
 SCRATCH_MB = 64
 SHARED_MB = 16

@@ -8,7 +8,7 @@ from functools import cache
 import docker
 from docker.errors import DockerException
 
-from grader.sandbox.runtime import NoEngine
+from grader.sandbox.errors import NoEngine
 
 LABEL = "fairmark"
 FAULTS = (DockerException, OSError)  # requests' errors are OSErrors

@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from grader.sandbox.boot import ARGUMENTS
-from grader.sandbox.runtime import ENVIRONMENT
+from grader.python.boot import ARGUMENTS
+from grader.python.runtime import ENVIRONMENT
 
 _INHERITED = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONHOME")
 

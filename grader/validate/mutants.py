@@ -14,11 +14,11 @@ from grader.course.settings import Settings
 from grader.errors import FairmarkError
 from grader.intake.submission import Work
 from grader.judge.grading import Job
-from grader.judge.pool import run_jobs
 from grader.judge.results import Outcome
-from grader.sandbox.runtime import Runtime
+from grader.python.runtime import Runtime
 from grader.validate.editing import code_of, with_code
 from grader.validate.trials import WINDOW
+from grader.workers.pool import run_jobs
 
 TARGET = 0.95
 

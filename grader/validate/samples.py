@@ -7,8 +7,7 @@ from msgspec import field
 
 from grader.course.assignment import Assignment, Course
 from grader.course.reading import read_settings
-from grader.course.settings import Settings
-from grader.course.spec import Id
+from grader.course.settings import Id, Settings
 from grader.errors import FairmarkError, suggest
 from grader.files import Files, read_folder
 from grader.intake.submission import Work

@@ -11,13 +11,13 @@ from grader.course.assignment import Assignment
 from grader.course.skeleton import skeleton
 from grader.intake.submission import Work
 from grader.judge.grading import Job, plan
-from grader.judge.pool import run_jobs
 from grader.judge.results import Outcome, TestResult
 from grader.judge.scoring import Status, rounded, score
 from grader.judge.verdict import SHORTFALLS
-from grader.sandbox.runtime import Runtime
+from grader.python.runtime import Runtime
 from grader.text import clip
 from grader.validate.samples import Expected, Sample
+from grader.workers.pool import run_jobs
 
 TIME_MARGIN = 3  # the reference may use a third of each time limit
 MEMORY_MARGIN = 2  # and it runs with half of the memory

@@ -12,10 +12,10 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
 from django.views.decorators.csrf import csrf_exempt
 
+from grader.client.submit import MAX_UPLOAD
 from grader.errors import FairmarkError
 from grader.gradebook.database import GradebookError
 from grader.gradebook.models import Student
-from grader.release.submit import MAX_UPLOAD
 from grader.web import accounts
 from grader.web.handin import Refused
 from grader.web.models import Role
@@ -66,15 +66,16 @@ def limit_size(respond: Handler) -> Handler:
 
 
 def _call(view: Callable[..., Any], request: Request, found: dict[str, Any]) -> Any:
-    """A route's `name` reaches the view as a Book. To a student, what is not released does not exist."""
+    """A route's `name` reaches the view as a record. To a student, what is not released does not exist."""
     arguments = dict(found)
     if (name := arguments.pop("name", None)) is not None:
-        shelf = request.service.shelf
+        assignment_cache = request.service.assignment_cache
         if not (
-            offering(name).released or (request.user.role != Role.STUDENT and name in shelf.course.names)
+            offering(name).released
+            or (request.user.role != Role.STUDENT and name in assignment_cache.course.names)
         ):
             raise Http404
-        arguments["book"] = shelf.book(name)
+        arguments["record"] = assignment_cache.record(name)
     if "student" in arguments and not Student.objects.filter(id=arguments["student"]).exists():
         raise Http404
     return view(request, **arguments)

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from grader.client.submit import is_loopback
 from grader.errors import FairmarkError
 from grader.gradebook.database import locked, open_gradebook, set_up
-from grader.release.submit import is_loopback
 from grader.reports.pages import TEMPLATES
 
 HERE = Path(__file__).parent

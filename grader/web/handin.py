@@ -10,23 +10,23 @@ from functools import cached_property
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from grader.client.work import answer_notices, missing_answers
 from grader.errors import FairmarkError
+from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.attempts import read_work, record_upload
-from grader.gradebook.book import Book
+from grader.gradebook.compute_grades import compute_grade
 from grader.gradebook.database import writing
+from grader.gradebook.grades import Grade
 from grader.gradebook.models import Attempt
-from grader.gradebook.standing import Standing
-from grader.gradebook.standings import standing
 from grader.intake.matching import arrange
 from grader.intake.reading import read_uploads
 from grader.intake.submission import Work
 from grader.judge.results import Outcome, TestInfo, TestResult
-from grader.release.work import answer_notices, missing_answers
 from grader.reports.feedback import for_student
 from grader.reports.wording import plural
 from grader.web.offerings import why_closed
 from grader.web.service import Service
-from grader.web.turns import Ticket
+from grader.workers.queue import Ticket
 
 HOUR = timedelta(hours=1)
 UPLOADS_PER_MINUTE = 20  # taken or not, as unpacking one is work for the server
@@ -38,8 +38,8 @@ class Refused(FairmarkError):
         self.status = status
 
 
-def attempts_of(book: Book, student: str) -> QuerySet[Attempt]:
-    return Attempt.objects.filter(assignment=book.name, student=student).order_by("id")
+def attempts_of(record: AssignmentRecord, student: str) -> QuerySet[Attempt]:
+    return Attempt.objects.filter(assignment=record.name, student=student).order_by("id")
 
 
 def _check_pace(service: Service, student: str) -> None:
@@ -65,7 +65,7 @@ def _is_same(attempt: Attempt, work: Work) -> bool:
 
 
 def hand_in(
-    service: Service, book: Book, student: str, uploads: Iterable[tuple[str, bytes]]
+    service: Service, record: AssignmentRecord, student: str, uploads: Iterable[tuple[str, bytes]]
 ) -> tuple[Attempt, bool]:
     """The attempt, which is on disk by now, and whether it is new.
 
@@ -79,36 +79,36 @@ def hand_in(
         raise Refused(400, str(error)) from None
     if not any(work.files.values()):
         raise Refused(400, " ".join(["The upload holds no work.", *work.refused, *work.notes]))
-    earlier = attempts_of(book, student)
+    earlier = attempts_of(record, student)
     with writing():
-        attempt, closed = earlier.last(), why_closed(book, student)
+        attempt, closed = earlier.last(), why_closed(record, student)
         if attempt and _is_same(attempt, work):
             is_new = False
-            stale = earlier.filter(id=attempt.pk, pending=False).exclude(edition__source=book.source)
+            stale = earlier.filter(id=attempt.pk, pending=False).exclude(edition__source=record.source)
             if closed or not stale.update(pending=True):  # the tests may have changed since it was graded
                 return attempt, is_new
         elif closed:
             raise Refused(403, closed)
         else:
             _check_rate(earlier, service.attempts_per_hour, received)
-            attempt, is_new = record_upload(book, student, work, received), True
-    service.dispatcher.queue.add([Ticket(attempt.pk, book.name, student, awaited=True)])
+            attempt, is_new = record_upload(record, student, work, received), True
+    service.dispatcher.queue.add([Ticket(attempt.pk, record.name, student, awaited=True)])
     return attempt, is_new
 
 
 @dataclass
 class Receipt:
-    book: Book
+    record: AssignmentRecord
     attempt: Attempt
 
     @property
     def received(self) -> datetime:
-        return self.attempt.received.astimezone(self.book.zone)
+        return self.attempt.received.astimezone(self.record.zone)
 
     @cached_property
-    def public(self) -> Standing:
+    def public(self) -> Grade:
         """The student's view of this attempt, less hidden tests and every mark."""
-        full = for_student(standing(self.book, self.attempt.student_id, self.attempt.pk))
+        full = for_student(compute_grade(self.record, self.attempt.student_id, self.attempt.pk))
         questions = tuple(
             replace(part, auto_marks=0 * part.auto_marks, entered=None, written=(), tests=public)
             for part in full.questions
@@ -139,6 +139,6 @@ class Receipt:
     def missing(self) -> list[str]:
         """Each attempt stands alone, so a student must hear at once that one lacks a file."""
         work = read_work(self.attempt.pk)
-        layout = arrange(self.book.assignment, work)
-        answers = answer_notices(missing_answers(self.book.spec, work))
+        layout = arrange(self.record.assignment, work)
+        answers = answer_notices(missing_answers(self.record.spec, work))
         return [*(layout.missing | layout.doubts).values(), *answers]

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 from django import forms
 from django.db.models import Count, Exists, OuterRef
 
-from grader.course.spec import Question
+from grader.course.question import Question
 from grader.errors import FairmarkError
 from grader.gradebook import models
-from grader.gradebook.book import Book
+from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.audit_log import Actor
 from grader.gradebook.database import writing
-from grader.gradebook.log import Author
+from grader.gradebook.grades import Grade, Mark, QuestionGrade
 from grader.gradebook.marks import MAX_COMMENT, Conflict, check_mark, read_marks, save_mark
-from grader.gradebook.standing import Mark, QuestionStanding, Standing
 from grader.judge.scoring import Status
-from grader.web.scripts import handle
+from grader.web.marker_view import handle
 
 MAX_REUSED = 8
 
@@ -31,26 +31,26 @@ class Item(NamedTuple):
     is_optional: bool = False  # the tests have given a mark already
 
 
-def pile(book: Book, anonymous: bool) -> dict[str, str]:
+def pile(record: AssignmentRecord, anonymous: bool) -> dict[str, str]:
     """Who handed something in, by handle, in the order of marking."""
-    dropped = models.Entry.objects.filter(assignment=book.name, dropped=True).values("student")
-    handed_in = models.Attempt.objects.filter(assignment=book.name).exclude(student__in=dropped)
+    dropped = models.Entry.objects.filter(assignment=record.name, dropped=True).values("student")
+    handed_in = models.Attempt.objects.filter(assignment=record.name).exclude(student__in=dropped)
     pairs = [
-        (handle(book, student), student)
+        (handle(record, student), student)
         for student in sorted(set(handed_in.values_list("student", flat=True)))
     ]
     return dict(sorted(pairs) if anonymous else pairs)
 
 
-def part_of(standing: Standing, question: Question) -> QuestionStanding:
-    return next(part for part in standing.questions if part.question.id == question.id)
+def part_of(grade: Grade, question: Question) -> QuestionGrade:
+    return next(part for part in grade.questions if part.question.id == question.id)
 
 
-def needs_marker(part: QuestionStanding) -> bool:
+def needs_marker(part: QuestionGrade) -> bool:
     return part.status is Status.NEEDS_REVIEW or any(written.marks is None for written in part.written)
 
 
-def items(part: QuestionStanding, may_overrule_tests: bool) -> Iterator[Item]:
+def items(part: QuestionGrade, may_overrule_tests: bool) -> Iterator[Item]:
     question = part.question
     for written in part.written:
         yield Item(f"{question.id}.{written.item.id}", written.item.title, written.item.marks, written.mark)
@@ -61,9 +61,9 @@ def items(part: QuestionStanding, may_overrule_tests: bool) -> Iterator[Item]:
         )
 
 
-def reusable(book: Book, part: str) -> list[tuple[str, str]]:
+def reusable(record: AssignmentRecord, part: str) -> list[tuple[str, str]]:
     """The comments that stand on most students' work, with their marks."""
-    given = models.Mark.objects.filter(assignment=book.name, part=part)
+    given = models.Mark.objects.filter(assignment=record.name, part=part)
     newer = given.filter(student=OuterRef("student"), version__gt=OuterRef("version"))
     counted = (
         given.exclude(comment="")
@@ -81,17 +81,17 @@ class ItemForm(forms.Form):
     comment = forms.CharField(required=False, max_length=MAX_COMMENT)
     version = forms.IntegerField(min_value=0)
 
-    def __init__(self, book: Book, item: Item, data: Any = None) -> None:
+    def __init__(self, record: AssignmentRecord, item: Item, data: Any = None) -> None:
         mark = item.mark or Mark(None, version=0)
         shown = "" if mark.marks is None else Decimal(mark.marks.numerator) / mark.marks.denominator
         initial = {"marks": shown, "comment": mark.comment, "version": mark.version}
         super().__init__(data, prefix=item.part, initial=initial)
-        self.book, self.item = book, item
+        self.record, self.item = record, item
 
     def clean_marks(self) -> Decimal | None:
         try:
             marks = read_marks(self.cleaned_data["marks"])
-            check_mark(self.book, self.item.part, marks, "")
+            check_mark(self.record, self.item.part, marks, "")
         except FairmarkError as error:
             raise forms.ValidationError(str(error)) from None
         return marks
@@ -103,7 +103,7 @@ class ItemForm(forms.Form):
         return old.marks is None and new["marks"] is None and not (old.comment or new["comment"])
 
 
-def save(sheets: list[ItemForm], student: str, work: str, author: Author) -> bool:
+def save(sheets: list[ItemForm], student: str, work: str, author: Actor) -> bool:
     """Save each item that nobody else has changed meanwhile. The rest get an error that shows both marks."""
     if not all(sheet.is_valid() for sheet in sheets):
         return False
@@ -115,7 +115,7 @@ def save(sheets: list[ItemForm], student: str, work: str, author: Author) -> boo
             try:
                 part = sheet.item.part
                 version = save_mark(
-                    sheet.book, student, part, marks, comment, work=work, version=version, author=author
+                    sheet.record, student, part, marks, comment, work=work, version=version, author=author
                 )
             except Conflict as conflict:
                 version = conflict.newer.version

@@ -81,18 +81,18 @@ def serve(
     from django.db import connections
     from django.urls import reverse
 
-    from grader.gradebook.workers import Workers
     from grader.web.accounts import invite_instructor
-    from grader.web.dispatch import Dispatcher
+    from grader.web.dispatcher import Dispatcher
     from grader.web.service import Service
-    from grader.web.shelf import Shelf
+    from grader.workers.assignment_cache import AssignmentCache
+    from grader.workers.workers import Workers
 
     connections.settings["default"].update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
     sys.setswitchinterval(0.001)  # whoever holds the write lock waits this long after each query
     SessionStore.clear_expired()
     with suppress(KeyboardInterrupt), Workers("docker", jobs, scheduler) as workers:
-        shelf = Shelf(root)
-        service = Service(address, shelf, Dispatcher(shelf, workers), attempts_per_hour)
+        assignment_cache = AssignmentCache(root)
+        service = Service(address, assignment_cache, Dispatcher(assignment_cache, workers), attempts_per_hour)
         forwarded = {
             "trusted_proxy": address.proxy,
             "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
@@ -110,7 +110,8 @@ def serve(
         if secret := invite_instructor(invite):
             print(f"An instructor can join, once, at {address.site}{reverse('join', args=[secret])}")
         print(
-            f"Serving {shelf.course.spec.title} at {address.site}/ (port {address.port}). Ctrl-C stops.",
+            f"Serving {assignment_cache.course.spec.title} at {address.site}/ "
+            f"(port {address.port}). Ctrl-C stops.",
             flush=True,
         )
         signal.signal(signal.SIGTERM, signal.default_int_handler)

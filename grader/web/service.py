@@ -7,9 +7,9 @@ from django.http import HttpRequest
 
 from grader.reports.exports.marks import Export
 from grader.web.config import Address
-from grader.web.dispatch import Dispatcher
+from grader.web.dispatcher import Dispatcher
 from grader.web.models import Account
-from grader.web.shelf import Shelf
+from grader.workers.assignment_cache import AssignmentCache
 
 KEY = "fairmark.service"  # in the WSGI environment
 
@@ -19,7 +19,7 @@ class Service:
     """Nothing here has to outlive the process."""
 
     address: Address
-    shelf: Shelf
+    assignment_cache: AssignmentCache
     dispatcher: Dispatcher
     attempts_per_hour: int
     uploads: dict[str, deque[float]] = field(

@@ -4,8 +4,9 @@ from decimal import Decimal
 
 import pytest
 
+from grader.course.course_spec import CourseSpec
 from grader.course.reading import MAX_BYTES, read_settings
-from grader.course.spec import AssignmentSpec, CourseSpec
+from grader.course.spec import AssignmentSpec
 from grader.errors import FairmarkError
 
 CLEAN = """\

@@ -8,8 +8,8 @@ import pytest
 
 from grader.commands import main
 from grader.course.assignment import Course
-from grader.gradebook.book import Book
-from grader.gradebook.standings import standings
+from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.compute_grades import compute_grades
 from tests.support import write
 
 SPEC = """
@@ -77,11 +77,11 @@ class Desk:
 
     @property
     def book(self):
-        return Book.open(Course(self.course), "toy")
+        return AssignmentRecord.open(Course(self.course), "toy")
 
     @property
     def totals(self):
-        return {standing.student: standing.total for standing in standings(self.book, detail=False)}
+        return {standing.student: standing.total for standing in compute_grades(self.record, detail=False)}
 
     @property
     def reported(self):

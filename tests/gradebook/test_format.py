@@ -11,8 +11,8 @@ from django.core.management import call_command
 
 from grader.gradebook import models
 from grader.gradebook.attempts import read_results
+from grader.gradebook.compute_grades import compute_grade
 from grader.gradebook.downloads import unassigned
-from grader.gradebook.standings import standing
 from grader.judge.results import TestResult
 
 pytestmark = pytest.mark.parametrize("desk", ["sqlite"], indirect=True)
@@ -33,7 +33,7 @@ def first_format(desk):
 
 def test_opens_the_first_format(desk, first_format):
     restore(first_format)
-    ann = standing(desk.book, "ann@example.org")
+    ann = compute_grade(desk.record, "ann@example.org")
     assert (ann.student, ann.name, ann.lms_ids["moodle"]) == ("alee", "Ann Lee", "7")
     assert (ann.seed, ann.runtime.kind) == (6376608208204845928, "docker")
     assert ann.read().files["toy.py"].startswith(b"def is_latin")
@@ -43,7 +43,7 @@ def test_opens_the_first_format(desk, first_format):
         msgspec.json.decode(models.Measurement.objects.get().cases, type=list[TestResult])[0].outcome
         == "passed"
     )
-    assert "stray.pdf" in unassigned(desk.book)[0]
+    assert "stray.pdf" in unassigned(desk.record)[0]
     totals = {"alee": Fraction("19.5") * Fraction("0.9"), "bkim": 12}
     assert desk.totals == totals
     assert "No marks moved." in desk.regrade()

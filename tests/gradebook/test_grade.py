@@ -9,16 +9,16 @@ from django.db import connection
 
 from grader.gradebook import models
 from grader.gradebook.attempts import record_upload
+from grader.gradebook.audit_log import Actor
 from grader.gradebook.downloads import take_download
-from grader.gradebook.log import Author
-from grader.gradebook.runs import Run
-from grader.gradebook.workers import Workers
 from grader.intake.submission import Work
+from grader.workers.runs import Run
+from grader.workers.workers import Workers
 from tests.gradebook.desk import HIDDEN, YAML
 from tests.support import RIGHT, WRONG, write
 
 CLASS = {"ann/toy.py": RIGHT, "bob/toy.py": WRONG}
-ME = Author("me", "a test")
+ME = Actor("me", "a test")
 
 
 def test_grades_a_class_and_runs_only_what_has_changed(desk):
@@ -82,9 +82,9 @@ def test_an_interrupted_run_resumes(desk):
     def stop(_):
         raise KeyboardInterrupt
 
-    take_download(desk.book, write("class", CLASS), ME)
+    take_download(desk.record, write("class", CLASS), ME)
     with pytest.raises(KeyboardInterrupt), Workers("local", 1) as workers:
-        run = Run(desk.book, workers, ME)
+        run = Run(desk.record, workers, ME)
         run.grade(run.pending(), stop)
     assert desk.totals == {"ann": 20, "bob": None}
     assert "Tests run: 4." in desk.grade()
@@ -92,7 +92,7 @@ def test_an_interrupted_run_resumes(desk):
 
 
 def test_work_that_is_graded_several_times_at_once_counts_once(desk):
-    book = desk.book
+    book = desk.record
     attempts = take_download(book, write("class", CLASS), ME).attempts
 
     def save(task):
@@ -112,8 +112,8 @@ def test_work_that_is_graded_several_times_at_once_counts_once(desk):
 
 
 def test_only_work_that_was_asked_for_runs_without_a_sandbox(desk):
-    take_download(desk.book, write("earlier", CLASS), ME)
-    record_upload(desk.book, "ann", Work({"toy.py": WRONG.encode()}), datetime(2026, 1, 1, tzinfo=UTC))
+    take_download(desk.record, write("earlier", CLASS), ME)
+    record_upload(desk.record, "ann", Work({"toy.py": WRONG.encode()}), datetime(2026, 1, 1, tzinfo=UTC))
     desk.grade({"toy.py": RIGHT}, "--student", "me", code=1)
     assert desk.totals == {"ann": None, "bob": None, "me": 20}
     desk.regrade(code=1)
@@ -124,11 +124,11 @@ def test_only_work_that_was_asked_for_runs_without_a_sandbox(desk):
 def test_explain_replays_with_the_recorded_seed(desk):
     desk.edit(YAML, "title: Toy", "title: Toy\nper_student_seeds: true")
     desk.grade({"ann/toy.py": "def is_latin(square):\n    return False\n", "bob/toy.py": RIGHT})
-    assert desk.book.seed("ann") != desk.book.seed("bob")
+    assert desk.record.seed("ann") != desk.record.seed("bob")
     stored = models.Result.objects.get(attempt__student="ann", test__contains="larger")
     said = desk("explain", "toy", "ANN", "q1.3", "--sandbox", "local")
     assert json.loads(stored.data)["calls"][0] in said
-    assert f"Seed: {desk.book.seed('ann')}" in said
+    assert f"Seed: {desk.record.seed('ann')}" in said
     assert "Every outcome agrees" in said
     assert "q1.1" not in said
     said = desk("explain", "toy", "ann", "--sandbox", "local")

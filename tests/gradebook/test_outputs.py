@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from grader.client.zips import zipped
 from grader.files import read_folder
-from grader.release.zips import zipped
 from tests.support import RIGHT, WRONG, write
 
 pytestmark = pytest.mark.parametrize("desk", ["sqlite"], indirect=True)

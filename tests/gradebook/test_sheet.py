@@ -5,9 +5,9 @@ import pytest
 from openpyxl import load_workbook
 
 from grader.gradebook import models
-from grader.gradebook.log import Author
+from grader.gradebook.audit_log import Actor
+from grader.gradebook.compute_grades import compute_grade
 from grader.gradebook.marks import Conflict, save_mark
-from grader.gradebook.standings import standing
 from tests.gradebook.desk import YAML, read_csv, write_csv
 from tests.support import RIGHT, WRONG, write
 
@@ -93,10 +93,10 @@ def test_copies_of_one_sheet_undo_nobody_s_marking(desk, rows):
     assert "Saved 0 changes" in hand_back(desk, rows, {style: {"ref": ""}}, "--by", "Raj")
     assert desk.totals["bob"] == 18
 
-    work = standing(desk.book, "bob").work
+    work = compute_grade(desk.record, "bob").work
     with pytest.raises(Conflict, match="Raj entered 2"):
         save_mark(
-            desk.book, "bob", "q2.cost", None, "", work=work, version=1, author=Author("Tia", "marking")
+            desk.record, "bob", "q2.cost", None, "", work=work, version=1, author=Actor("Tia", "marking")
         )
 
 
@@ -129,4 +129,4 @@ def test_taking_a_sheet_in_again_keeps_ones_own_later_correction(desk, rows):
     hand_back(desk, rows, filled)
     desk("mark", "toy", "bob", "q2.cost", "4")
     assert "bob q2.cost stays 4" in hand_back(desk, rows, filled)
-    assert standing(desk.book, "bob").questions[1].written[0].marks == 4
+    assert compute_grade(desk.record, "bob").questions[1].written[0].marks == 4

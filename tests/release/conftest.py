@@ -4,9 +4,10 @@ import sys
 
 import pytest
 
+from grader.commands import starter
 from grader.course.assignment import Course
 from grader.files import write_folder
-from grader.release import publish, starter
+from grader.release import publish
 
 SETTINGS = """\
 title: The median

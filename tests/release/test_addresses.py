@@ -4,8 +4,8 @@ import socket
 
 import pytest
 
+from grader.client import submit
 from grader.errors import FairmarkError
-from grader.release import submit
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ import yaml
 from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 
-from grader.release import starter
+from grader.client.main import check
+from grader.commands import starter
 from grader.release.platforms import for_classroom50
-from grader.release.student import check
 from tests.support import missing
 
 FORGER = '''\

@@ -7,11 +7,11 @@ from zipfile import ZipFile
 
 import pytest
 
-from grader.release import starter
+from grader.commands import starter
+from grader.python.image import docker_runtime
 from grader.release.platforms import for_gradescope
 from grader.release.vendor import LIBRARIES
 from grader.sandbox import engine
-from grader.sandbox.image import docker_runtime
 
 pytestmark = pytest.mark.docker
 

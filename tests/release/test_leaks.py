@@ -9,12 +9,12 @@ from textwrap import indent
 import docx
 import pytest
 
+from grader.client.zips import zipped
 from grader.course.assignment import Course
 from grader.errors import FairmarkError
 from grader.files import write_folder
 from grader.release import contents, leaks
 from grader.release.leaks import Scanner
-from grader.release.zips import zipped
 
 BODY = """\
 wanted = set(range(1, len(square) + 1))

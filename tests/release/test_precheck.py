@@ -5,15 +5,15 @@ from zipfile import ZipFile
 import pytest
 from junitparser import JUnitXml
 
+from grader.client.check import precheck
+from grader.client.main import check
+from grader.client.pack import pack
+from grader.client.zips import zipped
+from grader.commands import starter
 from grader.errors import FairmarkError
 from grader.files import write_folder
 from grader.judge.results import Outcome
-from grader.release import starter
-from grader.release.pack import pack
-from grader.release.precheck import precheck
 from grader.release.publish import prepare
-from grader.release.student import check
-from grader.release.zips import zipped
 from tests.support import fairmark
 
 RIGHT = starter.SOLUTION
@@ -102,7 +102,7 @@ def test_it_runs_on_a_python_with_no_fork_and_no_unix_modules(solved, python):
         "sys.modules.update(dict.fromkeys(['resource', 'fcntl', 'pwd', 'grp', 'termios']))\n"
     )
     script = (
-        f"{cripple}sys.path.insert(0, '.precheck'); from grader.sandbox.boot import ARGUMENTS as guest\n"
+        f"{cripple}sys.path.insert(0, '.precheck'); from grader.python.boot import ARGUMENTS as guest\n"
         f"guest[-1] = {cripple!r} + guest[-1]\n"
         "import runpy; runpy.run_path('check.py', run_name='__main__')"
     )

@@ -2,11 +2,11 @@ from zipfile import ZipFile
 
 import pytest
 
+from grader.client.zips import zipped
+from grader.commands import starter
 from grader.errors import FairmarkError
-from grader.release import starter
 from grader.release.publish import prepare, write
 from grader.release.skeletons import drift
-from grader.release.zips import zipped
 from tests.support import fairmark
 
 

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
+from grader.client.manifest import MANIFEST, fingerprint
+from grader.client.update import apply, read_release
+from grader.client.zips import zipped
+from grader.commands import starter
 from grader.errors import FairmarkError
 from grader.files import read_folder
-from grader.release import starter
-from grader.release.kit import MANIFEST, fingerprint
-from grader.release.update import apply, read_release
-from grader.release.zips import zipped
 from tests.support import fairmark
 
 

@@ -7,8 +7,9 @@ from html import unescape
 from io import StringIO
 
 from grader.course.assignment import Assignment
-from grader.course.spec import AssignmentSpec, Experiment, Question, RubricItem
-from grader.gradebook.standing import Mark, QuestionStanding, Standing, Written
+from grader.course.question import Question, RubricItem
+from grader.course.spec import AssignmentSpec, Experiment
+from grader.gradebook.grades import Grade, Mark, QuestionGrade, Written
 from grader.intake.submission import Work
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.judge.scoring import score
@@ -39,7 +40,7 @@ def part(*tests, question=CODE, **more):
         pair(t, n, question=question.id) if isinstance(t, str) else t for n, t in enumerate(tests, 1)
     )
     marks, status = score(question, [test for test, _ in pairs], {r.id: r.outcome for _, r in pairs})
-    return QuestionStanding(question, marks, status, pairs, **more)
+    return QuestionGrade(question, marks, status, pairs, **more)
 
 
 def essay(mark: Mark | None = None, **more):
@@ -47,9 +48,7 @@ def essay(mark: Mark | None = None, **more):
 
 
 def student(id="ann", *parts, name=None, files=None, **more):
-    return Standing(
-        id, name or id.title(), parts or (part("passed"),), read=lambda: Work(files or {}), **more
-    )
+    return Grade(id, name or id.title(), parts or (part("passed"),), read=lambda: Work(files or {}), **more)
 
 
 def text_of(page: bytes) -> str:

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from grader.errors import FairmarkError
-from grader.gradebook.standing import Lateness, Mark
+from grader.gradebook.grades import Lateness, Mark
 from grader.reports.exports.formats import export
 from tests.reports.invented import CODE, ESSAY, assignment, essay, part, rows_of, student
 

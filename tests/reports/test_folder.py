@@ -11,7 +11,7 @@ from msgspec import structs
 
 from grader.errors import FairmarkError
 from grader.files import read_folder
-from grader.gradebook.standing import Mark
+from grader.gradebook.grades import Mark
 from grader.reports.folder import check_folder, write_reports
 from tests.reports.invented import BONUS, CODE, ESSAY, assignment, essay, pair, part, student
 

@@ -8,7 +8,7 @@ from zipfile import ZipFile
 import pytest
 
 from grader.errors import FairmarkError
-from grader.gradebook.standing import Mark
+from grader.gradebook.grades import Mark
 from grader.reports.exports.formats import export
 from tests.reports.invented import BONUS, CODE, ESSAY, assignment, essay, pair, part, rows_of, student
 

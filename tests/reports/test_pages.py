@@ -8,7 +8,7 @@ from shutil import which
 import pytest
 from rich.console import Console
 
-from grader.gradebook.standing import Evidence, Lateness, Mark
+from grader.gradebook.grades import Evidence, Lateness, Mark
 from grader.judge.results import Figure, Note, Outcome, TestResult
 from grader.reports.pages import class_page, staff_page, student_page
 from grader.reports.plot import plot

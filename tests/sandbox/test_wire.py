@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.sandbox.guest import wire
+from grader.python.guest import wire
 
 atoms = st.one_of(
     st.none(),

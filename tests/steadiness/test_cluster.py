@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from grader.errors import FairmarkError
-from grader.gradebook.cluster import check_address
+from grader.workers.cluster import check_address
 from tests.gradebook.desk import read_csv
 from tests.steadiness.running import Running
 from tests.support import ROOT

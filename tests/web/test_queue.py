@@ -1,4 +1,4 @@
-from grader.web.turns import Queue, Ticket
+from grader.workers.queue import Queue, Ticket
 
 
 def drain(queue, count):

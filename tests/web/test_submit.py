@@ -8,8 +8,8 @@ from zipfile import ZipFile
 import pytest
 from junitparser import JUnitXml
 
+from grader.client.submit import Client, submit
 from grader.errors import FairmarkError
-from grader.release.submit import Client, submit
 from tests.support import RIGHT, WRONG, fairmark
 from tests.web.serving import HIDDEN_TITLE, Visitor, find, text, until
 

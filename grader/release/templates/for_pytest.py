@@ -17,7 +17,7 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError(f"These tests need Python 3.11 and pytest 9, or later. {ADVICE}")
     sys.path.insert(0, str(HERE / ".precheck"))
     try:
-        from grader.release.student import configure_pytest
+        from grader.client.main import configure_pytest
 
         configure_pytest(config, HERE)
     except ImportError as error:

@@ -79,13 +79,13 @@ def main() -> None:
         stop("The hidden folder .precheck is missing. Copy it here from the handout, and commit it too.")
     is_ready = read(STAMP) == read(NEEDED) and os.path.exists(PYTHON)
     if (os.path.realpath(sys.prefix) == os.path.realpath(VENV)) if is_ready else has_everything():
-        from grader.release.student import main as run
+        from grader.client.main import main as run
 
         sys.exit(run(HERE, sys.argv[1:]))
     if not is_ready:
         set_up()
     # Going straight to the pre-check means that a damaged .venv cannot send us round in circles.
-    start = "import sys; sys.path[0] = sys.argv[1]; from grader.release.student import main; "
+    start = "import sys; sys.path[0] = sys.argv[1]; from grader.client.main import main; "
     command = [PYTHON, "-c", start + "sys.exit(main(sys.argv[2], sys.argv[3:]))", KIT, HERE, *sys.argv[1:]]
     if os.name == "posix":
         os.execv(PYTHON, command)

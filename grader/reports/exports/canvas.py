@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from grader.course.assignment import Assignment
 from grader.errors import FairmarkError, suggest
-from grader.gradebook.standing import Standing
+from grader.gradebook.grades import Grade
 from grader.reports.exports.marks import Export, Person, Result, amount, match, on_scale, whole
 from grader.reports.exports.worksheet import table
 from grader.reports.wording import shown
@@ -20,13 +20,13 @@ _LOGINS = ("SIS User ID", "SIS Login ID", "Integration ID")
 _IDENTITY = (*_NAMES, "ID", *_LOGINS, "Root Account", "Section")
 
 
-def new_column(assignment: Assignment, standings: Iterable[Standing], column: str | None = None) -> Export:
+def new_column(assignment: Assignment, grades: Iterable[Grade], column: str | None = None) -> Export:
     """Without a downloaded gradebook: Canvas matches the column by its title, or offers to add it."""
     title = column or assignment.spec.title
     if re.search("(Current|Final) (Score|Points|Grade)", title):
         raise FairmarkError(f"Canvas would ignore a column called {title!r}. Choose a title with --column.")
     export, rows, out_of = Export(), [], ""
-    for result in (Result.of(standing, "canvas") for standing in standings):
+    for result in (Result.of(grade, "canvas") for grade in grades):
         out_of = shown(result.out_of)
         if result.total is None:
             export.withhold(result)
@@ -57,7 +57,7 @@ def _column(name: str, header: list[str], wanted: list[str]) -> int:
 
 def fill_gradebook(
     assignment: Assignment,
-    standings: Iterable[Standing],
+    grades: Iterable[Grade],
     name: str,
     cells: list[list[str]],
     column: str | None = None,
@@ -98,7 +98,7 @@ def fill_gradebook(
         seen.add(person.number)
 
     export = Export()
-    owners = match([Result.of(standing, "canvas") for standing in standings], people, export)
+    owners = match([Result.of(grade, "canvas") for grade in grades], people, export)
     filled = [[*identity, header[grade]], [POINTS, *[""] * (len(identity) - 1), shown(most)]]
     for place, (row, person) in enumerate(zip(rows, people, strict=True)):
         result, cell = owners.get(place), row[grade].strip()

@@ -5,7 +5,7 @@ from typing import Literal
 
 from grader.course.assignment import Assignment
 from grader.errors import FairmarkError
-from grader.gradebook.standing import Standing
+from grader.gradebook.grades import Grade
 from grader.reports.exports.canvas import fill_gradebook, new_column
 from grader.reports.exports.marks import Export
 from grader.reports.exports.moodle import export_moodle
@@ -16,17 +16,17 @@ from grader.tables import read_cells
 
 def export(
     assignment: Assignment,
-    standings: Iterable[Standing],
+    grades: Iterable[Grade],
     format: Literal["moodle", "canvas", "csv"],
     worksheet: tuple[str, bytes] | None = None,
     column: str | None = None,
     scale: bool = False,
 ) -> Export:
-    """`worksheet` is the name and content of the LMS's file. Only Moodle needs detailed standings."""
+    """`worksheet` is the name and content of the LMS's file. Only Moodle needs detailed grades."""
     if format == "csv":
         if worksheet or column or scale:
             raise FairmarkError("--worksheet, --column and --scale are for --format moodle or canvas.")
-        return export_csv(assignment, standings)
+        return export_csv(assignment, grades)
     if worksheet is None:
         if format == "moodle":
             raise FairmarkError(
@@ -34,8 +34,8 @@ def export(
             )
         if scale:
             raise FairmarkError("--scale takes the maximum from Canvas's own export: pass --worksheet FILE.")
-        return new_column(assignment, standings, column)
+        return new_column(assignment, grades, column)
     name, cells = worksheet[0], read_cells(*worksheet)
     if format == "canvas":
-        return fill_gradebook(assignment, standings, name, cells, column, scale)
-    return export_moodle(assignment, standings, read_worksheet(name, cells, column), scale)
+        return fill_gradebook(assignment, grades, name, cells, column, scale)
+    return export_moodle(assignment, grades, read_worksheet(name, cells, column), scale)

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from grader.errors import FairmarkError
-from grader.gradebook.standing import Standing
+from grader.gradebook.grades import Grade
 from grader.intake.roster import LOGINS
 from grader.judge.scoring import rounded
 from grader.reports.wording import shown, some, state
@@ -17,7 +17,7 @@ from grader.text import words
 
 
 class Result(NamedTuple):
-    """The little of a standing that is kept while the class streams through."""
+    """The little of a grade that is kept while the class streams through."""
 
     student: str
     name: str
@@ -31,7 +31,7 @@ class Result(NamedTuple):
     state: str
 
     @classmethod
-    def of(cls, s: Standing, lms: str = "") -> "Result":
+    def of(cls, s: Grade, lms: str = "") -> "Result":
         number = s.lms_ids.get(lms, "")
         logins = {s.student, s.email, *(s.lms_ids.get(key, "") for key in LOGINS)} - {""}
         return cls(

@@ -10,7 +10,7 @@ from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from grader.course.assignment import Assignment
-from grader.gradebook.standing import Standing
+from grader.gradebook.grades import Grade
 from grader.reports.exports.marks import Export, Person, Result, amount, match, on_scale
 from grader.reports.exports.worksheet import Worksheet
 from grader.reports.feedback import for_student
@@ -22,19 +22,19 @@ from grader.text import printable, words
 _EARLIER = re.compile(r'<div class="fairmark">.*?</div>', re.DOTALL)
 
 
-def _comment(standing: Standing) -> str:
+def _comment(grade: Grade) -> str:
     """The marks by question, with the markers' comments. Moodle takes it as HTML."""
     lines = []
-    for part in standing.questions if standing.handed_in else ():
+    for part in grade.questions if grade.handed_in else ():
         if part.marks is not None:
             title = f"{part.question.id} {part.question.title}".strip()
             lines.append(f"{title}: {shown(part.marks, part.out_of)} / {shown(part.out_of)}")
         lines += [
             mark.comment for mark in (part.entered, *(w.mark for w in part.written)) if mark and mark.comment
         ]
-    if standing.override:
+    if grade.override:
         lines.append("The instructor set the total.")
-    elif (late := standing.lateness).penalty:
+    elif (late := grade.lateness).penalty:
         lines.append(f"Late by {duration(late.late_by)}: {shown(late.penalty * 100)}% taken off.")
     text = escape(printable("\n".join(lines)), quote=False).replace("\n", "<br>")
     return f'<div class="fairmark">{text}</div>'
@@ -72,15 +72,15 @@ def _feedback_zip(pages: Iterable[tuple[str, str, bytes]]) -> bytes:
 
 
 def export_moodle(
-    assignment: Assignment, standings: Iterable[Standing], sheet: Worksheet, scale: bool = False
+    assignment: Assignment, grades: Iterable[Grade], sheet: Worksheet, scale: bool = False
 ) -> Export:
     """Only a student with a final total gets a grade, a comment and a feedback file."""
     export, results, comments, pages = Export(), [], {}, {}
-    for standing in standings:
-        results.append(Result.of(standing, "moodle"))
-        if standing.total is not None:
-            comments[standing.student] = _comment(for_student(standing))
-            pages[standing.student] = zlib.compress(student_page(assignment, standing), 1)
+    for grade in grades:
+        results.append(Result.of(grade, "moodle"))
+        if grade.total is not None:
+            comments[grade.student] = _comment(for_student(grade))
+            pages[grade.student] = zlib.compress(student_page(assignment, grade), 1)
     owners = match(results, sheet.people, export, _same_person)
     rows, files = [list(row) for row in sheet.rows], []
     for place, (row, person) in enumerate(zip(rows, sheet.people, strict=True)):

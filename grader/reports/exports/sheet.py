@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from grader.course.assignment import Assignment
-from grader.gradebook.standing import Standing
+from grader.gradebook.grades import Grade
 from grader.reports.exports.marks import Export, Result
 from grader.reports.wording import shown
 from grader.tables import csv_bytes
 
 
-def export_csv(assignment: Assignment, standings: Iterable[Standing]) -> Export:
+def export_csv(assignment: Assignment, grades: Iterable[Grade]) -> Export:
     """A question with any part unmarked is blank, and so is its student's total."""
     export = Export()
 
@@ -26,28 +26,25 @@ def export_csv(assignment: Assignment, standings: Iterable[Standing]) -> Export:
             "out_of",
             "comments",
         ]
-        for standing in standings:
-            result = Result.of(standing)
+        for grade in grades:
+            result = Result.of(grade)
             if result.total is None:
                 export.withhold(result)
             else:
                 export.marks += 1
             comments = (
                 f"{part.question.id}: {mark.comment}"
-                for part in standing.questions
+                for part in grade.questions
                 for mark in (part.entered, *(written.mark for written in part.written))
                 if mark and mark.comment and not mark.doubt
             )
             yield [
-                *(standing.student, standing.name, standing.email),
-                "overridden" if standing.override else result.state.replace(" ", "_"),
-                *(
-                    shown(part.marks, part.out_of) if standing.handed_in else ""
-                    for part in standing.questions
-                ),
-                shown(standing.lateness.penalty * 100),
-                shown(standing.total, standing.out_of),
-                shown(standing.out_of),
+                *(grade.student, grade.name, grade.email),
+                "overridden" if grade.override else result.state.replace(" ", "_"),
+                *(shown(part.marks, part.out_of) if grade.handed_in else "" for part in grade.questions),
+                shown(grade.lateness.penalty * 100),
+                shown(grade.total, grade.out_of),
+                shown(grade.out_of),
                 "\n".join(comments),
             ]
 

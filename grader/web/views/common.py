@@ -12,7 +12,7 @@ from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
 from grader.errors import FairmarkError
-from grader.gradebook.log import Author
+from grader.gradebook.audit_log import Actor
 from grader.text import printable, words
 from grader.web.rendering import assets
 from grader.web.service import KEY, Request
@@ -23,7 +23,7 @@ MAX_WARNINGS = 30
 def show(request: HttpRequest, template: str, status: int = 200, **values: object) -> HttpResponse:
     user = getattr(request, "user", None)
     shared = {
-        "course": request.META[KEY].shelf.course.spec,
+        "course": request.META[KEY].assignment_cache.course.spec,
         "user": user if user and user.is_authenticated else None,
     }
     return render(request, f"web/{template}.html", shared | values, status=status)
@@ -45,8 +45,8 @@ def cleaned(kind: type[Form], request: Request) -> dict[str, Any]:
     return form.cleaned_data
 
 
-def author(request: Request, why: str = "on the site") -> Author:
-    return Author(request.user.username, why)
+def author(request: Request, why: str = "on the site") -> Actor:
+    return Actor(request.user.username, why)
 
 
 def warn(request: Request, sentences: list[str]) -> None:

@@ -10,16 +10,16 @@ from django.utils import timezone
 
 from grader.errors import FairmarkError
 from grader.gradebook import marks
-from grader.gradebook.book import Book
+from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.compute_grades import compute_grades
 from grader.gradebook.downloads import check_path, take_download
 from grader.gradebook.models import Attempt
-from grader.gradebook.standings import standings
 from grader.gradebook.times import import_times
 from grader.judge.scoring import Status
 from grader.reports.exports import formats
 from grader.reports.wording import moment, plural
 from grader.web import forms, offerings
-from grader.web.dispatch import pending
+from grader.web.dispatcher import pending
 from grader.web.service import Request
 from grader.web.views.common import author, cleaned, download, warn
 from grader.web.views.dashboard import show_assignment
@@ -32,114 +32,116 @@ SWITCHES = {
 }
 
 
-def manage(request: Request, book: Book) -> HttpResponse:
-    handed_in = [each for each in standings(book, detail=False) if each.handed_in]
+def manage(request: Request, record: AssignmentRecord) -> HttpResponse:
+    handed_in = [each for each in compute_grades(record, detail=False) if each.handed_in]
     queued = set(pending().values_list("id", flat=True))
     return show_assignment(
         request,
         "manage",
-        book,
+        record,
         unfinished=sum(each.total is None for each in handed_in),
         stale=sum(each.status is Status.NOT_GRADED and each.attempt not in queued for each in handed_in),
         now=timezone.now(),
-        withheld=offerings.withheld(book),
-        export=request.service.exports.get((request.user.username, book.name)),
+        withheld=offerings.withheld(record),
+        export=request.service.exports.get((request.user.username, record.name)),
     )
 
 
-def release(request: Request, book: Book) -> str:
-    offerings.release(request.service.shelf.book(book.name, fresh=True), author(request))
-    request.service.dispatcher.warm_up(book.name)
+def release(request: Request, record: AssignmentRecord) -> str:
+    offerings.release(request.service.assignment_cache.record(record.name, fresh=True), author(request))
+    request.service.dispatcher.warm_up(record.name)
     return "The handout is released. The scan found no leak, and the skeleton earns 0."
 
 
-def withdraw(request: Request, book: Book) -> str:
-    offerings.update(book, author(request), released=None)
+def withdraw(request: Request, record: AssignmentRecord) -> str:
+    offerings.update(record, author(request), released=None)
     return "Students no longer see this assignment. Their work is kept."
 
 
-def switch(request: Request, book: Book, setting: str) -> str:
+def switch(request: Request, record: AssignmentRecord, setting: str) -> str:
     if setting not in SWITCHES:
         raise Http404
     on: bool = cleaned(forms.Switch, request)["on"]
-    if setting == "published" and on and not offerings.offering(book.name).released:
+    if setting == "published" and on and not offerings.offering(record.name).released:
         raise FairmarkError("Release the handout first: until then, students do not see this assignment.")
-    offerings.update(book, author(request), **{setting: on})
+    offerings.update(record, author(request), **{setting: on})
     return SWITCHES[setting][on]
 
 
-def upload(request: Request, book: Book) -> str:
+def upload(request: Request, record: AssignmentRecord) -> str:
     file = cleaned(forms.Upload, request)["file"]
-    before = Attempt.objects.filter(assignment=book.name).count()
+    before = Attempt.objects.filter(assignment=record.name).count()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, file.name)  # Django has cut the name down to its last part
         with path.open("wb") as copy:
             copy.writelines(file.chunks())
         try:
-            check_path(book, path)
-            taken = take_download(book, path, author(request, f"the download {file.name}"), uploaded=True)
+            check_path(record, path)
+            taken = take_download(record, path, author(request, f"the download {file.name}"), uploaded=True)
         except FairmarkError as error:
             raise FairmarkError(str(error).replace(f"{folder}/", "")) from None
     request.service.dispatcher.scan()
-    untimed = book.due and Attempt.objects.filter(assignment=book.name, submitted="").exists()
+    untimed = record.due and Attempt.objects.filter(assignment=record.name, submitted="").exists()
     warn(request, [UNTIMED] * bool(untimed) + taken.notes + taken.unassigned)
-    new = Attempt.objects.filter(assignment=book.name).count() - before
+    new = Attempt.objects.filter(assignment=record.name).count() - before
     return f"{taken.format}: {plural(len(taken.students), 'student')}, with {plural(new, 'new attempt')}."
 
 
-def times(request: Request, book: Book) -> str:
+def times(request: Request, record: AssignmentRecord) -> str:
     file = cleaned(forms.Upload, request)["file"]
-    changed, strays = import_times(book, file.name, file.read(), author(request, f"the times in {file.name}"))
+    changed, strays = import_times(
+        record, file.name, file.read(), author(request, f"the times in {file.name}")
+    )
     warn(request, strays)
     return f"Saved {plural(changed, 'new time')}."
 
 
-def regrade(request: Request, book: Book) -> HttpResponse:
+def regrade(request: Request, record: AssignmentRecord) -> HttpResponse:
     count = request.service.dispatcher.regrade(
-        book.name, author(request, cleaned(forms.Reason, request)["why"])
+        record.name, author(request, cleaned(forms.Reason, request)["why"])
     )
     said = f"Regrading {plural(count, 'attempt')}. Written marks and overrides stay."
     messages.success(request, said if count else "Every result is up to date.")
-    return redirect("moved", book.name)
+    return redirect("moved", record.name)
 
 
-def export(request: Request, book: Book) -> str:
-    given, key = cleaned(forms.ExportOptions, request), (request.user.username, book.name)
+def export(request: Request, record: AssignmentRecord) -> str:
+    given, key = cleaned(forms.ExportOptions, request), (request.user.username, record.name)
     request.service.exports.pop(key, None)
     sheet = given["worksheet"] and (given["worksheet"].name, given["worksheet"].read())
     if given["format"] == "moodle" and not sheet:
         raise FairmarkError(
             "Moodle takes back only its own grading worksheet. Download it there, and choose it here."
         )
-    everyone = standings(book, detail=given["format"] == "moodle")
+    everyone = compute_grades(record, detail=given["format"] == "moodle")
     made = formats.export(
-        book.assignment, everyone, given["format"], sheet, given["column"] or None, given["scale"]
+        record.assignment, everyone, given["format"], sheet, given["column"] or None, given["scale"]
     )
     request.service.exports[key] = made
     return f"Exported {plural(made.marks, 'mark')}. The files are under Export."
 
 
-def exported(request: Request, book: Book, export: str) -> HttpResponse:
-    made = request.service.exports.get((request.user.username, book.name))
+def exported(request: Request, record: AssignmentRecord, export: str) -> HttpResponse:
+    made = request.service.exports.get((request.user.username, record.name))
     if not made or not (data := {"marks.csv": made.table, "feedback.zip": made.feedback}.get(export)):
         raise Http404
-    return download(f"{book.name}-{export}", data)
+    return download(f"{record.name}-{export}", data)
 
 
-def extend(request: Request, book: Book, student: str) -> str:
+def extend(request: Request, record: AssignmentRecord, student: str) -> str:
     given = cleaned(forms.Extension, request)
-    due = marks.extend(book, student, given["until"] or None, author(request, given["why"]))
+    due = marks.extend(record, student, given["until"] or None, author(request, given["why"]))
     return f"Their deadline is now {moment(due)}." if due else "They have the class's deadline."
 
 
-def override(request: Request, book: Book, student: str) -> str:
+def override(request: Request, record: AssignmentRecord, student: str) -> str:
     given = cleaned(forms.Override, request)
     total = marks.read_marks(given["total"])
-    marks.override(book, student, total, author(request, given["why"]), given["version"])
+    marks.override(record, student, total, author(request, given["why"]), given["version"])
     return "Their total comes from their marks." if total is None else f"Their total is now {total}."
 
 
-def hold(request: Request, book: Book, student: str) -> str:
+def hold(request: Request, record: AssignmentRecord, student: str) -> str:
     held = cleaned(forms.Switch, request)["on"]
-    offerings.hold(book, student, held, author(request))
+    offerings.hold(record, student, held, author(request))
     return "Their results are held back." if held else "Their results go out with the class's."

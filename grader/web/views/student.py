@@ -10,13 +10,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils import timezone
 
+from grader.client.submit import MAX_UPLOAD
+from grader.client.zips import zipped
+from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.attempts import read_work
-from grader.gradebook.book import Book
+from grader.gradebook.compute_grades import compute_grade
 from grader.gradebook.models import Attempt
-from grader.gradebook.standings import standing
 from grader.judge.results import Outcome
-from grader.release.submit import MAX_UPLOAD
-from grader.release.zips import zipped
 from grader.reports.feedback import for_student
 from grader.reports.junit import junit_report
 from grader.reports.pages import loader_notes
@@ -39,7 +39,7 @@ def _me(request: Request) -> str:
 def _receipt(request: Request, attempt: int) -> Receipt:
     released = Attempt.objects.filter(assignment__offering__released__isnull=False)
     own = get_object_or_404(released, id=attempt, student=_me(request))
-    return Receipt(request.service.shelf.book(own.assignment_id), own)
+    return Receipt(request.service.assignment_cache.record(own.assignment_id), own)
 
 
 def _pause(request: Request, receipt: Receipt) -> float:
@@ -49,34 +49,34 @@ def _pause(request: Request, receipt: Receipt) -> float:
     return min(0.1 + max(ahead, waited) / 5, 15)
 
 
-def assignment(request: Request, book: Book) -> HttpResponse:
+def assignment(request: Request, record: AssignmentRecord) -> HttpResponse:
     me = _me(request)
-    published = offerings.is_published(book, me)
-    own = standing(book, me, detail=published)
+    published = offerings.is_published(record, me)
+    own = compute_grade(record, me, detail=published)
     return show(
         request,
         "assignment",
-        book=book,
+        record=record,
         lateness=own.lateness,
         marked=for_student(own) if published else None,  # before then, even which attempt is best is a secret
         counted=own.attempt if published else None,
-        attempts=attempts_of(book, me).reverse(),
-        closed=offerings.why_closed(book, me),
-        offering=offerings.offering(book.name),
-        instructions=Handout.objects.values_list("instructions", flat=True).get(assignment=book.name),
+        attempts=attempts_of(record, me).reverse(),
+        closed=offerings.why_closed(record, me),
+        offering=offerings.offering(record.name),
+        instructions=Handout.objects.values_list("instructions", flat=True).get(assignment=record.name),
         per_hour=request.service.attempts_per_hour,
         megabytes=MAX_UPLOAD >> 20,
         now=timezone.now(),
     )
 
 
-def handout(request: Request, book: Book) -> HttpResponse:
-    return download(f"{book.name}.zip", bytes(get_object_or_404(Handout, assignment=book.name).archive))
+def handout(request: Request, record: AssignmentRecord) -> HttpResponse:
+    return download(f"{record.name}.zip", bytes(get_object_or_404(Handout, assignment=record.name).archive))
 
 
-def submit(request: Request, book: Book) -> HttpResponse:
+def submit(request: Request, record: AssignmentRecord) -> HttpResponse:
     uploads = ((file.name or "", file.read()) for file in request.FILES.getlist("files"))
-    attempt, is_new = hand_in(request.service, book, _me(request), uploads)
+    attempt, is_new = hand_in(request.service, record, _me(request), uploads)
     if not is_new:
         messages.info(request, UNCHANGED)
     return redirect("receipt", attempt.pk)
@@ -86,7 +86,9 @@ def receipt(request: Request, attempt: int) -> HttpResponse:
     found = _receipt(request, attempt)
     dispatcher = request.service.dispatcher
     ahead, is_delayed = dispatcher.queue.ahead_of(attempt), dispatcher.is_delayed(attempt)
-    response = show(request, "receipt", book=found.book, receipt=found, ahead=ahead, is_delayed=is_delayed)
+    response = show(
+        request, "receipt", record=found.record, receipt=found, ahead=ahead, is_delayed=is_delayed
+    )
     if found.is_waiting:
         response["Refresh"] = math.ceil(_pause(request, found))
     return response
@@ -112,12 +114,12 @@ def _answer(request: Request, receipt: Receipt, status: int = 200, **more: objec
     return JsonResponse(values | more, status=status)
 
 
-def api_submit(request: Request, book: Book) -> JsonResponse:
+def api_submit(request: Request, record: AssignmentRecord) -> JsonResponse:
     upload = (request.GET.get("name") or "submission.zip", request.read())
-    attempt, is_new = hand_in(request.service, book, _me(request), [upload])
-    found = Receipt(book, attempt)
+    attempt, is_new = hand_in(request.service, record, _me(request), [upload])
+    found = Receipt(record, attempt)
     lines = [
-        f"Handed in {book.name} for {request.user.name}." if is_new else UNCHANGED,
+        f"Handed in {record.name} for {request.user.name}." if is_new else UNCHANGED,
         f"Receipt   {attempt.pk}, at {request.service.address.site}{reverse('receipt', args=[attempt.pk])}",
         f"Received  {stamp(found.received)}",
         f"Hash      {attempt.work}",
@@ -155,5 +157,5 @@ def api_receipt(request: Request, attempt: int) -> JsonResponse:
         state="graded" if found.is_judged else "not_graded",
         passed=passed == total if total else not found.missing,
         report="\n".join(_report(found)),
-        junit=junit_report(found.book.name, found.tests).decode(),
+        junit=junit_report(found.record.name, found.tests).decode(),
     )

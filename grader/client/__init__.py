@@ -1,0 +1,1 @@
+"""What students run in a handout: check, pack, submit and update."""

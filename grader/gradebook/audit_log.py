@@ -1,0 +1,53 @@
+"""Who changed what, when and why."""
+
+import getpass
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from grader.gradebook.models import Change
+from grader.text import printable
+
+
+class Actor(NamedTuple):
+    """Who is making a change, and why."""
+
+    by: str
+    why: str
+
+    @classmethod
+    def local(cls, by: str | None, why: str) -> "Actor":
+        """By default, whoever is logged in to this machine."""
+        try:
+            return cls(by or getpass.getuser(), why)
+        except (KeyError, OSError):  # a container's user may have no name
+            return cls("unknown", why)
+
+
+def change(
+    assignment: str,
+    author: Actor,
+    student: str | None,
+    what: str,
+    before: str,
+    after: str,
+    attempt: int | None = None,
+) -> Change:
+    """An entry, to be saved in the same transaction as the change itself."""
+    return Change(
+        assignment_id=assignment,
+        student_id=student,
+        attempt_id=attempt,
+        what=what,
+        before=before,
+        after=after,
+        by=printable(author.by),
+        why=printable(author.why),
+    )
+
+
+def history(assignment: str, student: str | None = None) -> Iterator[Change]:
+    """Oldest first. One student's includes the changes for the whole class."""
+    changes = Change.objects.filter(assignment=assignment).order_by("id")
+    if student:
+        changes = changes.filter(student=student) | changes.filter(student=None)
+    return changes.iterator()

@@ -1,0 +1,51 @@
+"""Stored editions as values, and the short form in which an attempt keeps its outcomes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import msgspec
+
+from grader.course.spec import AssignmentSpec
+from grader.gradebook import models
+from grader.judge.results import Outcome, TestInfo
+from grader.python.runtime import Runtime
+
+# Stored, so a letter's meaning never changes.
+LETTERS = {
+    Outcome.PASSED: "p",
+    Outcome.FAILED: "f",
+    Outcome.ERROR: "e",
+    Outcome.TIMEOUT: "t",
+    Outcome.MEMORY: "m",
+    Outcome.CRASHED: "c",
+    Outcome.BLOCKED: "b",
+    Outcome.NEEDS_REVIEW: "r",
+    Outcome.NOT_GRADED: "-",
+}
+OUTCOMES = {letter: outcome for outcome, letter in LETTERS.items()}
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def to_letters(outcomes: Iterable[Outcome]) -> str:
+    return "".join(LETTERS[outcome] for outcome in outcomes)
+
+
+@dataclass(frozen=True)
+class Edition:
+    spec: AssignmentSpec
+    plan: list[TestInfo]
+    runtime: Runtime
+
+    @classmethod
+    def read(cls, row: models.Edition) -> "Edition":
+        return cls(
+            msgspec.json.decode(row.spec, type=AssignmentSpec),
+            msgspec.json.decode(row.plan, type=list[TestInfo]),
+            msgspec.json.decode(row.runtime, type=Runtime),
+        )
+
+    def outcomes(self, letters: str) -> dict[str, Outcome]:
+        return {test.id: OUTCOMES[letter] for test, letter in zip(self.plan, letters, strict=True)}

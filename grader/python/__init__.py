@@ -1,0 +1,1 @@
+"""Running Python in a sandbox: its image, the guest that loads the code, and the wire."""

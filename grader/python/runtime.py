@@ -1,0 +1,81 @@
+"""Which Python, with which packages, a student's code gets."""
+
+import platform
+import re
+from collections.abc import Iterable
+from importlib import metadata
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.course.assignment import Assignment
+from grader.errors import FairmarkError
+
+ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",  # the same work gets the same marks, even if it iterates over a set of strings
+    "PYTHONUTF8": "1",
+    "PYTHONBREAKPOINT": "0",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MPLBACKEND": "agg",
+}
+
+
+class Runtime(Struct, frozen=True):
+    kind: Literal["docker", "local"]
+    image: str
+    python: str
+    packages: dict[str, str]
+    site: tuple[str, ...] = ()  # where the guest finds the packages
+
+
+def _name_if_wanted(requirement: str) -> str:
+    if re.fullmatch(r"[\w.-]+", requirement):
+        return requirement  # importing the parser would add a tenth to a pre-check
+    from packaging.requirements import Requirement
+
+    wanted = Requirement(requirement)
+    return wanted.name if not wanted.marker or wanted.marker.evaluate({"extra": ""}) else ""
+
+
+def distributions(names: Iterable[str]) -> dict[str, metadata.Distribution]:
+    """The installed packages of these names, with all that they require."""
+    found: dict[str, metadata.Distribution] = {}
+    todo = list(names)
+    while todo:
+        text = todo.pop()
+        try:
+            distribution = metadata.distribution(name) if (name := _name_if_wanted(text)) else None
+        except (metadata.PackageNotFoundError, ValueError):
+            raise FairmarkError(
+                f"The assignment needs a package that is not here: pip install '{text}'"
+            ) from None
+        if distribution and (name := re.sub(r"[-_.]+", "-", name).lower()) not in found:
+            found[name] = distribution
+            todo += (each for each in distribution.requires or () if "extra ==" not in each)
+    return dict(sorted(found.items()))
+
+
+def local_runtime(packages: Iterable[str]) -> Runtime:
+    found = distributions(packages)
+    site = {str(d.locate_file("")) for d in (*found.values(), metadata.distribution("psutil"))}
+    versions = {name: distribution.version for name, distribution in found.items()}
+    return Runtime("local", "", platform.python_version(), versions, tuple(sorted(site)))
+
+
+def runtime_for(assignment: Assignment, kind: Literal["docker", "local"]) -> Runtime:
+    """Builds the image if need be. Raises NoEngine or SandboxError."""
+    if kind == "local":
+        return local_runtime(assignment.spec.packages)
+    from grader.python.image import docker_runtime
+
+    return docker_runtime(assignment.spec.packages, assignment.image)
+
+
+def importable(packages: Iterable[str]) -> list[str]:
+    """The top-level modules that these packages bring."""
+    # `files` makes an object of every line, which is slow for a large package.
+    lists = (
+        d.read_text("RECORD") or "\n".join(map(str, d.files or ())) for d in distributions(packages).values()
+    )
+    return sorted({name for paths in lists for name in re.findall(r"(?m)^\w+", paths)})

@@ -1,0 +1,128 @@
+"""One submission's sandbox, from the trusted side."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+from grader.files import Files
+from grader.python.boot import guest_code
+from grader.python.guest import wire
+from grader.python.runtime import Runtime
+from grader.sandbox.errors import SandboxError
+from grader.sandbox.local import LocalProcess
+
+
+@dataclass
+class Setup:
+    """All that the guest is told."""
+
+    files: Files  # the working folder
+    sources: dict[str, tuple[str, list[tuple[str, str]]]]  # student's module: path, [(label, text)]
+    provided: dict[str, tuple[str, str]]  # course's module: path, text
+    aliases: dict[str, str]  # another name, in lower case, for a module
+    entries: list[str]  # the student's modules to load
+    shortcuts: list[str]  # provided modules to make handles for in advance
+    preload: list[str]
+    stubs: list[str]
+    installed: list[str] | None  # if not None, the only third-party modules that the student may import
+    load_seconds: float
+    memory_mb: int
+    stopped: dict[tuple[str, int], str] = field(default_factory=dict)  # what an earlier load had to skip
+    hurry: bool = False
+
+
+class Reply(NamedTuple):
+    status: str  # "ok", "timeout", "memory" or "crashed"
+    payload: bytes  # the student's process's message, or why it was stopped
+    output: bytes = b""
+    cpu_seconds: float = 0.0
+    memory_mb: int = 0
+
+
+class Lost(SandboxError):
+    """The sandbox went away. `cause` is "memory", "itself" or "unknown"."""
+
+    def __init__(self, cause: str, message: str) -> None:
+        super().__init__(message)
+        self.cause = cause
+
+
+class Channel(Protocol):
+    scratch: list[str]
+
+    def write(self, data: bytes) -> None: ...
+    def read(self, size: int, seconds: float) -> bytes: ...
+    def post_mortem(self) -> tuple[str, str]: ...
+    def close(self) -> None: ...
+
+
+class Session:
+    """Starts on first use, and again whenever a test has spoilt or lost the sandbox."""
+
+    def __init__(self, runtime: Runtime, setup: Setup, user: int | None = None) -> None:
+        self.runtime, self.setup, self.user = runtime, setup, user
+        self.channel: Channel | None = None
+        self.loaded: Reply | None = None
+        self.limit = setup.load_seconds
+        self.is_new_test = True
+
+    def load(self) -> Reply:
+        """The first load's result: it alone is sure to hold nothing of a hidden test's inputs."""
+        self.loaded = self.loaded or self._start()
+        return self.loaded
+
+    def begin(self, cpu_seconds: float) -> None:
+        """The next request goes to a fresh process with this limit."""
+        self.limit, self.is_new_test = cpu_seconds, True
+
+    def request(self, payload: bytes) -> Reply:
+        limit, self.is_new_test = self.limit if self.is_new_test else None, False
+        for _ in range(2):
+            if not self.channel and (loaded := self._start()).status != "ok":
+                return loaded
+            reply = Reply(*self._exchange(b"", (limit, payload)))
+            if reply.status != "spoilt":
+                return reply
+            self.close()
+        return Reply("crashed", b"broke the process that starts each test")
+
+    def close(self) -> None:
+        if self.channel:
+            self.channel.close()
+            self.channel = None
+
+    def _start(self) -> Reply:
+        contained = self.runtime.kind == "docker"
+        if contained:
+            from grader.sandbox.container import Container
+
+            files_mb = sum(len(data) + 4096 for data in self.setup.files.values()) >> 20
+            self.channel = Container(self.runtime.image, self.setup.memory_mb, files_mb)
+        else:
+            self.channel = LocalProcess(self.user)
+        setup = vars(self.setup) | {
+            "contained": contained,
+            "fork": contained or (hasattr(os, "fork") and not os.environ.get("FAIRMARK_NO_FORK")),
+            "scratch": self.channel.scratch,
+            "site": self.runtime.site,
+        }
+        status, result = self._exchange(wire.frame(guest_code(self.runtime.python)), setup)
+        if status != "ok":
+            self.close()
+            return Reply(status, result.encode())
+        payload, self.setup.stopped, self.setup.hurry = result
+        return Reply(status, payload)
+
+    def _exchange(self, prefix: bytes, message: object) -> Any:
+        channel = self.channel
+        assert channel
+        patience = 600 + 100 * self.limit  # the guest enforces the limits; this is for a guest that has hung
+        try:
+            channel.write(prefix + wire.frame(wire.encode(message, limit=1 << 30)))
+            return wire.decode(wire.read_frame(lambda size: channel.read(size, patience), 2 * wire.MAX_BYTES))
+        except (OSError, EOFError, wire.WireError) as error:
+            cause, last_words = channel.post_mortem()
+            self.close()
+            raise Lost(
+                cause, f"The sandbox was lost ({type(error).__name__}). {last_words}".strip()
+            ) from None

@@ -1,0 +1,1 @@
+"""Everything that schedules grading: the process pool, Dask, and the queue of the service."""

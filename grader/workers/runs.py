@@ -1,0 +1,167 @@
+"""Grade attempts: find what is out of date, reuse what is not, and save each result as it arrives.
+
+Nothing marks an attempt as taken. It is pending until its results are committed, so a run can die at any
+point, and of two runs that grade it, the first to finish counts.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from grader.gradebook import models
+from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.attempts import read_results, read_work
+from grader.gradebook.audit_log import Actor
+from grader.gradebook.database import writing
+from grader.gradebook.moves import log_moves
+from grader.gradebook.snapshots import to_json, to_letters
+from grader.judge.results import Outcome, TestResult
+from grader.python.runtime import Runtime
+from grader.sandbox.errors import SandboxError
+from grader.text import printable
+from grader.workers.workers import Workers
+
+if TYPE_CHECKING:
+    from grader.judge.grading import Job
+
+
+@dataclass(frozen=True)
+class Task:
+    """An attempt on its way to a worker and back."""
+
+    attempt: int
+    keys: Mapping[str, str]  # by test id
+    kept: Mapping[str, TestResult]  # results that are still valid
+    job: "Job | None"  # None when nothing has to run
+
+
+class Run:
+    """Grading by the assignment's current files, in one runtime. Threads may share it."""
+
+    def __init__(self, record: AssignmentRecord, workers: Workers, author: Actor) -> None:
+        """Raises NoEngine. Any other trouble with the tests or the image is kept in `fault`."""
+        self.record, self.workers, self.author = record, workers, author
+        self.fault = record.fault
+        self.runtime: Runtime | None = None
+        self.edition: int | None = None
+        if not self.fault:
+            try:
+                self.runtime = workers.runtime(record.assignment)
+                self.edition = self._edition()
+            except SandboxError as error:
+                self.fault = printable(str(error))
+
+    def attempts(self) -> QuerySet[models.Attempt]:
+        """Those that this run may touch."""
+        dropped = models.Entry.objects.filter(assignment=self.record.name, dropped=True).values("student")
+        found = models.Attempt.objects.filter(assignment=self.record.name).exclude(student__in=dropped)
+        return found if self.workers.sandbox == "docker" else found.filter(uploaded=False)
+
+    def pending(self, among: Iterable[int] | None = None) -> list[int]:
+        """The attempts that lack a verdict or were graded by another edition, oldest first."""
+        current = Q(edition__source=self.record.source) if self.fault else Q(edition=self.edition)
+        found = self.attempts().exclude(current, pending=False)
+        ids = set(found.values_list("id", flat=True))
+        return sorted(ids if among is None else ids.intersection(among))
+
+    def prepare(self, attempt: int) -> Task:
+        if self.fault or not self.runtime:
+            return Task(attempt, {}, {}, None)
+        from grader.judge.grading import Job, result_keys
+
+        record, work = self.record, read_work(attempt)
+        student, files, edition = models.Attempt.objects.values_list("student", "work", "edition").get(
+            id=attempt
+        )
+        seed = record.seed(student)
+        keys = result_keys(record.plan, work, seed, self.runtime)
+        twins = models.Attempt.objects.filter(work=files, edition=self.edition, pending=False).values_list(
+            "id"
+        )
+        stored = dict(pair for (twin,) in twins[:1] for pair in read_results(twin))
+        stored |= dict(read_results(attempt) if edition else ())
+        kept: dict[str, TestResult] = {}
+        for test in record.plan:
+            if keys[test.id] in stored and all(need in kept for need in test.needs):
+                kept[test.id] = stored[keys[test.id]]
+        only = frozenset(keys.keys() - kept.keys())
+        known = {test: result.outcome for test, result in kept.items()}
+        job = Job(record.assignment, work, seed, self.runtime, only=only, known=known) if only else None
+        return Task(attempt, keys, kept, job)
+
+    def save(self, task: Task, results: Iterable[TestResult]) -> None:
+        with writing():
+            row = models.Attempt.objects.filter(id=task.attempt)
+            if self.fault:  # its results stay, to be reused once the fault is put right
+                row.update(fault=self.fault, pending=True)
+                return
+            student, edition, letters, pending = row.values_list(
+                "student", "edition", "outcomes", "pending"
+            ).get()
+            if edition == self.edition and not pending:  # another run finished first
+                return
+            fresh = {result.id: result for result in results} | dict(task.kept)
+            final = [
+                fresh.get(test.id) or TestResult(test.id, Outcome.NOT_GRADED, "The worker gave no result.")
+                for test in self.record.plan
+            ]
+            if edition:
+                models.Result.objects.filter(attempt=task.attempt).delete()
+            models.Result.objects.bulk_create(
+                models.Result(None, task.attempt, r.id, "" if _open(r) else task.keys[r.id], to_json(r))
+                for r in final
+            )
+            outcomes = to_letters(result.outcome for result in final)
+            pending = any(map(_open, final))
+            row.update(
+                edition=self.edition, outcomes=outcomes, fault="", pending=pending, graded=timezone.now()
+            )
+            if edition and self.edition:
+                log_moves(
+                    self.record,
+                    self.author,
+                    student,
+                    task.attempt,
+                    (edition, letters),
+                    (self.edition, outcomes),
+                )
+
+    def grade(self, attempts: Iterable[int], saved: Callable[[Task], None] = lambda _: None) -> int:
+        """Grade these attempts, calling `saved` as each is committed. Return how many tests got a verdict."""
+
+        def jobs() -> Iterator[tuple[Task, "Job"]]:
+            for task in map(self.prepare, attempts):
+                if task.job:
+                    yield task, task.job
+                else:
+                    self.save(task, ())
+                    saved(task)
+
+        ran = 0
+        for task, results in self.workers.run(jobs()):
+            self.save(task, results)
+            saved(task)
+            ran += sum(not _open(result) for result in results)
+        return ran
+
+    def _edition(self) -> int:
+        record, runtime = self.record, to_json(self.runtime)
+        editions = models.Edition.objects.filter(assignment=record.name).order_by("id")
+        same = editions.filter(source=record.source, runtime=runtime).only("id")
+        with writing():
+            if found := same.first():
+                return found.id
+            return models.Edition.objects.create(
+                assignment_id=record.name,
+                source=record.source,
+                spec=to_json(record.spec),
+                plan=to_json(record.plan),
+                runtime=runtime,
+            ).id
+
+
+def _open(result: TestResult) -> bool:
+    return result.outcome is Outcome.NOT_GRADED

@@ -1,0 +1,60 @@
+"""Where jobs run: processes on this machine, or a Dask cluster. Nothing starts until there is a job."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
+from contextlib import ExitStack
+from itertools import chain
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+from grader.course.assignment import Assignment
+from grader.judge.results import TestResult
+from grader.python.runtime import Runtime, runtime_for
+
+if TYPE_CHECKING:
+    from grader.judge.grading import Job
+    from grader.workers.cluster import Cluster
+
+Tag = TypeVar("Tag")
+
+
+class Workers(ExitStack):
+    """A context manager, which threads may share."""
+
+    def __init__(
+        self,
+        sandbox: Literal["docker", "local"] = "docker",
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> None:
+        super().__init__()
+        self.sandbox, self._jobs = sandbox, jobs
+        self._lock = threading.Lock()
+        self._pool: Executor | None = None
+        self._cluster: Cluster | None = None
+        if scheduler:
+            from grader.workers import cluster
+
+            self._pool = self._cluster = self.enter_context(cluster.Cluster(scheduler))
+
+    @property
+    def jobs(self) -> int:
+        """How many can run at once."""
+        from grader.workers.pool import default_jobs
+
+        return self._jobs or (self._cluster.size() if self._cluster else default_jobs())
+
+    def runtime(self, assignment: Assignment) -> Runtime:
+        if self._cluster:
+            return self._cluster.runtime(assignment, self.sandbox)
+        return runtime_for(assignment, self.sandbox)
+
+    def run(self, jobs: Iterable[tuple[Tag, "Job"]]) -> Iterator[tuple[Tag, list[TestResult]]]:
+        """Results as they finish. Only a few jobs are drawn ahead."""
+        rest = iter(jobs)
+        if first := next(rest, None):
+            from grader.workers.pool import local_pool, run_jobs
+
+            with self._lock:
+                self._pool = self._pool or self.enter_context(local_pool(self.jobs))
+            yield from run_jobs(self._pool, chain([first], rest), 2 * self.jobs)
