@@ -1,12 +1,13 @@
 """One submission's sandbox, from the trusted side."""
 
+import marshal
 import os
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from grader.files import Files
 from grader.python.boot import guest_code
-from grader.python.guest import wire
+from grader.python.guest import relay, wire
 from grader.python.runtime import Runtime
 from grader.sandbox.errors import SandboxError
 from grader.sandbox.local import LocalProcess
@@ -64,7 +65,7 @@ class Session:
         self.channel: Channel | None = None
         self.loaded: Reply | None = None
         self.limit = setup.load_seconds
-        self.is_new_test = True
+        self.step = relay.NEW_PROCESS
 
     def load(self) -> Reply:
         """The first load's result: it alone is sure to hold nothing of a hidden test's inputs."""
@@ -73,14 +74,23 @@ class Session:
 
     def begin(self, cpu_seconds: float) -> None:
         """The next request goes to a fresh process with this limit."""
-        self.limit, self.is_new_test = cpu_seconds, True
+        self.limit, self.step = cpu_seconds, relay.NEW_PROCESS
 
-    def request(self, payload: bytes) -> Reply:
-        limit, self.is_new_test = self.limit if self.is_new_test else None, False
+    def allow(self, cpu_seconds: float) -> None:
+        """The next request goes to the same process, with a new limit and new room for output."""
+        self.limit = cpu_seconds
+        if self.step == relay.CONTINUE:
+            self.step = relay.NEW_LIMIT
+
+    def request(self, payload: bytes, credit: float = 0.0) -> Reply:
+        """`credit` is CPU time that the student is not charged for: the wire's own work."""
+        step, self.step = self.step, relay.CONTINUE
+        if step != relay.NEW_PROCESS and not self.channel:
+            raise Lost("unknown", "The sandbox was lost.")
         for _ in range(2):
             if not self.channel and (loaded := self._start()).status != "ok":
                 return loaded
-            reply = Reply(*self._exchange(b"", (limit, payload)))
+            reply = self._exchange(relay.REQUEST.pack(step, self.limit, credit, len(payload)) + payload)
             if reply.status != "spoilt":
                 return reply
             self.close()
@@ -106,21 +116,37 @@ class Session:
             "scratch": self.channel.scratch,
             "site": self.runtime.site,
         }
-        status, result = self._exchange(wire.frame(guest_code(self.runtime.python)), setup)
-        if status != "ok":
+        reply = self._exchange(
+            wire.frame(guest_code(self.runtime.python)) + wire.frame(marshal.dumps(setup, 4))
+        )
+        if reply.status != "ok":
             self.close()
-            return Reply(status, result.encode())
-        payload, self.setup.stopped, self.setup.hurry = result
-        return Reply(status, payload)
+            return reply
+        payload, self.setup.stopped, self.setup.hurry = wire.decode(reply.payload)
+        return Reply("ok", payload)
 
-    def _exchange(self, prefix: bytes, message: object) -> Any:
+    def _read(self, size: int) -> bytes:
+        assert self.channel
+        patience = 600 + 100 * self.limit  # the guest enforces the limits; this is for a guest that has hung
+        chunks = []
+        while size:
+            if not (chunk := self.channel.read(size, patience)):
+                raise EOFError
+            chunks.append(chunk)
+            size -= len(chunk)
+        return b"".join(chunks)
+
+    def _exchange(self, message: bytes) -> Reply:
         channel = self.channel
         assert channel
-        patience = 600 + 100 * self.limit  # the guest enforces the limits; this is for a guest that has hung
         try:
-            channel.write(prefix + wire.frame(wire.encode(message, limit=1 << 30)))
-            return wire.decode(wire.read_frame(lambda size: channel.read(size, patience), 2 * wire.MAX_BYTES))
-        except (OSError, EOFError, wire.WireError) as error:
+            channel.write(message)
+            status, cpu_seconds, mb, printed, size = relay.REPLY.unpack(self._read(relay.REPLY.size))
+            if status >= len(relay.STATUSES) or printed + size > 2 * wire.MAX_BYTES:
+                raise ConnectionError("not a reply")
+            output = self._read(printed)
+            return Reply(relay.STATUSES[status], self._read(size), output, cpu_seconds, mb)
+        except (OSError, EOFError) as error:
             cause, last_words = channel.post_mortem()
             self.close()
             raise Lost(

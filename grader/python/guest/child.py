@@ -27,29 +27,40 @@ class Child:
 
     def __init__(self) -> None:
         self.inbox = bytearray()
-        self.output = bytearray()
+        self.output = b""
+        self.output_room = MAX_OUTPUT + 1  # one byte over shows that there was more
 
     def send(self, payload: bytes) -> None:
         raise NotImplementedError
 
-    def pump(self, seconds: float) -> None:
-        """Wait this long at most for bytes to move. Raises Stopped once the process has gone."""
+    def pump(self, seconds: float) -> bool:
+        """Wait this long at most for bytes to move, and say if any did. Raises Stopped once it has gone."""
         raise NotImplementedError
 
     def kill(self) -> None:
         raise NotImplementedError
 
     def keep_output(self, data: bytes) -> None:
-        self.output += data[: MAX_OUTPUT + 1 - len(self.output)]  # one byte over shows that there was more
+        kept = data[: self.output_room]
+        self.output += kept
+        self.output_room -= len(kept)
+
+    def take_output(self) -> bytes:
+        output, self.output = self.output, b""
+        return output
+
+    def has_frame(self) -> bool:
+        if len(self.inbox) < wire.LENGTH.size:
+            return False
+        size: int = wire.LENGTH.unpack_from(self.inbox)[0]
+        if size > wire.MAX_BYTES:
+            raise Stopped("crashed", "wrote to the grader's channel")
+        return len(self.inbox) >= wire.LENGTH.size + size
 
     def take_frame(self) -> bytes | None:
-        if len(self.inbox) < wire.LENGTH.size:
+        if not self.has_frame():
             return None
         end = wire.LENGTH.size + wire.LENGTH.unpack_from(self.inbox)[0]
-        if end > wire.MAX_BYTES + wire.LENGTH.size:
-            raise Stopped("crashed", "wrote to the grader's channel")
-        if len(self.inbox) < end:
-            return None
-        payload = bytes(self.inbox[wire.LENGTH.size : end])
+        payload = bytes(memoryview(self.inbox)[wire.LENGTH.size : end])
         del self.inbox[:end]
         return payload

@@ -62,10 +62,11 @@ class _Connected(Child):
             raise self.hung_up() from None
         self.poll.modify(self.channel, select.POLLIN | (select.POLLOUT if self.outbox else 0))
 
-    def pump(self, seconds: float) -> None:
+    def pump(self, seconds: float) -> bool:
         ready = dict(self.poll.poll(seconds * 1000))
         if 0 in ready:
             raise EOFError  # the owner has gone
+        has_moved = bool(ready)
         if ready.pop(self.printed, 0):
             if data := os.read(self.printed, 1 << 16):
                 self.keep_output(data)
@@ -73,7 +74,7 @@ class _Connected(Child):
                 self.poll.unregister(self.printed)
         if ready.get(self.channel, 0) & ~select.POLLOUT:
             try:
-                data = os.read(self.channel, 1 << 17)
+                data = os.read(self.channel, 1 << 18 if self.inbox else 1 << 12)
             except ConnectionError:
                 data = b""
             if not data:
@@ -83,6 +84,7 @@ class _Connected(Child):
             self._write()
         elif ready:
             raise self.hung_up()
+        return has_moved
 
     def hung_up(self) -> Stopped:
         raise NotImplementedError

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 import os
 import queue
 import subprocess
@@ -25,8 +26,10 @@ class Spawn(Child):
         self.arrivals: queue.Queue[tuple[bool, bytes]] = queue.Queue(maxsize=16)
         for is_output, stream in enumerate((self.process.stdout, self.process.stderr)):
             threading.Thread(target=self._read, args=(stream, is_output), daemon=True).start()
+        self.departures: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        threading.Thread(target=self._write, daemon=True).start()
         self.send(code)
-        self.send(wire.encode({**setup, "files": {}}, limit=1 << 30))
+        self.send(marshal.dumps({**setup, "files": {}}))
 
     def _read(self, stream: IO[bytes], is_output: bool) -> None:
         with stream, suppress(queue.Full):
@@ -34,26 +37,35 @@ class Spawn(Child):
                 self.arrivals.put((is_output, data), timeout=600)
             self.arrivals.put((is_output, b""), timeout=600)
 
-    def send(self, payload: bytes) -> None:
+    def _write(self) -> None:
+        """In a thread, since a process that does not read would block us for ever."""
         assert self.process.stdin
         with suppress(OSError):  # the reader reports the end
-            self.process.stdin.write(wire.frame(payload))
-            self.process.stdin.flush()
+            while frame := self.departures.get():
+                self.process.stdin.write(frame)
+                self.process.stdin.flush()
 
-    def pump(self, seconds: float) -> None:
-        with suppress(queue.Empty):
+    def send(self, payload: bytes) -> None:
+        self.departures.put(wire.frame(payload))
+
+    def pump(self, seconds: float) -> bool:
+        try:
             is_output, data = self.arrivals.get(timeout=seconds)
-            if is_output:
-                self.keep_output(data)
-            elif data:
-                self.inbox += data
-            else:
-                with suppress(subprocess.TimeoutExpired):
-                    self.process.wait(1)
-                self.kill()
-                raise ended(self.process.returncode)
+        except queue.Empty:
+            return False
+        if is_output:
+            self.keep_output(data)
+        elif data:
+            self.inbox += data
+        else:
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(1)
+            self.kill()
+            raise ended(self.process.returncode)
+        return True
 
     def kill(self) -> None:
+        self.departures.put(b"")
         self.process.kill()
         self.process.wait()
 
@@ -61,7 +73,7 @@ class Spawn(Child):
 def main(code: bytes) -> None:
     source, sink = os.dup(0), os.dup(1)
     os.dup2(2, 1)
-    setup = wire.decode(wire.read_frame(lambda size: os.read(source, size)))
+    setup = marshal.loads(wire.read_frame(lambda size: os.read(source, size)))
     sys.path += setup["site"]
     server = Server(Loader(setup))
     server.loader.install()

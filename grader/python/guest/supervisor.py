@@ -1,70 +1,33 @@
 """The trusted process in the sandbox: it keeps the clock and cleans up, and runs no student code.
 
-It reads the set-up and answers with the load's result. After that, each message is a request for the
-student's process, with a time limit if it is the first of a new test. Each answer is
-(status, payload, new output, CPU seconds, MB).
+It reads the set-up and answers with the load's result. After that it relays requests to the student's
+process, and replies back, under the headers in relay.py.
 """
 
 from __future__ import annotations
 
 import _signal as signal  # type: ignore[import-not-found]
+import marshal
 import os
 import sys
-import time
 
-from . import wire
+from . import relay, wire
 from .child import Child, Stopped
+from .clock import OWN_MEMORY_MB as OWN_MEMORY_MB
+from .clock import Clock
 from .loader import Loader
 from .meter import ContainerMeter, Meter
 from .scratch import Scratch
-from .server import Server, send
+from .server import MAX_OUTPUT, Server
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-OWN_MEMORY_MB = 128  # room for the interpreter and preloaded modules, on top of the student's limit
 DEMO_SECONDS = 0.25  # for a top-level statement that no definition needs
 LATER_DEMO_SECONDS = 0.05  # once demos have had DEMO_TOTAL in all
 DEMO_TOTAL = 0.6
 MAX_RELOADS = 30
-
-
-class Clock:
-    """Holds a process to its limits. Time spent waiting for a core is not counted; sleeping is."""
-
-    def __init__(self, meter: Meter, child: Child, memory_mb: int) -> None:
-        self.meter, self.child, self.memory_mb = meter, child, memory_mb
-        self.cpu = self.slept = 0.0
-        self.peak_mb = 0
-        self.sampled = time.monotonic()
-        meter.restart(child.pid)
-
-    def allow(self, cpu_seconds: float, sleep_seconds: float) -> None:
-        self.cpu_seconds, self.sleep_seconds = cpu_seconds, sleep_seconds
-        self.cpu_limit, self.sleep_limit = self.cpu + cpu_seconds, self.slept + sleep_seconds
-
-    def wait(self) -> bytes:
-        """The process's next message."""
-        while (message := self.child.take_frame()) is None:
-            self.child.pump(self.meter.tick)
-            self._check()
-        return message
-
-    def _check(self) -> None:
-        now = time.monotonic()
-        if now - self.sampled < self.meter.tick:
-            return
-        self.cpu, idle, memory = self.meter.sample()
-        if not self.child.inbox:  # otherwise it is waiting for us
-            self.slept += idle * min(now - self.sampled, 2 * self.meter.tick)
-        self.sampled, self.peak_mb = now, max(self.peak_mb, memory >> 20)
-        if self.peak_mb > self.memory_mb + OWN_MEMORY_MB:
-            raise Stopped("memory", "ran out of memory")
-        if self.cpu > self.cpu_limit:
-            raise Stopped("timeout", f"used more than {self.cpu_seconds:g} s of CPU time")
-        if self.slept > self.sleep_limit:
-            raise Stopped("timeout", f"slept or waited for more than {self.sleep_seconds:g} s")
 
 
 def _patience(cpu_seconds: float) -> float:
@@ -81,17 +44,17 @@ class Supervisor:
         self.child: Child | None = None
         self.finished: set[tuple[str, int] | None] = set()  # statements that an earlier load got past
 
-    def start(self) -> tuple[str, Any]:
+    def start(self) -> tuple[str, bytes]:
         self.scratch.fill()
         if self.setup["fork"]:
             self.server.loader.install()
         try:
             loaded = self._load()
         except Stopped as stop:
-            return stop.outcome, stop.why
+            return stop.outcome, stop.why.encode()
         self.meter.sweep(self.template.pid)
         self.scratch.remember()
-        return "ok", (loaded, self.setup["stopped"], self.setup["hurry"])
+        return "ok", wire.encode((loaded, self.setup["stopped"], self.setup["hurry"]), limit=1 << 30)
 
     def _launch(self) -> Child:
         if self.setup["fork"]:
@@ -141,7 +104,7 @@ class Supervisor:
             self.setup["stopped"][step] = "slow" if is_slow else stop.outcome
             self.scratch.fill()
 
-    def begin(self, cpu_seconds: float) -> None:
+    def begin(self) -> None:
         """Clear up after the last test, and start the next. Raises OSError if only a new sandbox will do."""
         if self.child:
             self.child.kill()
@@ -157,29 +120,40 @@ class Supervisor:
             if self.child:
                 self._load()
             self.child = self.template
-            self.template.output.clear()
+            self.template.take_output()
+            self.template.output_room = MAX_OUTPUT + 1
         assert self.child
         self.clock = Clock(self.meter, self.child, self.setup["memory_mb"])
+        self.ending: Stopped | None = None
         if not self.setup["fork"]:
             self.clock.cpu = self.meter.sample()[0]  # what the load cost
-        self.clock.allow(cpu_seconds, _patience(cpu_seconds))
-        self.cpu_before, self.printed = self.clock.cpu, 0
 
-    def relay(self, cpu_seconds: float | None, request: bytes) -> tuple[str, Any, bytes, float, int]:
+    def pass_on(self, step: int, cpu_seconds: float, credit: float, request: bytes) -> None:
+        """Give one request to the student's process, and its reply to the worker."""
+        if step == relay.NEW_PROCESS:
+            try:
+                self.begin()
+            except (OSError, Stopped):
+                _reply("spoilt", b"")
+                return
+        child, clock = self.child, self.clock
+        assert child
+        if step == relay.NEW_LIMIT:
+            clock.cpu = self.meter.sample()[0]
+            child.output_room = MAX_OUTPUT + 1
+        if step != relay.CONTINUE:
+            clock.allow(cpu_seconds, _patience(cpu_seconds))
+        clock.credit(credit)
         try:
-            if cpu_seconds is not None:
-                self.begin(cpu_seconds)
-        except (OSError, Stopped):
-            return "spoilt", "", b"", 0.0, 0
-        assert self.child
-        try:
-            self.child.send(request)
-            status, payload = "ok", self.clock.wait()
+            if self.ending:
+                raise self.ending
+            child.send(request)
+            status, payload = "ok", clock.wait()
         except Stopped as stop:
-            self.child.kill()
+            child.kill()
+            self.ending = stop
             status, payload = stop.outcome, stop.why.encode()
-        output, self.printed = bytes(self.child.output[self.printed :]), len(self.child.output)
-        return status, payload, output, self.clock.cpu - self.cpu_before, self.clock.peak_mb
+        _reply(status, payload, child.take_output(), clock.charged(), clock.peak_mb)
 
     def stop(self) -> None:
         """The local runner has no container to take its processes and files away with it."""
@@ -187,6 +161,18 @@ class Supervisor:
             if child:
                 child.kill()
         self.scratch.remove()
+
+
+def _reply(status: str, payload: bytes, output: bytes = b"", cpu_seconds: float = 0.0, mb: int = 0) -> None:
+    header = relay.REPLY.pack(relay.STATUSES.index(status), cpu_seconds, mb, len(output), len(payload))
+    sys.stdout.buffer.writelines((header, output, payload))
+    sys.stdout.buffer.flush()
+
+
+def _read(size: int) -> bytes:
+    if len(data := sys.stdin.buffer.read(size)) < size:
+        raise EOFError
+    return data
 
 
 def _harden() -> None:
@@ -202,11 +188,8 @@ def _harden() -> None:
 
 
 def main(code: bytes) -> None:
-    def receive() -> Any:
-        return wire.decode(wire.read_frame(lambda size: os.read(0, size)))
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # PID 1 gets only the signals that it has a handler for
-    setup = receive()
+    setup = marshal.loads(_read(int.from_bytes(_read(4), "little")))
     sys.path += setup["site"]
     if setup["contained"]:
         _harden()
@@ -215,9 +198,10 @@ def main(code: bytes) -> None:
     os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), setup["scratch"][0]))
     supervisor = Supervisor(code, setup)
     try:
-        send(1, wire.encode(supervisor.start(), limit=1 << 30))
+        _reply(*supervisor.start())
         while True:
-            send(1, wire.encode(supervisor.relay(*receive()), limit=1 << 30))
+            step, cpu_seconds, credit, size = relay.REQUEST.unpack(_read(relay.REQUEST.size))
+            supervisor.pass_on(step, cpu_seconds, credit, _read(size))
     except (EOFError, BrokenPipeError):
         pass
     finally:
