@@ -25,7 +25,7 @@ _HARMLESS = re.compile(r"-|[+-]?\d+([.,]\d+)?")
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     number: int  # as a spreadsheet shows it
     cells: list[str]
     columns: Mapping[str, int]
@@ -34,11 +34,14 @@ class Row:
         return self.cells[self.columns[key]] if key in self.columns else ""
 
 
+Row = TableRow
+
+
 @dataclass(frozen=True)
 class Table:
     header: list[str]
     columns: dict[str, int]  # where each wanted column is, if it is there
-    rows: list[Row]
+    rows: list[TableRow]
 
 
 def csv_bytes(rows: Iterable[Iterable[object]], bom: bool = True) -> bytes:
@@ -108,7 +111,7 @@ def read_table(
             )
         row = (row + [""] * width)[:width]
         if number > start and row != header:
-            rows.append(Row(number, row, places))
+            rows.append(TableRow(number, row, places))
     return Table(header, places, rows)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -23,6 +24,18 @@ def printable(text: str) -> str:
 
 def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[:limit]}... [{len(text) - limit} more characters]"
+
+
+def first_few(items: Sequence[str], most: int = 10, rest: str = "and {} more") -> list[str]:
+    """The first items, and then one that counts the rest."""
+    if len(items) <= most:
+        return list(items)
+    return [*items[:most], rest.format(f"{len(items) - most:,}")]
+
+
+def listed(names: Sequence[str], most: int = 10) -> str:
+    """Names for a sentence: `ana, ben and 3 more`."""
+    return " ".join([", ".join(names[:most]), *first_few(names, most)[most:]])
 
 
 def words(text: str) -> tuple[str, ...]:

@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from grader.intake.lms import Part
-from grader.intake.reading import CODE, collect, few
+from grader.intake.reading import CODE, collect
 from grader.intake.submission import Work
-from grader.text import decode
+from grader.text import decode, listed
 
 _CANVAS_COPY = re.compile(
     r"-(\d{1,3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.(py|ipynb)$)", re.IGNORECASE
@@ -76,6 +76,6 @@ def _on_top_of(earlier: Work, work: Work, stems: Collection[str]) -> Work:
         and path not in folders
         and work.files.keys().isdisjoint(map(str, PurePosixPath(path).parents))
     }
-    notes = [f"Kept from an earlier attempt: {', '.join(few(list(kept), 'more'))}."] if kept else []
+    notes = [f"Kept from an earlier attempt: {listed(list(kept))}."] if kept else []
     refused = work.refused if code else (*earlier.refused, *work.refused)
     return Work(dict(sorted((kept | work.files).items())), refused, (*work.notes, *notes))

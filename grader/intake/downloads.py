@@ -11,15 +11,18 @@ from pathlib import Path, PurePosixPath
 
 from grader.errors import FairmarkError
 from grader.intake import folders, lms
+from grader.intake.archives import DAMAGE, Allowance, Unreadable, reason, unpack
 from grader.intake.attempts import read_attempt
-from grader.intake.entries import DAMAGE, Allowance, Entry, Refused, on_disk, reason, unpack
+from grader.intake.entries import TreeEntry, on_disk
 from grader.intake.gradescope import METADATA, gradescope
 from grader.intake.identity import Seen, identify
 from grader.intake.lms import Part
 from grader.intake.matching import find_answers
-from grader.intake.reading import MAX_ENTRIES, MAX_WORK_BYTES, few
-from grader.intake.roster import Member, Roster
+from grader.intake.people import Member, Roster
+from grader.intake.reading import MAX_ENTRIES, MAX_WORK_BYTES
 from grader.intake.submission import Submission
+from grader.own_files import REPORT, is_ours
+from grader.text import listed
 
 MAX_DOWNLOAD_ENTRIES = 500_000
 MAX_TAR_BYTES = 4 << 30  # a compressed tar has to be unpacked to a temporary file; a zip does not
@@ -98,34 +101,34 @@ def check_download(path: Path, answers: Iterable[str], student: str | None = Non
             )
 
 
-def _is_reports(entry: Entry, depth: int = 3) -> bool:
+def _is_reports(entry: TreeEntry, depth: int = 3) -> bool:
     """Whether it holds only what Fairmark wrote. A student may well hand in a report beside their work."""
     if entry.children:
         inside = [e for e in entry.peek() if not e.is_litter and e.name != "marks.csv"]
         return bool(depth and inside) and all(_is_reports(e, depth - 1) for e in inside)
     try:
         readable = entry.name.endswith((".html", ".json", ".xml")) and entry.size <= MAX_WORK_BYTES
-        return readable and bool(REPORT_MARK.search(entry.read()[:4096]))
-    except (Refused, *DAMAGE):
+        return readable and is_ours(entry.read()[:4096], REPORT)
+    except (Unreadable, *DAMAGE):
         return False
 
 
-def _open(path: Path, top: Entry) -> list[Entry]:
+def _open(path: Path, top: TreeEntry) -> list[TreeEntry]:
     try:
         if top.children:
             return top.children()
         return unpack(top.name, _Source(path), Allowance(MAX_TAR_BYTES, MAX_DOWNLOAD_ENTRIES))
-    except (Refused, *DAMAGE) as error:
+    except (Unreadable, *DAMAGE) as error:
         raise FairmarkError(f"{path} cannot be opened: {reason(error)}.") from None
 
 
-def _one_student(top: Entry, student: str | None = None) -> tuple[Download, list[Part]]:
+def _one_student(top: TreeEntry, student: str | None = None) -> tuple[Download, list[Part]]:
     author = folders.author(student or folders.stem(top))
     return Download(ONE_STUDENT), [Part(top, author, "" if top.children else top.name)]
 
 
 def _sort_out(
-    top: Entry, entries: list[Entry], stems: Collection[str], roster: Roster
+    top: TreeEntry, entries: list[TreeEntry], stems: Collection[str], roster: Roster
 ) -> tuple[Download, list[Part]]:
     """Look for an LMS's names, inside any wrappers; failing that, go by the entries' own."""
     levels = [entries]
@@ -149,23 +152,23 @@ def _sort_out(
     return download, parts
 
 
-def _wrapper(entries: list[Entry]) -> Entry | None:
+def _wrapper(entries: list[TreeEntry]) -> TreeEntry | None:
     work = [entry for entry in entries if not entry.is_litter and folders.could_be_work(entry)]
     return work[0] if len(work) == 1 else None
 
 
-def _unwrap(entries: list[Entry]) -> list[Entry]:
+def _unwrap(entries: list[TreeEntry]) -> list[TreeEntry]:
     if (only := _wrapper(entries)) is None:
         return []
     try:
         if only.is_archive and only.size <= MAX_WORK_BYTES:
             return unpack(only.name, BytesIO(only.read()), Allowance(MAX_WORK_BYTES, MAX_ENTRIES))
         return only.children() if only.children else []
-    except (Refused, *DAMAGE):  # then it is a student's, and is refused when it is read
+    except (Unreadable, *DAMAGE):  # then it is a student's, and is refused when it is read
         return []
 
 
-def _labelled(entries: list[Entry], stems: Collection[str]) -> tuple[str, list[Part]] | None:
+def _labelled(entries: list[TreeEntry], stems: Collection[str]) -> tuple[str, list[Part]] | None:
     """A format is believed if it accounts for at least half of what could be work."""
     for name, read in _FORMATS.items():
         if parts := list(read(entries)):
@@ -183,7 +186,7 @@ def _labelled(entries: list[Entry], stems: Collection[str]) -> tuple[str, list[P
     return None
 
 
-def _account(kind: str, parts: list[Part], levels: list[list[Entry]]) -> tuple[Download, list[Part]]:
+def _account(kind: str, parts: list[Part], levels: list[list[TreeEntry]]) -> tuple[Download, list[Part]]:
     download, litter = Download(kind), set()
     claimed = {id(part.entry) for part in parts} | {id(_wrapper(level)) for level in levels[:-1]}
     for entry in (entry for level in levels for entry in level if id(entry) not in claimed):
@@ -195,7 +198,7 @@ def _account(kind: str, parts: list[Part], levels: list[list[Entry]]) -> tuple[D
             why = entry.problem or "its name does not say whose work it is"
             download.unclaimed.append(f"{entry.name} was given to nobody: {why}.")
     if litter:
-        download.notes.append(f"Left out as litter: {', '.join(few(sorted(litter), 'more'))}.")
+        download.notes.append(f"Left out as litter: {listed(sorted(litter))}.")
     return download, parts
 
 

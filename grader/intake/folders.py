@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterator
 
-from grader.intake.entries import ARCHIVE, ESCAPES, Entry
+from grader.intake.entries import ARCHIVE, ESCAPES, TreeEntry
 from grader.intake.lms import Author, Part
 from grader.intake.names import safe_id, shared_start
-from grader.intake.roster import Roster
+from grader.intake.people import Roster
 
 _CODE = re.compile(r"(\.py|\.ipynb)+(\.txt)?$", re.IGNORECASE)
 # Names that are not people's.
@@ -16,7 +16,7 @@ _PIECE = re.compile(
 _CLASS = re.compile(r"(?i).*submissions.*|subs|students|class|downloads?|export|inbox|clones|repos")
 
 
-def stem(entry: Entry) -> str:
+def stem(entry: TreeEntry) -> str:
     """A folder's name, or a file's without its extension."""
     if entry.children or entry.problem:
         return entry.name
@@ -24,24 +24,24 @@ def stem(entry: Entry) -> str:
     return entry.name[: ending.start()] or entry.name if ending else entry.name
 
 
-def could_be_work(entry: Entry) -> bool:
+def could_be_work(entry: TreeEntry) -> bool:
     if entry.problem:
         return entry.problem != ESCAPES
     return bool(entry.children or entry.is_archive or _CODE.search(entry.name))
 
 
-def is_wanted(entry: Entry, stems: Collection[str]) -> bool:
+def is_wanted(entry: TreeEntry, stems: Collection[str]) -> bool:
     name = re.sub(r" ?\(\d+\)$", "", stem(entry)).casefold()
     return not entry.children and name in stems and bool(_CODE.search(entry.name))
 
 
-def _holds(entry: Entry, stems: Collection[str], depth: int = 3) -> bool:
+def _holds(entry: TreeEntry, stems: Collection[str], depth: int = 3) -> bool:
     return is_wanted(entry, stems) or (
         depth > 0 and any(_holds(e, stems, depth - 1) for e in entry.peek() if not e.is_litter)
     )
 
 
-def holds_several(entries: list[Entry], stems: Collection[str]) -> bool:
+def holds_several(entries: list[TreeEntry], stems: Collection[str]) -> bool:
     """Whether two or more of these look like whole submissions."""
     others = (
         entry for entry in entries if not _PIECE.fullmatch(entry.name) and entry.name.casefold() not in stems
@@ -50,11 +50,11 @@ def holds_several(entries: list[Entry], stems: Collection[str]) -> bool:
     return next(found, None) is not None and next(found, None) is not None
 
 
-def is_named_as_class(entry: Entry | None) -> bool:
+def is_named_as_class(entry: TreeEntry | None) -> bool:
     return bool(entry and _CLASS.fullmatch(stem(entry)))
 
 
-def is_one_student(top: Entry, entries: list[Entry], stems: Collection[str]) -> bool:
+def is_one_student(top: TreeEntry, entries: list[TreeEntry], stems: Collection[str]) -> bool:
     if holds_several(entries, stems):
         return False
     work = [entry for entry in entries if could_be_work(entry)]
@@ -73,11 +73,11 @@ def author(name: str, *logins: str) -> Author:
     return Author(name, name, safe_id(name), logins=(name, *logins))
 
 
-def by_entry(entries: list[Entry], stems: Collection[str], roster: Roster) -> Iterator[Part]:
+def by_entry(entries: list[TreeEntry], stems: Collection[str], roster: Roster) -> Iterator[Part]:
     """`ana/`, `ana.zip`, `ana.py` and `ana_toy.py` are all Ana's, and then so is `ana.pdf`."""
     ending = re.compile(rf"(?<=.)[ _-]+({'|'.join(map(re.escape, stems))})$", re.IGNORECASE)
 
-    def owner(entry: Entry) -> str:
+    def owner(entry: TreeEntry) -> str:
         return stem(entry) if entry.children or entry.is_archive else ending.sub("", stem(entry))
 
     entries = [entry for entry in entries if not is_wanted(entry, stems)]

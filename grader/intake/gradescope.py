@@ -8,7 +8,8 @@ import yaml
 from dateutil import parser
 
 from grader.errors import FairmarkError
-from grader.intake.entries import DAMAGE, Entry
+from grader.intake.archives import DAMAGE
+from grader.intake.entries import TreeEntry
 from grader.intake.lms import Author, Part
 from grader.intake.names import safe_id, slug
 from grader.text import printable
@@ -18,7 +19,7 @@ MAX_BYTES = 200 << 20
 MAX_DEPTH = 100
 
 
-def gradescope(entries: list[Entry]) -> Iterator[Part]:
+def gradescope(entries: list[TreeEntry]) -> Iterator[Part]:
     """A group's folder is given to each member."""
     metadata = next((entry for entry in entries if entry.name == METADATA), None)
     if metadata is None:

@@ -8,7 +8,8 @@ from datetime import datetime
 
 from dateutil import parser
 
-from grader.intake.entries import DAMAGE, Entry
+from grader.intake.archives import DAMAGE
+from grader.intake.entries import TreeEntry
 from grader.intake.names import safe_id, shared_start, slug
 from grader.text import decode, printable
 
@@ -30,7 +31,7 @@ class Author:
 class Part:
     """An entry at the top of a download, and what its name says."""
 
-    entry: Entry
+    entry: TreeEntry
     author: Author
     file: str = ""  # the name that the student gave it; none for the student's own folder
     attempt: str = ""
@@ -50,12 +51,12 @@ _BRIGHTSPACE = re.compile(r"((\d+)-\d+) ?- (.+?) - ((?:(?! - ).)*?\d{4},? \d\d?[
 _NO_TIME = "Handed in at a time that cannot be read, so not counted as late"
 
 
-def _matches(pattern: re.Pattern[str], entries: list[Entry]) -> list[tuple[Entry, re.Match[str]]]:
+def _matches(pattern: re.Pattern[str], entries: list[TreeEntry]) -> list[tuple[TreeEntry, re.Match[str]]]:
     names = ((entry, entry.name) for entry in entries if len(entry.name) < 1000 and entry.name[:2] != "._")
     return [(entry, found) for entry, name in names if "/" not in name and (found := pattern.fullmatch(name))]
 
 
-def moodle(entries: list[Entry]) -> Iterator[Part]:
+def moodle(entries: list[TreeEntry]) -> Iterator[Part]:
     matches = _matches(_MOODLE, entries)
     people = {(found[1], found[2]) for _, found in matches}
     names = {name for name, _ in people}
@@ -74,7 +75,7 @@ def moodle(entries: list[Entry]) -> Iterator[Part]:
         yield Part(entry, author, found[3] or ("" if entry.children else entry.name))
 
 
-def _moodle_groups(matches: list[tuple[Entry, re.Match[str]]]) -> dict[str, str]:
+def _moodle_groups(matches: list[tuple[TreeEntry, re.Match[str]]]) -> dict[str, str]:
     """Older versions repeat a group's files for each `Group-Member`. A hyphen alone proves nothing."""
     if not all("-" in found[1] for _, found in matches):
         return {}
@@ -88,7 +89,7 @@ def _moodle_groups(matches: list[tuple[Entry, re.Match[str]]]) -> dict[str, str]
     return {found[1]: found[1].partition("-")[0] for _, found in matches} | shared if shared else {}
 
 
-def canvas(entries: list[Entry]) -> Iterator[Part]:
+def canvas(entries: list[TreeEntry]) -> Iterator[Part]:
     for entry, found in _matches(_CANVAS, [entry for entry in entries if not entry.children]):
         if code := found["anonymous"]:
             ids = {"canvas_anonymous": code}
@@ -101,7 +102,7 @@ def canvas(entries: list[Entry]) -> Iterator[Part]:
         yield Part(entry, author, found["file"] or found["page"], remark=remark)
 
 
-def blackboard(entries: list[Entry]) -> Iterator[Part]:
+def blackboard(entries: list[TreeEntry]) -> Iterator[Part]:
     matches = _matches(_BLACKBOARD, entries)
     # Both the title and the user name may hold underscores. A receipt settles it; else all share the title.
     receipts = {
@@ -120,7 +121,7 @@ def blackboard(entries: list[Entry]) -> Iterator[Part]:
             yield replace(part, remark=_NO_TIME)
 
 
-def _receipt(entry: Entry, head: str) -> tuple[str, str] | None:
+def _receipt(entry: TreeEntry, head: str) -> tuple[str, str] | None:
     """Its first line is `Name: Mira Voss (mvoss)`."""
     try:
         line = decode(entry.read())[:300] if entry.size < 1 << 20 else ""
@@ -130,7 +131,7 @@ def _receipt(entry: Entry, head: str) -> tuple[str, str] | None:
     return (found[1], found[2]) if found and head.endswith(f"_{found[2]}") else None
 
 
-def brightspace(entries: list[Entry]) -> Iterator[Part]:
+def brightspace(entries: list[TreeEntry]) -> Iterator[Part]:
     for entry, found in _matches(_BRIGHTSPACE, entries):
         author = Author(found[1], found[3], f"{slug(found[3])}-{found[2]}", {"brightspace": found[2]})
         file = found[5] or ("" if entry.children else entry.name)

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from grader.errors import FairmarkError
 from grader.files import Files
-from grader.intake.entries import DAMAGE, MAX_DEPTH, Allowance, Entry, Refused, on_disk, reason, tree, unpack
+from grader.intake.archives import DAMAGE, Allowance, Unreadable, reason, unpack
+from grader.intake.entries import MAX_DEPTH, TreeEntry, on_disk, tree
 from grader.intake.submission import Work
-from grader.text import clip
+from grader.text import clip, first_few, listed
 
 MAX_WORK_BYTES = 100 << 20  # archives count both packed and unpacked
 MAX_FILE_BYTES = 25 << 20
@@ -33,27 +34,28 @@ def read_work(path: Path) -> Work:
 
 
 def read_uploads(uploads: Iterable[tuple[str, bytes]]) -> Work:
-    return collect(tree(Entry(name, len(data), partial(bytes, data)) for name, data in uploads))
+    return collect(tree(TreeEntry(name, len(data), partial(bytes, data)) for name, data in uploads))
 
 
-def collect(entries: Iterable[Entry], folders: Iterable[Entry] = ()) -> Work:
+def collect(entries: Iterable[TreeEntry], folders: Iterable[TreeEntry] = ()) -> Work:
     """These entries, side by side with what is in these folders."""
-    reader = _Reader()
+    reader = _Collector()
     reader.take(
         [*entries, *(entry for folder in folders for entry in reader.inside(folder.name, folder))], "", 0
     )
     notes = reader.notes
     if reader.litter:
-        notes.append(f"Left out as litter: {', '.join(few(sorted(reader.litter), 'more'))}.")
-    refused = few(reader.refused, "more were refused.")
-    return Work(dict(sorted(reader.files.items())), tuple(refused), tuple(few(notes, "more notes.")))
+        notes.append(f"Left out as litter: {listed(sorted(reader.litter), MAX_NAMED)}.")
+    refused = first_few(reader.refused, MAX_NAMED, "{} more were refused.")
+    notes = first_few(notes, MAX_NAMED, "{} more notes.")
+    return Work(dict(sorted(reader.files.items())), tuple(refused), tuple(notes))
 
 
 def few(items: list[str], more: str) -> list[str]:
     return items if len(items) <= MAX_NAMED else [*items[:MAX_NAMED], f"{len(items) - MAX_NAMED:,} {more}"]
 
 
-class _Reader:
+class _Collector:
     def __init__(self) -> None:
         self.files: Files = {}
         self.refused: list[str] = []
@@ -68,16 +70,16 @@ class _Reader:
     def refuse(self, path: str, why: str) -> None:
         self.refused.append(f"{clip(path, 200)} was refused: {why}.")
 
-    def inside(self, path: str, folder: Entry) -> list[Entry]:
+    def inside(self, path: str, folder: TreeEntry) -> list[TreeEntry]:
         try:
             entries = folder.children() if folder.children else []
             self.visits.spend(entries=len(entries))
-        except (Refused, OSError) as error:
+        except (Unreadable, OSError) as error:
             self.refuse(path, reason(error))
             return []
         return entries
 
-    def walk(self, entries: list[Entry], prefix: str) -> Iterator[tuple[str, Entry]]:
+    def walk(self, entries: list[TreeEntry], prefix: str) -> Iterator[tuple[str, TreeEntry]]:
         # Only Python's part of a virtual environment is litter: beginners save their work in there too.
         environment = prefix.endswith("venv/") or any(entry.name == "pyvenv.cfg" for entry in entries)
         for entry in entries:
@@ -95,7 +97,7 @@ class _Reader:
             else:
                 yield path, entry
 
-    def take(self, entries: list[Entry], prefix: str, nesting: int) -> None:
+    def take(self, entries: list[TreeEntry], prefix: str, nesting: int) -> None:
         """Code first and small files next, so that a limit falls on what matters least."""
         found = list(self.walk(entries, prefix))
         found.sort(key=lambda pair: (pair[1].is_archive, not pair[0].lower().endswith(CODE), pair[1].size))
@@ -107,26 +109,26 @@ class _Reader:
                     self.open(path, data, "" if alone else f"{path}/", nesting + 1)
                 else:
                     self.keep(path, data)
-            except (Refused, *DAMAGE) as error:
+            except (Unreadable, *DAMAGE) as error:
                 self.refuse(path, reason(error))
 
-    def read(self, entry: Entry) -> bytes:
+    def read(self, entry: TreeEntry) -> bytes:
         if entry.size > MAX_FILE_BYTES and not entry.is_archive:
-            raise Refused(f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MB for a file")
+            raise Unreadable(f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MB for a file")
         if self.taken >= MAX_FILES:
-            raise Refused(f"it is past the limit of {MAX_FILES:,} files")
+            raise Unreadable(f"it is past the limit of {MAX_FILES:,} files")
         self.allowance.spend(entry.size)
         self.taken += 1
         return entry.read()
 
     def open(self, path: str, data: bytes, prefix: str, nesting: int) -> None:
         if nesting > MAX_NESTING:
-            raise Refused(f"archives may be nested only {MAX_NESTING} deep")
+            raise Unreadable(f"archives may be nested only {MAX_NESTING} deep")
         try:
             entries = unpack(path.rpartition("/")[2], BytesIO(data), self.allowance)
             if not entries:
-                raise Refused("the archive is empty")
-        except (Refused, *DAMAGE):
+                raise Unreadable("the archive is empty")
+        except (Unreadable, *DAMAGE):
             if len(data) <= MAX_FILE_BYTES:
                 self.keep(path, data)  # a person may be able to open it
             raise

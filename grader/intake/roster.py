@@ -1,13 +1,16 @@
-"""The class list, and finding people on it."""
+"""Reading the class list, and recognising the same people on a later one."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Collection
 
 from grader.errors import FairmarkError
 from grader.intake.names import safe_id, slug
-from grader.tables import Row, Table, read_table
+from grader.intake.people import LOGINS as LOGINS
+from grader.intake.people import Member as Member
+from grader.intake.people import Roster as Roster
+from grader.intake.people import as_typed, id_key
+from grader.tables import Table, TableRow, read_table
 from grader.text import clip, printable, words
 
 _COLUMNS = {
@@ -25,16 +28,7 @@ _COLUMNS = {
     "group": ("groups", "group name", "team"),
     "sis login id": (),  # the sign of Canvas's gradebook, whose ID is Canvas's own
 }
-LOGINS = ("id", "username", "number", "github")
 _NOT_STUDENTS = {("points", "possible"), ("test", "student")}  # in Canvas's gradebook
-
-
-@dataclass(frozen=True)
-class Member:
-    student: str  # the course-wide id
-    name: str
-    email: str = ""
-    ids: dict[str, str] = field(default_factory=dict)  # the LOGINS, "canvas", "participant" and "group"
 
 
 def read_roster(name: str, data: bytes) -> list[Member]:
@@ -49,7 +43,7 @@ def read_roster(name: str, data: bytes) -> list[Member]:
     members: dict[str, tuple[int, Member]] = {}
     for row in table.rows:
         if words("".join(row.cells)) and (member := _member(f"{name}, row {row.number}", row, named)):
-            number, first = members.setdefault(_login(member.student), (row.number, member))
+            number, first = members.setdefault(id_key(member.student), (row.number, member))
             if first != member or (
                 number != row.number and not (member.ids.keys() - {"group"} or member.email)
             ):
@@ -66,7 +60,7 @@ def _has_names(table: Table) -> bool:
     return "name" in table.columns or {"first", "last"} <= table.columns.keys()
 
 
-def _member(where: str, row: Row, named: bool) -> Member | None:
+def _member(where: str, row: TableRow, named: bool) -> Member | None:
     def cell(key: str) -> str:
         return " ".join(printable(row[key]).split())
 
@@ -76,8 +70,7 @@ def _member(where: str, row: Row, named: bool) -> Member | None:
                 f"{where}: a spreadsheet has rounded the id {row[key]!r}. Format the column as text, and"
                 " enter the ids again."
             )
-        # Brightspace puts # in front; spreadsheets add an apostrophe or decimals.
-        return re.sub(r"^(\d+)[.,]00?$", r"\1", cell(key).lstrip("#'"))
+        return as_typed(cell(key))
 
     name = cell("student" if named else "name")
     if "first" in row.columns:  # beside it, Name may be the surname
@@ -110,54 +103,6 @@ def _member(where: str, row: Row, named: bool) -> Member | None:
     return None
 
 
-def _login(text: str) -> str:
-    """Spreadsheets drop the zeros in front of a number."""
-    return text.lstrip("0") or text if text.isdigit() else text.casefold()
-
-
-class Roster:
-    """Every look-up gives all who fit, so that a caller never takes one namesake for another."""
-
-    def __init__(self, members: Iterable[Member]) -> None:
-        self.members = list(members)
-        self._index: dict[tuple[str, object], dict[str, Member]] = defaultdict(dict)
-        for member in self.members:
-            name = words(member.name)
-            keys = [
-                ("student", _login(member.student)),
-                *(("login", _login(text)) for text in (member.email, *map(member.ids.get, LOGINS)) if text),
-                ("mailbox", member.email.casefold().partition("@")[0]),
-                ("name", tuple(sorted(name))),
-                *(("joined", "".join(name[n:] + name[:n])) for n in range(len(name))),
-                ("canvas", member.ids.get("canvas")),
-                ("group", "".join(words(member.ids.get("group", "")))),
-            ]
-            for key in keys:
-                self._index[key][member.student] = member
-
-    def _look_up(self, kind: str, key: object) -> list[Member]:
-        return list(self._index.get((kind, key), {}).values()) if key else []
-
-    def find(self, text: str) -> list[Member]:
-        return self.by_login(text) or self.by_name(text)
-
-    def by_login(self, text: str) -> list[Member]:
-        """By id, user name, number or email address, with or without its domain."""
-        key = _login(text.strip())
-        return self._look_up("student", key) or self._look_up("login", key) or self._look_up("mailbox", key)
-
-    def by_name(self, name: str) -> list[Member]:
-        """In any order, case and accents, or run together as in Canvas. Part of a name fits nobody."""
-        parts = words(name)
-        return self._look_up("name", tuple(sorted(parts))) or self._look_up("joined", "".join(parts))
-
-    def by_canvas_id(self, number: str) -> list[Member]:
-        return self._look_up("canvas", number)
-
-    def in_group(self, name: str) -> list[Member]:
-        return self._look_up("group", "".join(words(name)))
-
-
 def known_as(
     members: list[Member], known: list[Member], numbers: Collection[tuple[str, str | None]]
 ) -> dict[str, Member]:
@@ -167,7 +112,10 @@ def known_as(
     """
     earlier, pairs = Roster(known), []
     for new in members:
-        found = [*map(earlier.by_login, _keys(new).values()), earlier.by_canvas_id(new.ids.get("canvas", ""))]
+        found = [
+            *map(earlier.by_login, _keys(new).values()),
+            earlier.by_number("canvas", new.ids.get("canvas", "")),
+        ]
         near = [*earlier.by_name(new.name), *(fit[0] for fit in found if len(fit) == 1)]
         for old in {old.student: old for old in near}.values():
             if _is_same(new, old, (old.student, new.ids.get("participant")) in numbers):
@@ -183,7 +131,7 @@ def known_as(
 
 def _keys(member: Member) -> dict[str, str]:
     given = member.ids | {"email": member.email}
-    return {kind: _login(given[kind]) for kind in (*LOGINS, "canvas", "email") if given.get(kind)}
+    return {kind: id_key(given[kind]) for kind in (*LOGINS, "canvas", "email") if given.get(kind)}
 
 
 def _is_same(new: Member, old: Member, same_number: bool) -> bool:

@@ -65,11 +65,14 @@ def local_runtime(packages: Iterable[str]) -> Runtime:
 
 def runtime_for(assignment: Assignment, kind: Literal["docker", "local"]) -> Runtime:
     """Builds the image if need be. Raises NoEngine or SandboxError."""
+    packages = list(assignment.spec.packages)
+    if assignment.spec.in_sandbox:
+        packages.append("pytest")
     if kind == "local":
-        return local_runtime(assignment.spec.packages)
+        return local_runtime(packages)
     from grader.python.image import docker_runtime
 
-    return docker_runtime(assignment.spec.packages, assignment.image)
+    return docker_runtime(packages, assignment.image)
 
 
 def importable(packages: Iterable[str]) -> list[str]:

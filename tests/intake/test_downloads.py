@@ -7,7 +7,7 @@ import pytest
 from grader.errors import FairmarkError
 from grader.files import write_folder
 from grader.intake.downloads import ONE_STUDENT, read_download
-from grader.intake.roster import Member
+from grader.intake.people import Member
 from tests.intake.invented import tarred, zipped
 
 A, B, C = b"a = 1\n", b"b = 22\n", b"c = 333\n"

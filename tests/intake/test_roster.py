@@ -1,7 +1,8 @@
 import pytest
 
 from grader.errors import FairmarkError
-from grader.intake.roster import Member, Roster, known_as, read_roster
+from grader.intake.people import Member, Roster
+from grader.intake.roster import known_as, read_roster
 
 
 def read(text):
