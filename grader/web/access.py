@@ -87,8 +87,15 @@ def _trouble(request: Request, error: FairmarkError) -> HttpResponseBase:
 
 
 def page(
-    route: str, view: View, name: str, roles: Collection[str], methods: Collection[str] = ("GET",)
+    route: str,
+    view: View,
+    name: str,
+    roles: Collection[str],
+    methods: Collection[str] = ("GET",),
+    from_other_sites: bool = False,
 ) -> URLPattern:
+    """With `from_other_sites`, a POST needs no CSRF token: the view must prove who sent it."""
+
     def gate(plain: HttpRequest, **found: Any) -> HttpResponseBase:
         if roles and not plain.user.is_authenticated:
             if plain.method == "POST":
@@ -105,7 +112,7 @@ def page(
         except FairmarkError as error:
             return _trouble(request, error)
 
-    return path(route, gate, name=name)
+    return path(route, csrf_exempt(gate) if from_other_sites else gate, name=name)
 
 
 def action(

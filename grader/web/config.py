@@ -86,7 +86,7 @@ def _settings(address: Address) -> dict[str, Any]:
         "TEMPLATES": [
             {
                 "BACKEND": "django.template.backends.jinja2.Jinja2",
-                "DIRS": [HERE / "templates", TEMPLATES],
+                "DIRS": [HERE / "templates", TEMPLATES, HERE.parent / "lms" / "templates"],
                 "OPTIONS": {"environment": "grader.web.rendering.environment"},
             }
         ],

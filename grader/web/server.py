@@ -17,6 +17,7 @@ import waitress
 from grader.course.assignment import Course
 from grader.errors import FairmarkError
 from grader.web.config import Address, configure
+from grader.web.signals import serving
 
 if TYPE_CHECKING:
     from grader.web.service import Service
@@ -117,6 +118,7 @@ def serve(
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         threading.Thread(target=_warm_up, args=[service], daemon=True).start()
         service.dispatcher.start()
+        serving.send(sender=None, service=service)
         server.run()  # it returns on Ctrl-C
         service.dispatcher.stop()
         raise KeyboardInterrupt  # so that running jobs are abandoned: they are still pending

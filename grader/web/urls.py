@@ -1,12 +1,14 @@
 """Every URL, and who may reach it."""
 
-from grader.web.access import ANYONE, INSTRUCTORS, MEMBERS, STAFF, STUDENTS, action, api, page
-from grader.web.views import account, common, dashboard, home, manage, marker, people, student
+from django.apps import apps
+from django.urls import include, path
+
+from grader.web.access import ANYONE, INSTRUCTORS, MEMBERS, STUDENTS, action, api, page
+from grader.web.views import account, common, dashboard, home, manage, people, student
 
 FORM = ("GET", "POST")
 CLASS = "class/<str:name>/"
 ONE = CLASS + "students/<str:student>/"
-QUESTION = "marking/<str:name>/<str:question>/"
 
 urlpatterns = [
     page("static/<str:file>", common.asset, "asset", ANYONE),
@@ -27,11 +29,7 @@ urlpatterns = [
     api("api/assignments/<str:name>/submit", student.api_submit, "api-submit", "POST"),
     api("api/receipts/<int:attempt>", student.api_receipt, "api-receipt", "GET"),
     # Markers
-    page("marking/<str:name>/", marker.overview, "marking", STAFF),
-    page(QUESTION, marker.students, "pile", STAFF),
-    page(QUESTION + "next/", marker.next_unmarked, "next-unmarked", STAFF),
-    page(QUESTION + "<str:handle>/", marker.mark, "mark", STAFF, FORM),
-    page("marking/<str:name>/<str:handle>/files/<str:digest>", marker.file, "marked-file", STAFF),
+    path("", include("grader.web.marking_urls")),
     # Instructors
     page(CLASS, dashboard.dashboard, "dashboard", INSTRUCTORS),
     page(CLASS + "review/", dashboard.review, "review", INSTRUCTORS),
@@ -58,6 +56,8 @@ urlpatterns = [
     action("people/staff/<int:account>/link/", people.staff_link, "staff-link", INSTRUCTORS, "people"),
     action("people/staff/<int:account>/disable/", people.disable, "disable", INSTRUCTORS, "people"),
 ]
+if apps.is_installed("grader.lms"):
+    urlpatterns.append(path("", include("grader.lms.urls")))
 
 handler400 = common.bad_request
 handler403 = common.forbidden

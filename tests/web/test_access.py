@@ -1,21 +1,20 @@
 """Every URL, in every role. The table here is written apart from the site's own, and must list each route."""
 
-import hashlib
 import re
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
-from tests.support import WRONG
+from tests.support import ROOT
+from tests.web.roles import INSTRUCTOR, MEMBERS, ROLES, STAFF, STUDENTS, WORK
 from tests.web.serving import HIDDEN_TITLE, Visitor, find
 
 pytestmark = pytest.mark.docker
 
-# The URLs are filled in with what is Ada's. Ben is another student, and each has a token.
-ROLES = {"stranger", "ada", "ben", "mara", "ines", "ada's token", "ben's token", "revoked token", "disabled"}
-STUDENTS, STAFF, INSTRUCTOR = {"ada", "ben"}, {"mara", "ines"}, {"ines"}
-MEMBERS = STUDENTS | STAFF
+# Each part of the site has a module with its own ALLOWED, FORM, CHANGED_BY_LOOKING and `values(site)`.
+PARTS = [import_module(f"tests.{path.parent.name}.{path.stem}") for path in ROOT.glob("tests/*/*_routes.py")]
 ALLOWED = {
     "static/<file>": ROLES,
     "sign-in/": ROLES,
@@ -32,11 +31,6 @@ ALLOWED = {
     "account/tokens/<token>/revoke/": {"ada"},
     "api/assignments/<name>/submit": {"ada's token", "ben's token"},
     "api/receipts/<attempt>": {"ada's token"},
-    "marking/<name>/": STAFF,
-    "marking/<name>/<question>/": STAFF,
-    "marking/<name>/<question>/next/": STAFF,
-    "marking/<name>/<question>/<handle>/": STAFF,
-    "marking/<name>/<handle>/files/<digest>": STAFF,
     "class/<name>/": INSTRUCTOR,
     "class/<name>/review/": INSTRUCTOR,
     "class/<name>/moved/": INSTRUCTOR,
@@ -65,22 +59,29 @@ ALLOWED = {
 # Enough for any of the forms to change something, if it were let through.
 FORM = {"on": "on", "why": "Because", "until": "2099-02-01", "total": "25", "version": "0", "format": "csv"}
 FORM |= {"label": "Mine", "name": "New Person", "username": "new", "role": "instructor"}
-FORM |= {"q1.idea-marks": "3", "q1.idea-version": "0"}
-WORK = {"toy.py": WRONG, "why.txt": "Written by Ada alone."}
+CHANGED_BY_LOOKING = {"django_session", "sqlite_sequence"}
+for part in PARTS:
+    ALLOWED |= part.ALLOWED
+    FORM |= part.FORM
+    CHANGED_BY_LOOKING |= part.CHANGED_BY_LOOKING
 LIST_ROUTES = """
 import sys, pathlib
 from grader.web.config import Address, configure
 configure(pathlib.Path(sys.argv[1]), Address())
 from django.urls import get_resolver
-for pattern in get_resolver().url_patterns:
-    print(pattern.pattern)
+def show(patterns, prefix):
+    for each in patterns:
+        if hasattr(each, "url_patterns"):
+            show(each.url_patterns, f"{prefix}{each.pattern}")
+        else:
+            print(f"{prefix}{each.pattern}")
+show(get_resolver().url_patterns, "")
 """
 
 
 def everything(site):
-    tables = site.rows("SELECT name FROM sqlite_master WHERE name GLOB 'web_*' OR name GLOB 'gradebook_*'")
-    real = {name for (name,) in site.rows("SELECT name FROM sqlite_master WHERE type = 'table'")}
-    return {name: site.rows(f"SELECT * FROM {name}") for (name,) in tables if name in real}
+    tables = {name for (name,) in site.rows("SELECT name FROM sqlite_master WHERE type = 'table'")}
+    return {name: site.rows(f"SELECT * FROM {name}") for name in tables - CHANGED_BY_LOOKING}
 
 
 def answers(visitor, url):
@@ -121,9 +122,9 @@ def prepare(site):
         "account": accounts["gone"],
         "secret": link.split("/")[-2],
         "attempt": find("Receipt ([0-9]+)", receipt),
-        "handle": site.mara.marking_page("Ada Okafor").split("/")[-2],
-        "digest": hashlib.sha256(WORK["why.txt"].encode()).hexdigest(),
     }
+    for part in PARTS:
+        values |= part.values(site)
     return visitors, {
         route: "/" + re.sub(r"<(\w+)>", lambda m: str(values[m[1]]), route) for route in ALLOWED
     }

@@ -1,0 +1,23 @@
+"""The markers' part of the test of who may see what (test_access.py)."""
+
+import hashlib
+
+from tests.web.roles import STAFF, WORK
+
+ALLOWED = {
+    "marking/<name>/": STAFF,
+    "marking/<name>/<question>/": STAFF,
+    "marking/<name>/<question>/next/": STAFF,
+    "marking/<name>/<question>/<handle>/": STAFF,
+    "marking/<name>/<handle>/files/<digest>": STAFF,
+}
+FORM = {"q1.idea-marks": "3", "q1.idea-version": "0"}
+CHANGED_BY_LOOKING = set()  # tables that an allowed GET may write to
+
+
+def values(site):
+    """What fills in the routes. Ada has handed WORK in, and it is graded."""
+    return {
+        "handle": site.mara.marking_page("Ada Okafor").split("/")[-2],
+        "digest": hashlib.sha256(WORK["why.txt"].encode()).hexdigest(),
+    }
