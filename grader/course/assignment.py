@@ -12,6 +12,7 @@ from grader.errors import FairmarkError, suggest
 from grader.files import Files, digest, digest_files, read_folder
 
 PROBES = "probes.py"
+STAFF_PROBES = "staff_probes/"  # in tests_hidden/NAME/
 
 
 def is_test_file(path: str) -> bool:
@@ -34,6 +35,19 @@ class Assignment:
     def digest(self) -> str:
         parts = (self.provided, self.public, self.hidden, self.solution)
         return digest(self.name, self.spec, self.image, *map(digest_files, parts))
+
+    @cached_property
+    def sandbox_files(self) -> Files:
+        """What the course puts beside a student's work: the provided files, and the staff's probes.
+
+        The staff's probes are never released. But students' code can read them, so they must hold no secret.
+        """
+        staff_probes = {
+            path.removeprefix(STAFF_PROBES): data
+            for path, data in self.hidden.items()
+            if path.startswith(STAFF_PROBES) and path.endswith(".py")
+        }
+        return staff_probes | self.provided
 
 
 class Course:

@@ -42,13 +42,13 @@ class LoadedWork:
                 path,
                 _decode_provided(data),
             )
-            for path, data in assignment.provided.items()
+            for path, data in assignment.sandbox_files.items()
             if path.endswith(".py")
         }
         entries = [module for module in self.wanted if module in layout.sources]
         setup = Setup(
-            files=assignment.provided
-            | {p: d for p, d in layout.files.items() if p not in assignment.provided},
+            files=assignment.sandbox_files
+            | {p: d for p, d in layout.files.items() if p not in assignment.sandbox_files},
             sources={module: (Path(path).name, cells) for module, (path, cells) in layout.sources.items()},
             provided=self.provided,
             aliases={Path(layout.sources[module].path).stem.lower(): module for module in entries},
