@@ -29,11 +29,15 @@ class Assignment:
     hidden: Files = field(default_factory=dict)  # hidden tests and their oracles
     solution: Files = field(default_factory=dict)  # the reference, as if it had been handed in
     handout: bytes = b""
-    image: str | None = None  # the course's base image
+    image: str | None = None  # the base image
+    dockerfile: Files = field(default_factory=dict)  # with its folder, if `image` names one
+    planned: bytes = b""  # the tests' plan as JSON, if it is known: see `judge.plans`
 
     @cached_property
     def digest(self) -> str:
-        parts = (self.provided, self.public, self.hidden, self.solution)
+        parts = [self.provided, self.public, self.hidden, self.solution]
+        if self.dockerfile:
+            parts.append(self.dockerfile)
         return digest(self.name, self.spec, self.image, *map(digest_files, parts))
 
     @cached_property
@@ -94,4 +98,5 @@ class Course:
             for path, data in read_folder(self.root / "tests_hidden" / name).items()
             if PurePosixPath(path).parts[0] not in ("samples", "samples.yaml", "mutants.yaml")
         }
-        return Assignment(name, spec, provided, public, hidden, rest, handout, self.spec.image)
+        image = spec.image or self.spec.image
+        return Assignment(name, spec, provided, public, hidden, rest, handout, image)

@@ -36,6 +36,8 @@ class AssignmentSpec(Settings, frozen=True):
     stubs: tuple[str, ...] = ()  # modules that import and do nothing while grading
     in_sandbox: tuple[str, ...] = ()  # patterns on the ids of tests that run beside the code
     build: tuple[str, ...] = ()  # a command that runs once for each submission, in its sandbox
+    image: str | None = None  # in place of the course's
+    tools: tuple[str, ...] = ()  # programs that tests run, beyond those that `build` and `files` imply
     limits: Limits = field(default_factory=Limits)
     per_student_seeds: bool = False
     policy: Policy = field(default_factory=Policy)
@@ -47,8 +49,8 @@ class AssignmentSpec(Settings, frozen=True):
         no_repeats("the file", self.files + self.provided)
         for name in self.files:
             path = PurePosixPath(name)
-            if path.suffix not in (".py", ".ipynb") or path.name != name:
-                raise ValueError(f"files: {name!r} must be a .py or .ipynb file, with no folder in its name")
+            if path.is_absolute() or ".." in path.parts or "\\" in name or str(path) != name:
+                raise ValueError(f"files: {name!r} must be a path within the assignment, such as geo/area.py")
         for experiment in self.experiments:
             if experiment.question not in ids:
                 fix = suggest(experiment.question, ids)
