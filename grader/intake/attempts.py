@@ -11,9 +11,8 @@ from grader.intake.reading import CODE, collect
 from grader.intake.submission import Work
 from grader.text import decode, listed
 
-_CANVAS_COPY = re.compile(
-    r"-(\d{1,3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.(py|ipynb)$)", re.IGNORECASE
-)
+# Canvas puts this before the last extension of a name that it has had before: `work.tar-1.gz`.
+_CANVAS_COPY = re.compile(r"(?i)(?<=.)-(\d{1,3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.\w{1,10})?$)")
 
 
 def read_attempt(attempts: list[list[Part]], stems: Collection[str]) -> Work:
@@ -26,20 +25,35 @@ def read_attempt(attempts: list[list[Part]], stems: Collection[str]) -> Work:
 
 def _read(parts: list[Part], stems: Collection[str]) -> Work:
     names = [_before_canvas(part, stems) for part in parts]
-    uses, entries, notes = Counter(names), [], []
+    uses, entries, renamed = Counter(names), [], {}
     for part, name in zip(parts, names, strict=True):
+        if name != part.file and uses[name] == 1:
+            renamed[part.file] = name
         if part.file:
-            entries.append(replace(part.entry, name=name if uses[name] == 1 else part.file))
-            if entries[-1].name != part.file:
-                notes.append(f"{part.file} is read as {name}: Canvas numbers a file that is sent again.")
+            entries.append(replace(part.entry, name=renamed.get(part.file, part.file)))
     work = collect(entries, [part.entry for part in parts if not part.file])
-    return replace(work, notes=(*work.notes, *notes))
+    if not renamed:
+        return work
+    # The number may be the student's own. If their files mention that name, the file is there under both.
+    mentioned = {word for data in work.files.values() for word in re.findall(rb"[\w.-]+", data[: 1 << 20])}
+    both = {
+        sent: work.files[name]
+        for sent, name in renamed.items()
+        if name in work.files and mentioned.issuperset(re.findall(rb"[\w.-]+", sent.encode()))
+    }
+    notes = [
+        f"{sent} is read as {name}: Canvas numbers a file that is sent again."
+        for sent, name in renamed.items()
+    ]
+    return Work(dict(sorted((both | work.files).items())), work.refused, (*work.notes, *notes))
 
 
 def _before_canvas(part: Part, stems: Collection[str]) -> str:
-    """A module called utils-1 could not be imported."""
+    """A module called utils-1 could not be imported, nor words-1.txt opened as words.txt."""
     from_canvas = any(lms.startswith("canvas") for lms in part.author.lms_ids)
-    return _CANVAS_COPY.sub("", part.file) if from_canvas and _stem(part.file) not in stems else part.file
+    if from_canvas and _stem(part.file) not in stems:
+        return _CANVAS_COPY.sub("", part.file, count=1)
+    return part.file
 
 
 def _stem(path: str) -> str:

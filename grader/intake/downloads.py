@@ -217,10 +217,9 @@ def _submit(
             for place, attempt in enumerate(ordered):
                 first = place if download.format == "Gradescope export" else 0  # whose attempts are whole
                 read = partial(read_attempt, ordered[first : place + 1], stems)
+                time, late = attempt[0].submitted, any(part.late for part in attempt)
                 download.submissions.append(
-                    Submission(
-                        owner.student, owner.name, read, attempt[0].submitted, owner.lms_ids, owner.group
-                    )
+                    Submission(owner.student, owner.name, read, time, owner.lms_ids, owner.group, late)
                 )
                 for remark in filter(None, (part.remark for part in attempt)):
                     remarks[remark][owner.student] = None

@@ -30,7 +30,8 @@ def identify(authors: list[Author], roster: Roster, seen: Seen) -> Identities:
     matches = {author.key: match for author, match in zip(authors, found, strict=True)}
     claimed = {member.student for match in found for member in match.candidates}
 
-    strangers, present = [], set()
+    strangers = []
+    present: set[str] = set()
     for author in authors:
         match = matches[author.key]
         member = match.member

@@ -37,6 +37,7 @@ class Part:
     attempt: str = ""
     submitted: datetime | None = None
     remark: str = ""  # for the instructor
+    late: bool = False  # the LMS says so, and gives no time
 
 
 _MOODLE = re.compile(r"(.*?)(?:_(\d*))?_assignsubmission_[a-z0-9]+(?:_(.*))?")
@@ -97,9 +98,7 @@ def canvas(entries: list[TreeEntry]) -> Iterator[Part]:
         else:
             name, user = found["name"], found["user"]
             author = Author(f"{name}_{user}", name or user, f"{slug(name)}-{user}", {"canvas": user})
-        late = found["early"] or found["late"]
-        remark = "Late according to Canvas, which gives no time, so no penalty is worked out" if late else ""
-        yield Part(entry, author, found["file"] or found["page"], remark=remark)
+        yield Part(entry, author, found["file"] or found["page"], late=bool(found["early"] or found["late"]))
 
 
 def blackboard(entries: list[TreeEntry]) -> Iterator[Part]:

@@ -26,6 +26,7 @@ _COLUMNS = {
     "canvas": ("canvas id",),
     "identifier": (),
     "group": ("groups", "group name", "team"),
+    "section": ("sections", "lab section", "class section", "section name", "tutorial"),
     "sis login id": (),  # the sign of Canvas's gradebook, whose ID is Canvas's own
 }
 _NOT_STUDENTS = {("points", "possible"), ("test", "student")}  # in Canvas's gradebook
@@ -33,7 +34,9 @@ _NOT_STUDENTS = {("points", "possible"), ("test", "student")}  # in Canvas's gra
 
 def read_roster(name: str, data: bytes) -> list[Member]:
     table = read_table(name, data, _COLUMNS)
-    if not table.columns.keys() - {"first", "last", "group", "identifier"} and not _has_names(table):
+    if not table.columns.keys() - {"first", "last", "group", "section", "identifier"} and not _has_names(
+        table
+    ):
         raise FairmarkError(
             f"{name} needs a header with a column such as 'Student ID', 'Username', 'Name' or 'Email'."
             f" It begins: {clip(', '.join(table.header), 200)}"
@@ -45,7 +48,7 @@ def read_roster(name: str, data: bytes) -> list[Member]:
         if words("".join(row.cells)) and (member := _member(f"{name}, row {row.number}", row, named)):
             number, first = members.setdefault(id_key(member.student), (row.number, member))
             if first != member or (
-                number != row.number and not (member.ids.keys() - {"group"} or member.email)
+                number != row.number and not (member.ids.keys() - {"group", "section"} or member.email)
             ):
                 raise FairmarkError(
                     f"{name}: rows {number} and {row.number} are both {member.student!r}."
@@ -78,7 +81,11 @@ def _member(where: str, row: TableRow, named: bool) -> Member | None:
         name = name if cell("first") in name else f"{cell('first')} {name}".strip()
     name = re.sub(r"^([^,]+), ?(?!(?:Jr|Sr|II|III)\b)([^,]+)$", r"\2 \1", name)
     ids = {key: code(key) for key in (*LOGINS, "canvas")}
-    ids |= {"group": cell("group"), "participant": re.sub(r"\D", "", row["identifier"])}
+    ids |= {
+        "group": cell("group"),
+        "section": cell("section"),
+        "participant": re.sub(r"\D", "", row["identifier"]),
+    }
     own = "" if named else code("student")
     if "sis login id" in row.columns:
         if words(name) in _NOT_STUDENTS:

@@ -26,3 +26,4 @@ class Submission:
     submitted: datetime | None = None  # the LMS's word; naive when it is in the course's zone
     lms_ids: dict[str, str] = field(default_factory=dict)  # such as {"moodle": "417"}, for this assignment
     group: str = ""
+    late: bool = False  # the LMS says so, and gives no time

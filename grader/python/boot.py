@@ -22,20 +22,30 @@ class Guest:
     def find_spec(name, *_):
         if name.partition(".")[0] == "_fairmark": return ModuleSpec(name, Guest, is_package="." not in name)
     def create_module(spec): pass
-    def exec_module(module): exec(modules.get(module.__name__, ""), vars(module))
+    def exec_module(module):
+        body = modules.get(module.__name__, "")
+        exec(marshal.loads(body) if type(body) is bytes else body, vars(module))
 sys.meta_path.insert(0, Guest)
 __import__("_fairmark." + (sys.argv[1:] or ["supervisor"])[0], fromlist=["main"]).main(code)
 """
 
+ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",  # the same work gets the same marks, even if it iterates over a set of strings
+    "PYTHONUTF8": "1",
+    "PYTHONBREAKPOINT": "0",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MPLBACKEND": "agg",
+    "USER": "student",  # the sandbox's user has no entry in /etc/passwd
+}
 ARGUMENTS = ["-S", "-P", "-c", _BOOTSTRAP]
 
 
 @cache
 def guest_code(python: str) -> bytes:
     """Bytecode for an interpreter of our own version, and source for any other. Marshal only ever goes in."""
-    modules: dict[str, object] = {}
-    for path in (Path(__file__).parent / "guest").glob("[!_]*.py"):
-        name = f"_fairmark.{path.stem}"
-        same = python == platform.python_version()
-        modules[name] = SourceFileLoader(name, str(path)).get_code(name) if same else path.read_text("utf-8")
-    return marshal.dumps(modules, 4)
+    paths = {f"_fairmark.{path.stem}": path for path in (Path(__file__).parent / "guest").glob("[!_]*.py")}
+    if python == platform.python_version():
+        code = {name: SourceFileLoader(name, str(path)).get_code(name) for name, path in paths.items()}
+        return marshal.dumps({name: marshal.dumps(module) for name, module in code.items()}, 4)
+    return marshal.dumps({name: path.read_text("utf-8") for name, path in paths.items()}, 4)

@@ -1,182 +1,168 @@
-"""The sandbox's image, built on first use and named by its content."""
+"""The image that students' code runs in. It is built on first use, tried, and named by its content.
+
+With no base image, it holds only this machine's Python. A base image that has Python 3.11 or later gets
+the missing packages from pip. Over any other base, this machine's Python is laid.
+"""
 
 import json
 import platform
-import re
-import shutil
 import subprocess
 import sys
-import sysconfig
-import tarfile
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable
 from importlib.metadata import Distribution
-from pathlib import Path
-from typing import IO
+from typing import Any
 
 import msgspec
-from docker.errors import NotFound
+from docker.errors import APIError
 
 from grader.files import digest
-from grader.python.runtime import Runtime, distributions
-from grader.sandbox import engine
+from grader.python import image_root
+from grader.python.boot import ENVIRONMENT
+from grader.sandbox import engine, images
+from grader.sandbox.container import Container, Sizes
 from grader.sandbox.errors import SandboxError
 
-REPOSITORY = "fairmark-sandbox"
-_LABEL = "fairmark.runtime"
-_VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
-_STDLIB = f"python/{sys.platlibdir}/python{_VERSION}"
-_SITE = f"python/lib/python{_VERSION}/site-packages"
-_UNWANTED = ("site-packages", "dist-packages", "test", "idlelib", "ensurepip", "config-*", "*.opt-?.pyc")
-IMAGE_ENVIRONMENT = (
-    "PATH=/python/bin:/usr/bin:/bin",
-    "PYTHONHOME=/python",
-    "PYTHONPATH=/python/boot",
-    "LD_LIBRARY_PATH=/python/shared",
-)
-# What the guest imports as it starts. With copies in a small folder, it lists none of the large ones.
-_BOOT = (
-    *("__future__.py", "encodings/__init__.py", "encodings/aliases.py", "encodings/utf_8.py"),
-    *(f"lib-dynload/{name}.*" for name in ("_ctypes", "_socket", "_struct", "resource", "select")),
-)
-
-_COMPLETE_BASE = """
-import json, platform, subprocess, sys
-from importlib import invalidate_caches, metadata
-assert sys.version_info >= (3, 11), "the image needs Python 3.11 or later"
+_LABEL = "fairmark.python"
+_UNFIT = 3  # the exit status of _COMPLETE_BASE where the base's own Python will not do
+_COMPLETE_BASE = f"""
+import sys
+if sys.version_info < (3, 11): sys.exit({_UNFIT})
+import compileall, json, platform, re, subprocess, sysconfig
+from importlib import invalidate_caches, metadata, util
 wanted = dict(pin.split("==") for pin in sys.argv[1:])
-absent = [f"{name}=={wanted[name]}" for name in wanted if not any(metadata.distributions(name=name))]
+absent = [name + "==" + wanted[name] for name in wanted if not any(metadata.distributions(name=name))]
 if absent:
+    if not util.find_spec("pip"): sys.exit({_UNFIT})
     subprocess.run([sys.executable, "-m", "pip", "install", "--no-cache-dir", *absent], check=True)
     invalidate_caches()
-versions = {name: metadata.version(name) for name in wanted}
+# The official slim images come with no bytecode, and a sandbox cannot save any.
+for folder in set(map(sysconfig.get_path, ["stdlib", "purelib"])):
+    compileall.compile_dir(folder, quiet=2, rx=re.compile("/(tests?|idlelib)/"))
+versions = dict((name, metadata.version(name)) for name in wanted)
 print(json.dumps([platform.python_version(), versions, sys.path[1:]]))
 """
-
-
-def docker_runtime(packages: Sequence[str], base: str | None) -> Runtime:
-    engine.check()
-    engine.sweep()
-    found = distributions(packages)
+# Prints why each module cannot be imported. numpy loads the rest of its BLAS only on first use.
+_TRIAL = """
+import json, sys
+faults = {}
+for name in sys.argv[1:]:
     try:
-        if base or sys.platform != "linux":
-            return _from_base(base, found)
-        return _from_this_interpreter(found)
-    except (*engine.FAULTS, subprocess.CalledProcessError) as error:
-        raise SandboxError(f"The sandbox image could not be built: {error}") from None
+        module = __import__(name)
+        if name == "numpy": module.linalg.inv(module.eye(40) @ module.eye(40))
+    except Exception as error:
+        faults[name] = f"{type(error).__name__}: {error}"
+print("\\nFAULTS", json.dumps(faults))
+"""
+_STANDARD_MODULES = ("bz2", "ctypes", "decimal", "hashlib", "lzma", "pyexpat", "sqlite3", "ssl", "zlib")
 
 
-def _cached(tag: str) -> Runtime | None:
-    try:
-        labels = engine.client().inspect_image(f"{REPOSITORY}:{tag}")["Config"]["Labels"]  # type: ignore[no-untyped-call]
-    except NotFound:
-        return None
-    return msgspec.json.decode(bytes.fromhex(labels[_LABEL]), type=Runtime)
+class PythonInImage(msgspec.Struct, frozen=True):
+    version: str
+    packages: dict[str, str]
+    site: tuple[str, ...]
+    command: tuple[str, ...] = ("python3",)
 
 
-def _label(runtime: Runtime) -> str:
-    return f"LABEL {_LABEL}={msgspec.json.encode(runtime).hex()}"
+def python_image(
+    packages: dict[str, Distribution], base: str | None, modules: Callable[[], list[str]]
+) -> tuple[str, PythonInImage]:
+    """The image's name, and what it holds. A new one must import `modules()` as well as this machine does."""
+    with images.building():
+        if not base and sys.platform != "linux":
+            base = f"python:{sys.version_info.major}.{sys.version_info.minor}-slim"
+            if not images.inspect(base):
+                engine.client().pull(base)
+        details = _inspect_base(base) if base else {}
+        # Our own images are named by content, so their names are the same on every machine.
+        base_id = base if base and base.startswith(f"{images.REPOSITORY}:") else details.get("Id")
+        content = image_root.content_digest(packages)
+        name = images.name_for(digest(base_id, content, _COMPLETE_BASE))
+        if existing := images.inspect(name):
+            label = bytes.fromhex(existing["Config"]["Labels"][_LABEL])
+            return name, msgspec.json.decode(label, type=PythonInImage)
+        print("Building the sandbox image. This happens once.", file=sys.stderr)
+        made = _complete_base(base, packages) if base else None
+        image, inside = made or _add_our_python(details, packages)
+        try:
+            _try_out(image, inside, [*_STANDARD_MODULES, *modules()])
+        except BaseException:
+            images.discard(image)
+            raise
+        images.keep(image, name)
+        return name, inside
 
 
-def _from_this_interpreter(found: dict[str, Distribution]) -> Runtime:
-    # A virtual environment's path shows in the hashes of its scripts, whose lines start with "..".
-    contents = [re.findall(r"(?m)^\w.*sha256.*", d.read_text("RECORD") or "") for d in found.values()]
-    versions = {name: distribution.version for name, distribution in found.items()}
-    tag = digest(sys.version, platform.libc_ver(), versions, contents, Path(__file__).read_bytes())[:16]
-    if runtime := _cached(tag):
-        return runtime
-    runtime = Runtime("docker", f"{REPOSITORY}:{tag}", platform.python_version(), versions, (f"/{_SITE}",))
-    print("Building the sandbox image. This happens once.", file=sys.stderr)
-    with tempfile.TemporaryFile() as archive:
-        write_root(archive, found)
-        archive.seek(0)
-        changes = [*(f"ENV {setting}" for setting in IMAGE_ENVIRONMENT), _label(runtime)]
-        answer = engine.client().import_image_from_data(archive, REPOSITORY, tag, changes)
-    if not _cached(tag):
-        raise SandboxError(f"The engine did not take the sandbox image: {answer}")
-    return runtime
-
-
-def write_root(archive: IO[bytes], found: dict[str, Distribution]) -> None:
-    """A tar of this interpreter, its standard library, these packages and the libraries that they link to."""
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder)
-
-        def copy(source: Path, target: str) -> Path:
-            (root / target).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(source, root / target)
-            return source
-
-        stdlib = Path(sysconfig.get_path("stdlib"))
-        ignore = shutil.ignore_patterns(*_UNWANTED)
-        shutil.copytree(stdlib, root / _STDLIB, ignore=ignore, ignore_dangling_symlinks=True)
-        binaries = [
-            copy(Path(sys.executable).resolve(), "python/bin/python3"),
-            *stdlib.glob("lib-dynload/*.so"),
-        ]
-        for source in (path for pattern in _BOOT for path in stdlib.glob(pattern)):
-            copy(source, "python/boot/" + str(source.relative_to(stdlib)).removeprefix("lib-dynload/"))
-        with (root / "python/boot/encodings/__init__.py").open("a") as package:
-            package.write(f"__path__.append('/{_STDLIB}/encodings')\n")
-        packaged = set()
-        for distribution in found.values():
-            for path in distribution.files or ():
-                source = Path(str(distribution.locate_file(path)))
-                if not {"..", "tests"} & set(path.parts) and source.is_file():
-                    packaged.add(copy(source, f"{_SITE}/{path}").resolve())
-        binaries += [path for path in packaged if ".so" in path.suffixes]
-        linked = subprocess.run(["ldd", *binaries], capture_output=True, text=True, check=False).stdout
-        for name, library in set(re.findall(r"(?m)^\t(?:(\S+) => )?(/.+) \(0x", linked)):
-            if Path(library).resolve() not in packaged:
-                place = name or library  # the dynamic linker must be at its own path
-                copy(Path(library), place[1:] if place.startswith("/") else f"python/shared/{name}")
-        (root / "tmp").mkdir(exist_ok=True)
-        # The root is read-only, so whatever is not compiled now is compiled for every submission.
-        command = [sys.executable, "-m", "compileall", "-qq", "-j0", "-s", folder, "-p", "/", folder]
-        subprocess.run(command, capture_output=True, check=False)
-        with tarfile.open(fileobj=archive, mode="w") as tar:
-            for entry in root.iterdir():
-                tar.add(entry, entry.name, filter=_readable)
-
-
-def _readable(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-    entry.uid = entry.gid = 0
-    entry.mode = 0o1777 if entry.name == "tmp" else 0o755  # a tmpfs takes its mount point's mode
-    entry.mtime = int(entry.mtime)
-    return entry
-
-
-def _from_base(base: str | None, found: dict[str, Distribution]) -> Runtime:
-    api = engine.client()
-    name = base or f"python:{_VERSION}-slim"
-    if not base and not api.images(name):
-        api.pull(name)
-    try:
-        details = api.inspect_image(name)  # type: ignore[no-untyped-call]
-    except NotFound:
-        raise SandboxError(f"The image {name} is not on this engine. Run: docker pull {name}") from None
+def _inspect_base(base: str) -> dict[str, Any]:
+    if not (details := images.inspect(base)):
+        raise SandboxError(f"The image {base} is not on this engine. Run: docker pull {base}")
     if details["Config"].get("Volumes"):
-        raise SandboxError(f"The image {name} declares volumes, which would give code a disk with no limit.")
-    pins = [f"{package}=={distribution.version}" for package, distribution in found.items()]
-    tag = digest(details["Id"], pins, _COMPLETE_BASE)[:16]
-    if runtime := _cached(tag):
-        return runtime
-    container = api.create_container(
-        details["Id"],
-        ["-c", _COMPLETE_BASE, *pins],
-        entrypoint=["python3"],
-        user="0",
-        network_disabled=not pins,
-        labels={engine.LABEL: engine.owner()},
-    )["Id"]
-    try:
-        api.start(container)
-        if api.wait(container, timeout=1800)["StatusCode"]:
+        raise SandboxError(f"The image {base} declares volumes, which would give code a disk with no limit.")
+    return details
+
+
+def _label(inside: PythonInImage) -> str:
+    return f"LABEL {_LABEL}={msgspec.json.encode(inside).hex()}"
+
+
+def _add_our_python(base: dict[str, Any], packages: dict[str, Distribution]) -> tuple[str, PythonInImage]:
+    if sys.platform != "linux":
+        raise SandboxError("The course's image needs Python 3.11 or later, with pip. Add it in a Dockerfile.")
+    versions = {name: distribution.version for name, distribution in packages.items()}
+    command = image_root.LAID_OVER_COMMAND if base else ("python3",)
+    inside = PythonInImage(platform.python_version(), versions, (image_root.SITE,), command)
+    theirs = dict(setting.split("=", 1) for setting in base.get("Config", {}).get("Env") or ())
+    path = theirs.get("PATH", "/usr/local/bin:/usr/bin:/bin")
+    environment = image_root.environment(bool(base)) | {"PATH": f"/python/bin:{path}"}
+    changes = [*(f'ENV {name}="{value}"' for name, value in environment.items()), _label(inside)]
+    with tempfile.TemporaryFile() as root:
+        image_root.write_root(root, packages, bool(base))
+        image = images.laid_over(base["Id"], root, changes) if base else images.from_root(root, changes)
+    return image, inside
+
+
+def _complete_base(base: str, packages: dict[str, Distribution]) -> tuple[str, PythonInImage] | None:
+    """None if the base has no Python that will do."""
+    api = engine.client()
+    pins = [f"{name}=={distribution.version}" for name, distribution in packages.items()]
+    command, environment = ["python3", "-c", _COMPLETE_BASE, *pins], {"PIP_BREAK_SYSTEM_PACKAGES": "1"}
+    with images.workshop(base, command, environment, network=bool(pins)) as container:
+        try:
+            api.start(container)
+        except APIError as error:
+            if "python3" in str(error):
+                return None
+            raise
+        status = api.wait(container, timeout=images.BUILD_SECONDS)["StatusCode"]
+        if status == _UNFIT:
+            return None
+        if status:
             log = api.logs(container, tail=10).decode(errors="replace")
-            raise SandboxError(f"The image {name} could not be prepared:\n{log}")
-        python, versions, site = json.loads(api.logs(container, stderr=False).splitlines()[-1])
-        runtime = Runtime("docker", f"{REPOSITORY}:{tag}", python, versions, tuple(site))
-        api.commit(container, REPOSITORY, tag, changes=[_label(runtime)])
+            raise SandboxError(f"The image {base} could not be prepared:\n{log}")
+        version, versions, site = json.loads(api.logs(container, stderr=False).splitlines()[-1])
+        inside = PythonInImage(version, versions, tuple(site))
+        return images.commit(container, [_label(inside)]), inside
+
+
+def _try_out(image: str, inside: PythonInImage, modules: list[str]) -> None:
+    """A broken image would look like a class of broken submissions."""
+    advice = "Name an image that works with `image:` in course.yaml, or run Fairmark with another Python."
+    environment = ENVIRONMENT | {"HOME": "/tmp"}
+    container = Container(image, [*inside.command, "-c", _TRIAL, *modules], environment, Sizes(4096, 64))
+    try:
+        output = b"".join(iter(lambda: container.read(1 << 16, 600), b""))
     finally:
-        api.remove_container(container, force=True)
-    return runtime
+        container.close()
+    if (faults := _faults(output)) is None:
+        said = (output + container.stderr).decode(errors="replace").strip()[-1000:]
+        raise SandboxError(f"Python does not work in the sandbox image: {said}\n{advice}")
+    if faults:  # a module that cannot be imported here either is not the image's fault
+        here = subprocess.run([sys.executable, "-P", "-c", _TRIAL, *faults], capture_output=True).stdout
+        if broken := faults.keys() - (_faults(here) or {}).keys():
+            name = min(broken)
+            raise SandboxError(f"The sandbox image cannot import {name}: {faults[name][-1000:]}\n{advice}")
+
+
+def _faults(output: bytes) -> dict[str, str] | None:
+    _, found, text = output.rpartition(b"\nFAULTS")
+    return json.loads(text.splitlines()[0]) if found else None

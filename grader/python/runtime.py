@@ -11,15 +11,6 @@ from msgspec import Struct
 from grader.course.assignment import Assignment
 from grader.errors import FairmarkError
 
-ENVIRONMENT = {
-    "PYTHONHASHSEED": "0",  # the same work gets the same marks, even if it iterates over a set of strings
-    "PYTHONUTF8": "1",
-    "PYTHONBREAKPOINT": "0",
-    "OPENBLAS_NUM_THREADS": "1",
-    "OMP_NUM_THREADS": "1",
-    "MPLBACKEND": "agg",
-}
-
 
 class Runtime(Struct, frozen=True):
     kind: Literal["docker", "local"]
@@ -27,6 +18,7 @@ class Runtime(Struct, frozen=True):
     python: str
     packages: dict[str, str]
     site: tuple[str, ...] = ()  # where the guest finds the packages
+    command: tuple[str, ...] = ("python3",)  # starts Python in the image
 
 
 def _name_if_wanted(requirement: str) -> str:
@@ -63,6 +55,15 @@ def local_runtime(packages: Iterable[str]) -> Runtime:
     return Runtime("local", "", platform.python_version(), versions, tuple(sorted(site)))
 
 
+def docker_runtime(packages: Iterable[str], base: str | None = None) -> Runtime:
+    """With the programs of the image `base`, if there is one. Builds an image if need be."""
+    from grader.python.image import python_image
+
+    packages = list(packages)
+    name, inside = python_image(distributions(packages), base, lambda: importable(packages))
+    return Runtime("docker", name, inside.version, inside.packages, inside.site, inside.command)
+
+
 def runtime_for(assignment: Assignment, kind: Literal["docker", "local"]) -> Runtime:
     """Builds the image if need be. Raises NoEngine or SandboxError."""
     packages = list(assignment.spec.packages)
@@ -70,8 +71,10 @@ def runtime_for(assignment: Assignment, kind: Literal["docker", "local"]) -> Run
         packages.append("pytest")
     if kind == "local":
         return local_runtime(packages)
-    from grader.python.image import docker_runtime
+    from grader.sandbox import engine
 
+    engine.check()
+    engine.sweep()
     return docker_runtime(packages, assignment.image)
 
 

@@ -3,14 +3,15 @@
 import marshal
 import os
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from grader.files import Files
 from grader.python.boot import guest_code
 from grader.python.guest import relay, wire
+from grader.python.launch import launch
 from grader.python.runtime import Runtime
+from grader.sandbox.channel import Channel
 from grader.sandbox.errors import SandboxError
-from grader.sandbox.local import LocalProcess
 
 
 @dataclass
@@ -46,15 +47,6 @@ class Lost(SandboxError):
     def __init__(self, cause: str, message: str) -> None:
         super().__init__(message)
         self.cause = cause
-
-
-class Channel(Protocol):
-    scratch: list[str]
-
-    def write(self, data: bytes) -> None: ...
-    def read(self, size: int, seconds: float) -> bytes: ...
-    def post_mortem(self) -> tuple[str, str]: ...
-    def close(self) -> None: ...
 
 
 class Session:
@@ -103,13 +95,7 @@ class Session:
 
     def _start(self) -> Reply:
         contained = self.runtime.kind == "docker"
-        if contained:
-            from grader.sandbox.container import Container
-
-            files_mb = sum(len(data) + 4096 for data in self.setup.files.values()) >> 20
-            self.channel = Container(self.runtime.image, self.setup.memory_mb, files_mb)
-        else:
-            self.channel = LocalProcess(self.user)
+        self.channel = launch(self.runtime, self.setup.memory_mb, self.setup.files, self.user)
         setup = vars(self.setup) | {
             "contained": contained,
             "fork": contained or (hasattr(os, "fork") and not os.environ.get("FAIRMARK_NO_FORK")),

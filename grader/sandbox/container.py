@@ -1,120 +1,161 @@
-"""The guest as PID 1 of a locked-down container, spoken to over the attach socket."""
+"""A command as PID 1 of a locked-down container, spoken to over the attach socket."""
 
 import struct
 import threading
 import time
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from docker.errors import NotFound
-from docker.types import LogConfig
 
-from grader.python.boot import ARGUMENTS
-from grader.python.guest.supervisor import OWN_MEMORY_MB
-from grader.python.runtime import ENVIRONMENT
 from grader.sandbox import engine
+from grader.sandbox.channel import WRITE_SECONDS
 from grader.sandbox.errors import SandboxError
 
-SCRATCH_MB = 64
-SHARED_MB = 16
-MAX_PROCESSES = 64
+SHARED_MB = 16  # for /dev/shm
+MAX_PROCESSES = 64  # threads count too
 NOBODY = "65534:65534"
-_HEADER = struct.Struct(">BxxxI")  # stream, length
+_HEADER = struct.Struct(">BxxxI")  # before each piece of output: its stream, and its length
+_STDOUT = 1
 
 STARTING = threading.Lock()  # held while a container exists that would not yet end with its owner
 
 
-def settings(memory_mb: int, files_mb: int = 0) -> dict[str, Any]:
-    """Everything that confines a container, as arguments for `create_container`."""
-    scratch_mb = SCRATCH_MB + files_mb
-    memory = f"{memory_mb + OWN_MEMORY_MB + scratch_mb + SHARED_MB + 3 * files_mb}m"
+class Sizes(NamedTuple):
+    memory_mb: int  # for all of its processes together
+    scratch_mb: int  # for /tmp
+
+
+def settings(
+    image: str, command: Sequence[str], environment: Mapping[str, str], sizes: Sizes
+) -> dict[str, Any]:
+    """Everything that confines a container, as the engine's API takes it."""
+    facts = engine.facts()
+    memory = (sizes.memory_mb + sizes.scratch_mb + SHARED_MB) << 20  # files in /tmp lie in memory
+    # Compiled programs run from /tmp. Podman refuses nr_inodes; there, the memory limit bounds files.
+    scratch = f"size={sizes.scratch_mb}m,mode=1777,exec"
+    if not facts.is_podman:
+        scratch += ",nr_inodes=20000"
     return {
-        "user": NOBODY,
-        "hostname": "sandbox",
-        "working_dir": "/",
-        "environment": ENVIRONMENT,
-        "labels": {engine.LABEL: engine.owner()},
-        "network_disabled": True,  # beside network_mode, this halves the time to start
-        "use_config_proxy": False,
-        "healthcheck": {"test": ["NONE"]},
-        "stdin_open": True,  # without `detach`, the engine closes it when we go, and the guest then exits
-        "host_config": engine.client().create_host_config(
-            auto_remove=True,
-            network_mode="none",
-            read_only=True,
-            tmpfs={"/tmp": f"size={scratch_mb}m,nr_inodes=20000,mode=1777"},
-            shm_size=f"{SHARED_MB}m",
-            cap_drop=["ALL"],
-            security_opt=["no-new-privileges"],
-            mem_limit=memory,
-            memswap_limit=memory,
-            pids_limit=MAX_PROCESSES,
-            init=False,
-            log_config=LogConfig(type="none"),
-        ),
+        "Image": image,
+        "Entrypoint": list(command[:1]),
+        "Cmd": list(command[1:]),
+        "Env": [f"{name}={value}" for name, value in environment.items()],
+        "User": NOBODY,
+        "Hostname": "sandbox",
+        "WorkingDir": "/",
+        "Labels": {engine.LABEL: engine.owner()},
+        "NetworkDisabled": True,  # beside NetworkMode, this halves the time to start
+        "Healthcheck": {"Test": ["NONE"]},
+        "OpenStdin": True,
+        "StdinOnce": True,  # the engine closes its input when we go, and the command then exits
+        "HostConfig": {
+            "AutoRemove": True,
+            "NetworkMode": "none",
+            "CgroupnsMode": "private" if facts.has_cgroup_v2 else "",
+            "ReadonlyRootfs": True,
+            "Tmpfs": {"/tmp": scratch},
+            "ShmSize": SHARED_MB << 20,
+            "CapDrop": ["ALL"],
+            "SecurityOpt": ["no-new-privileges"],
+            "Memory": memory,
+            "MemorySwap": memory,
+            "PidsLimit": MAX_PROCESSES,
+            "Init": False,
+            "LogConfig": {"Type": "none"},
+        },
     }
 
 
 class Container:
-    def __init__(self, image: str, memory_mb: int, files_mb: int) -> None:
+    """A Channel. Raises SandboxError if it does not start."""
+
+    def __init__(
+        self, image: str, command: Sequence[str], environment: Mapping[str, str], sizes: Sizes
+    ) -> None:
         self.scratch = ["/tmp", "/dev/shm", "/dev/mqueue"]
         self.id = ""
         self.attachment: Any = None
-        self.raw, self.stdout, self.stderr = bytearray(), bytearray(), bytearray()
+        self.received, self.position = b"", 0
+        self.stream, self.left = _STDOUT, 0  # of the piece of output that is being read
+        self.stderr = b""
         self.since = int(time.time()) - 60
         try:
             with STARTING:
-                api = engine.client()
-                options = settings(memory_mb, files_mb)
-                self.id = api.create_container(image, ARGUMENTS, entrypoint=["python3"], **options)["Id"]
-                self.attachment = api.attach_socket(
-                    self.id, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
-                )
+                api: Any = engine.client()
+                self.id = api.create_container_from_config(settings(image, command, environment, sizes))["Id"]
+                streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
+                self.attachment = api.attach_socket(self.id, streams)
                 self.socket: Any = getattr(self.attachment, "_sock", self.attachment)
                 api.start(self.id)
         except BaseException as error:
-            self._hang_up()
+            self.close()
             self._remove()
             if isinstance(error, engine.FAULTS):
                 raise SandboxError(f"The container did not start: {error}") from None
             raise
 
     def write(self, data: bytes) -> None:
-        self.socket.sendall(data)
+        try:
+            self.socket.settimeout(WRITE_SECONDS)
+            self.socket.sendall(data)
+        except Exception as error:
+            raise _as_os_error(error) from None
 
     def read(self, size: int, seconds: float) -> bytes:
-        while not self.stdout:
-            self.socket.settimeout(seconds)
-            if not (data := self.socket.recv(1 << 16)):
+        while True:
+            waiting = len(self.received) - self.position
+            if self.left and waiting:
+                data = self._take(min(size, self.left, waiting))
+                self.left -= len(data)
+                if self.stream == _STDOUT:
+                    return data
+                self.stderr = (self.stderr + data)[-4000:]
+            elif not self.left and waiting >= _HEADER.size:
+                self.stream, self.left = _HEADER.unpack(self._take(_HEADER.size))
+            elif not self._receive(seconds):
                 return b""
-            self.raw += data
-            while len(self.raw) >= _HEADER.size:
-                stream, length = _HEADER.unpack_from(self.raw)
-                if len(self.raw) < (end := _HEADER.size + length):
-                    break
-                (self.stdout if stream == 1 else self.stderr).extend(self.raw[_HEADER.size : end])
-                del self.raw[:end], self.stderr[:-4000]
-        data = bytes(self.stdout[:size])
-        del self.stdout[:size]
-        return data
+
+    def _take(self, size: int) -> bytes:
+        self.position += size
+        return self.received[self.position - size : self.position]
+
+    def _receive(self, seconds: float) -> bool:
+        try:
+            if self.socket.gettimeout() != seconds:
+                self.socket.settimeout(seconds)
+            data = self.socket.recv(1 << 16)  # the engine sends no more than this at once
+        except Exception as error:
+            raise _as_os_error(error) from None
+        self.received, self.position = self.received[self.position :] + data, 0
+        return bool(data)
 
     def post_mortem(self) -> tuple[str, str]:
-        """Why it went: "memory", "itself" or "unknown"; and the guest's last words."""
-        seen: set[str] = set()
+        actions: set[str] = set()
         with suppress(*engine.FAULTS):
             with suppress(NotFound):
                 engine.client().wait(self.id, timeout=10, condition="removed")
-            events = engine.client().events(
-                self.since, int(time.time()) + 1, {"container": self.id}, decode=True
-            )
-            seen = {event["Action"] for event in events}
-        cause = "unknown" if "kill" in seen or "die" not in seen else "memory" if "oom" in seen else "itself"
+            now = int(time.time())
+            events = engine.client().events(self.since, now + 1, {"container": self.id}, decode=True)
+            actions = {event["Action"] for event in events}
+        if not actions & {"die", "died"}:
+            self._remove()  # it may have hung
+            cause = "unknown"
+        elif "kill" in actions:
+            cause = "unknown"
+        elif "oom" in actions:
+            cause = "memory"
+        else:
+            cause = "itself"  # Podman reports no "oom", so there a person decides
         return cause, self.stderr.decode(errors="replace")
 
-    def _hang_up(self) -> None:
+    def close(self) -> None:
+        """The engine removes the container once the command has exited. Nobody need wait for that."""
         if self.attachment:
-            with suppress(OSError):
+            with suppress(Exception):  # each kind of connection has errors of its own
                 self.attachment._response.close()
+            with suppress(Exception):
                 self.socket.close()
 
     def _remove(self) -> None:
@@ -122,15 +163,7 @@ class Container:
             with suppress(*engine.FAULTS):
                 engine.client().remove_container(self.id, v=True, force=True)
 
-    def _see_off(self) -> None:
-        try:
-            engine.client().wait(self.id, timeout=10, condition="removed")
-        except NotFound:
-            pass
-        except engine.FAULTS:
-            self._remove()
 
-    def close(self) -> None:
-        self._hang_up()
-        # The next submission need not wait for the engine to clear up, but the process's exit does.
-        threading.Thread(target=self._see_off, daemon=False).start()
+def _as_os_error(error: Exception) -> OSError:
+    """Windows' pipes and SSH raise errors of their own. A lost connection must never look like a test's."""
+    return error if isinstance(error, OSError) else ConnectionError(str(error))

@@ -4,6 +4,7 @@ import os
 import socket
 from contextlib import suppress
 from functools import cache
+from typing import NamedTuple
 
 import docker
 from docker.errors import DockerException
@@ -18,15 +19,42 @@ _ADVICE = (
 )
 
 
+class EngineFacts(NamedTuple):
+    is_podman: bool
+    has_cgroup_v2: bool
+    problem: str  # why it cannot hold a student's code
+
+
+_api_version = "auto"  # asking costs the engine more than creating a container, so a fork inherits the answer
+
+
 @cache
 def _client(pid: int) -> docker.APIClient:
-    api = docker.from_env(timeout=120).api
+    global _api_version
+    api = docker.from_env(timeout=120, version=_api_version).api
     api.trust_env = False  # searching the environment for proxies would double the cost of each request
+    _api_version = api.api_version
     return api
 
 
 def client() -> docker.APIClient:
     return _client(os.getpid())  # connections must not be shared with a forked process
+
+
+@cache
+def facts() -> EngineFacts:
+    """Asked once. Raises one of FAULTS."""
+    info = client().info()
+    lacking = [limit for limit in ("MemoryLimit", "SwapLimit", "PidsLimit") if not info.get(limit)]
+    problem = ""
+    if info.get("OSType") != "linux":
+        problem = "The Docker engine runs Windows containers. Switch it to Linux containers."
+    elif lacking or info.get("CgroupDriver") == "none":
+        problem = (
+            f"The Docker engine cannot enforce limits ({', '.join(lacking) or 'it has no cgroup driver'}). "
+            "Use cgroup v2, and for rootless Docker, systemd too."
+        )
+    return EngineFacts("BuildahVersion" in info, info.get("CgroupVersion") == "2", problem)
 
 
 def owner() -> str:
@@ -36,23 +64,23 @@ def owner() -> str:
 def check() -> None:
     """Raises NoEngine unless there is an engine that can hold a student's code."""
     try:
-        info = client().info()
-    except FAULTS as error:
-        denied = "Permission denied" in str(error)
-        cause = (
-            "You may not use the Docker socket: join the `docker` group"
-            if denied
-            else "No Docker engine answers"
-        )
-        raise NoEngine(f"{cause}. {_ADVICE}") from None
-    if info.get("OSType") != "linux":
-        raise NoEngine("The Docker engine runs Windows containers. Switch it to Linux containers.")
-    lacking = [limit for limit in ("MemoryLimit", "SwapLimit", "PidsLimit") if not info.get(limit)]
-    if lacking or info.get("CgroupDriver") == "none":
-        raise NoEngine(
-            f"The Docker engine cannot enforce limits ({', '.join(lacking) or 'it has no cgroup driver'}). "
-            "Use cgroup v2, and for rootless Docker, systemd too."
-        )
+        client().ping()
+        problem = facts().problem
+    except Exception as error:  # SSH has errors of its own
+        problem = _why_unreachable(error)
+    if problem:
+        raise NoEngine(problem)
+
+
+def _why_unreachable(error: Exception) -> str:
+    host = os.environ.get("DOCKER_HOST", "")
+    if "Install paramiko" in str(error):
+        return "To reach a Docker engine over SSH, run: pip install 'fairmark[ssh]'"
+    if host.startswith(("ssh:", "tcp:")):
+        return f"No Docker engine answers at {host}, which DOCKER_HOST names: {error}"
+    if "Permission denied" in str(error):
+        return f"You may not use the Docker socket: join the `docker` group. {_ADVICE}"
+    return f"No Docker engine answers. {_ADVICE}"
 
 
 def sweep() -> None:

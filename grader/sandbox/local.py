@@ -1,47 +1,55 @@
-"""The guest as a plain process: the same limits and verdicts, and no isolation."""
+"""A command as a plain process, with no isolation."""
 
 import os
 import secrets
 import select
 import subprocess
-import sys
 import tempfile
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from grader.python.boot import ARGUMENTS
-from grader.python.runtime import ENVIRONMENT
-
-_INHERITED = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONHOME")
+from grader.sandbox.channel import WRITE_SECONDS
 
 
 class LocalProcess:
-    def __init__(self, user: int | None = None) -> None:
+    """A Channel. The command makes its own scratch folder, and removes it."""
+
+    def __init__(
+        self, command: Sequence[str], environment: Mapping[str, str], user: int | None = None
+    ) -> None:
         self.scratch = [str(Path(tempfile.gettempdir(), f"fairmark-{secrets.token_hex(8)}"))]
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115
         identity: dict[str, Any] = {} if user is None else {"user": user, "group": user, "extra_groups": []}
         self.process = subprocess.Popen(
-            [getattr(sys, "_base_executable", sys.executable), *ARGUMENTS],
+            command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self.errors,
             cwd=tempfile.gettempdir(),
-            env={name: os.environ[name] for name in _INHERITED if name in os.environ} | ENVIRONMENT,
+            env=environment,
             start_new_session=True,  # Ctrl-C is for its owner, which then closes it in good order
             **identity,
         )
+        if self.process.stdin and os.name == "posix":
+            os.set_blocking(self.process.stdin.fileno(), False)
 
     def write(self, data: bytes) -> None:
         assert self.process.stdin
-        self.process.stdin.write(data)
-        self.process.stdin.flush()
+        rest = memoryview(data)
+        while rest:
+            try:
+                rest = rest[os.write(self.process.stdin.fileno(), rest) :]
+            except BlockingIOError:
+                if not select.select([], [self.process.stdin], [], WRITE_SECONDS)[1]:
+                    raise TimeoutError("the command did not read") from None
 
     def read(self, size: int, seconds: float) -> bytes:
         assert self.process.stdout
         if os.name == "posix" and not select.select([self.process.stdout], [], [], seconds)[0]:
-            raise TimeoutError("the guest did not answer")
-        return os.read(self.process.stdout.fileno(), size)
+            raise TimeoutError("the command did not answer")
+        return os.read(self.process.stdout.fileno(), min(size, 1 << 16))
 
     def post_mortem(self) -> tuple[str, str]:
         self.errors.seek(0)

@@ -1,5 +1,7 @@
 """Invented downloads in each format, both zipped and unpacked."""
 
+import io
+import tarfile
 from datetime import UTC, datetime
 
 import pytest
@@ -259,7 +261,28 @@ def test_canvas(read):
         "team-1-5022": {"2026_toy.py": A},
     }
     assert download.submissions[1].lms_ids == {"canvas": "5021"}
-    assert download.notes[-1].startswith("Late according to Canvas")
+    assert [submission.late for submission in download.submissions] == [True, True, False]
+
+
+def test_the_names_of_a_second_upload_to_canvas_are_put_back(read):
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as tar:
+        entry = tarfile.TarInfo("toy.py")
+        entry.size = len(A)
+        tar.addfile(entry, io.BytesIO(A))
+    opens = b"open('level-1.txt')"
+    download = read(
+        {
+            "ana_5021_88310_work.tar-1.gz": packed.getvalue(),
+            "ben_5022_88311_toy-2.py": opens,
+            "ben_5022_88312_words-1.txt": B,
+            "ben_5022_88313_Makefile-1": B,
+            "ben_5022_88314_level-1.txt": C,
+        }
+    )
+    assert files_of(download) == {
+        "ana-5021": {"toy.py": A},
+        "ben-5022": {"toy.py": opens, "words.txt": B, "Makefile": B, "level.txt": C, "level-1.txt": C},
+    }
 
 
 def test_a_name_does_not_outweigh_a_different_canvas_id(read):

@@ -69,8 +69,11 @@ class ContainerMeter(Meter):
 
     def __init__(self) -> None:
         # The cgroup also counts processes that nobody waited for, which /proc forgets.
-        version_2, version_1 = "/sys/fs/cgroup/cpu.stat", "/sys/fs/cgroup/cpuacct/cpuacct.usage"
-        path, self.word, self.unit = (version_2, 1, 1e6) if os.path.exists(version_2) else (version_1, 0, 1e9)
+        # It is this container's own: version 1 mounts nothing else, and version 2 gets a private namespace.
+        if os.path.exists("/sys/fs/cgroup/cpu.stat"):
+            path, self.word, self.unit = "/sys/fs/cgroup/cpu.stat", 1, 1e6
+        else:
+            path, self.word, self.unit = "/sys/fs/cgroup/cpuacct/cpuacct.usage", 0, 1e9
         self.usage = os.open(path, os.O_RDONLY)
         self.page = os.sysconf("SC_PAGE_SIZE")
         self.zombies: set[int] = set()
