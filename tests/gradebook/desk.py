@@ -76,7 +76,7 @@ class Desk:
             file.write(WRITTEN)
 
     @property
-    def book(self):
+    def record(self):
         return AssignmentRecord.open(Course(self.course), "toy")
 
     @property
