@@ -118,7 +118,7 @@ def judge() -> None:
     from grader.workers.runs import Run, Task
     from grader.workers.workers import Workers
 
-    run, rng = Run(book, Workers("local"), AUTHOR), random.Random(0)
+    run, rng = Run.start(book, Workers("local"), AUTHOR), random.Random(0)
     drawn = (Figure("Your square", (tuple("12345"),) * 5, ((1, 2),)),)
 
     def result(test: str, fails: bool) -> TestResult:

@@ -4,10 +4,12 @@ from functools import cache
 import pytest
 from hypothesis import settings
 
+from grader.gradebook.database import set_up
 from grader.sandbox import engine
 from grader.sandbox.errors import NoEngine
 from tests.support import TOY, missing, write
 
+set_up()  # so that tests can import the gradebook
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

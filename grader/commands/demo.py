@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from grader.commands.grade import grade_all, report
-from grader.commands.options import CourseDir, Jobs
+from grader.commands.options import CourseDir, Jobs, uses_gradebook
 from grader.commands.progress import say
 from grader.errors import FairmarkError
 
@@ -20,6 +20,7 @@ app = typer.Typer()
 
 
 @app.command()
+@uses_gradebook
 def demo(
     name: Annotated[str | None, typer.Argument(metavar="[ASSIGNMENT]", help="By default, all.")] = None,
     jobs: Jobs = None,
@@ -44,7 +45,9 @@ def demo(
         for name in names:
             record = AssignmentRecord.open(course, name, home)
             say(f"\n{name}: an invented class, made of the reference and the samples.")
-            grade_all(Run(record, workers, author), record_attempts(record, _invented_class(record), author))
+            grade_all(
+                Run.start(record, workers, author), record_attempts(record, _invented_class(record), author)
+            )
             code |= report(record, home / "reports" / name)
     say("\nThe reports are ready. Open in a browser:")
     for name in names:

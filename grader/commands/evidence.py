@@ -6,13 +6,22 @@ from typing import Annotated
 import typer
 
 from grader.commands.grade import OUT, report
-from grader.commands.options import AssignmentName, CourseDir, Jobs, SandboxKind, Scheduler, open_record
+from grader.commands.options import (
+    AssignmentName,
+    CourseDir,
+    Jobs,
+    SandboxKind,
+    Scheduler,
+    open_record,
+    uses_gradebook,
+)
 from grader.commands.progress import progress, say, warn
 
 app = typer.Typer()
 
 
 @app.command()
+@uses_gradebook
 def evidence(
     name: AssignmentName,
     students: Annotated[list[str] | None, typer.Argument(help="By default, the whole class.")] = None,
@@ -40,7 +49,7 @@ def evidence(
         compute_grades_of(record, named, detail=False) if named else compute_grades(record, detail=False)
     )
     with Workers(sandbox, jobs, scheduler) as workers:
-        run = Run(record, workers, Actor.local(None, "evidence"))
+        run = Run.start(record, workers, Actor.local(None, "evidence"))
         todo = trials(run, found, question)
         with progress("Measuring", len(todo)) as advance:
             faults = measure(run, todo, advance)

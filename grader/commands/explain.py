@@ -5,7 +5,14 @@ from typing import Annotated
 
 import typer
 
-from grader.commands.options import AssignmentName, CourseDir, SandboxKind, StudentName, open_record
+from grader.commands.options import (
+    AssignmentName,
+    CourseDir,
+    SandboxKind,
+    StudentName,
+    open_record,
+    uses_gradebook,
+)
 from grader.commands.progress import say
 
 app = typer.Typer()
@@ -13,6 +20,7 @@ TEST_HELP = "A label such as q1.2, a question, or part of a name. By default, th
 
 
 @app.command()
+@uses_gradebook
 def explain(
     name: AssignmentName,
     student: StudentName,

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from grader.commands.options import AssignmentName, CourseDir, open_record
+from grader.commands.options import AssignmentName, CourseDir, open_record, uses_gradebook
 from grader.errors import FairmarkError
 from grader.text import printable
 
@@ -13,6 +13,7 @@ app = typer.Typer()
 
 
 @app.command()
+@uses_gradebook
 def export(
     name: AssignmentName,
     format: Annotated[

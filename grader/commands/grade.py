@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from grader.commands.options import AssignmentName, By, CourseDir, Jobs, SandboxKind, Scheduler, open_record
+from grader.commands.options import (
+    AssignmentName,
+    By,
+    CourseDir,
+    Jobs,
+    SandboxKind,
+    Scheduler,
+    open_record,
+    uses_gradebook,
+)
 from grader.commands.progress import progress, say, warn
 from grader.errors import FairmarkError
 
@@ -20,6 +29,7 @@ MAX_MOVES = 20  # `grade` lists no more; `regrade` lists all
 
 
 @app.command()
+@uses_gradebook
 def grade(
     name: AssignmentName,
     path: Annotated[Path, typer.Argument(help="A folder or archive per student, or an LMS's download.")],
@@ -50,7 +60,7 @@ def grade(
     check_path(record, path, student)
     check_folder(out)
     with Workers(sandbox, jobs, scheduler) as workers:
-        run, since = Run(record, workers, author), last_change(record)
+        run, since = Run.start(record, workers, author), last_change(record)
         if roster:
             load_roster(roster, by)
         taken = take_download(record, path, author, student=student)
@@ -64,6 +74,7 @@ def grade(
 
 
 @app.command()
+@uses_gradebook
 def regrade(
     name: AssignmentName,
     out: Annotated[Path | None, OUT] = None,
@@ -85,7 +96,7 @@ def regrade(
     if out:
         check_folder(out)
     with Workers(sandbox, jobs, scheduler) as workers:
-        run, since = Run(record, workers, Actor.local(by, reason)), last_change(record)
+        run, since = Run.start(record, workers, Actor.local(by, reason)), last_change(record)
         if not run.attempts().exists():
             raise FairmarkError(
                 f"The gradebook has no work for {name} that this can run. See `fairmark grade`."
@@ -97,6 +108,7 @@ def regrade(
 
 
 @app.command()
+@uses_gradebook
 def reports(name: AssignmentName, out: Annotated[Path, OUT], course_dir: CourseDir = Path()) -> None:
     """Bring the reports up to date with marks and extensions. It runs no code."""
     raise typer.Exit(report(open_record(course_dir, name), out))

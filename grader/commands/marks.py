@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from grader.commands.options import AssignmentName, By, CourseDir, StudentName, open_record
+from grader.commands.options import AssignmentName, By, CourseDir, StudentName, open_record, uses_gradebook
 from grader.commands.progress import say
 from grader.errors import FairmarkError
 
@@ -13,6 +13,7 @@ app = typer.Typer()
 
 
 @app.command()
+@uses_gradebook
 def sheet(
     name: AssignmentName,
     out: Annotated[Path, typer.Option(metavar="FILE", help="A new .xlsx or .csv file.")],
@@ -34,6 +35,7 @@ def sheet(
 
 
 @app.command()
+@uses_gradebook
 def marks(
     name: AssignmentName,
     file: Annotated[Path, typer.Argument(help="A sheet from `fairmark sheet`, as .xlsx or CSV.")],
@@ -59,6 +61,7 @@ def marks(
 
 
 @app.command()
+@uses_gradebook
 def mark(
     name: AssignmentName,
     student: StudentName,

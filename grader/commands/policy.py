@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from grader.commands.options import AssignmentName, By, CourseDir, StudentName, open_record
+from grader.commands.options import AssignmentName, By, CourseDir, StudentName, open_record, uses_gradebook
 from grader.commands.progress import say
 from grader.errors import FairmarkError
 
@@ -18,6 +18,7 @@ Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. It g
 
 
 @app.command()
+@uses_gradebook
 def policy(name: AssignmentName, course_dir: CourseDir = Path()) -> None:
     """Show the deadline, and who is late, extended or overridden."""
     from grader.gradebook.compute_grades import compute_grades
@@ -42,6 +43,7 @@ def policy(name: AssignmentName, course_dir: CourseDir = Path()) -> None:
 
 
 @app.command()
+@uses_gradebook
 def times(
     name: AssignmentName,
     file: Annotated[
@@ -66,6 +68,7 @@ def times(
 
 
 @app.command()
+@uses_gradebook
 def extend(
     name: AssignmentName,
     student: StudentName,
@@ -84,6 +87,7 @@ def extend(
 
 
 @app.command()
+@uses_gradebook
 def override(
     name: AssignmentName,
     student: StudentName,
@@ -102,6 +106,7 @@ def override(
 
 
 @app.command()
+@uses_gradebook
 def drop(
     name: AssignmentName,
     student: StudentName,
@@ -120,6 +125,7 @@ def drop(
 
 
 @app.command()
+@uses_gradebook
 def log(
     name: AssignmentName,
     student: Annotated[str | None, typer.Argument(help="By default, the whole class.")] = None,

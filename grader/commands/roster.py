@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
-from grader.commands.options import By, CourseDir
+from grader.commands.options import By, CourseDir, uses_gradebook
 from grader.commands.progress import say
 
 app = typer.Typer()
 
 
 @app.command()
+@uses_gradebook
 def roster(
     file: Annotated[Path | None, typer.Argument(help="CSV or .xlsx. It replaces the roster.")] = None,
     by: By = None,

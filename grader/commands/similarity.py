@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from grader.commands.options import AssignmentName, CourseDir, open_record
+from grader.commands.options import AssignmentName, CourseDir, open_record, uses_gradebook
 from grader.errors import FairmarkError
 from grader.text import printable
 
@@ -15,6 +15,7 @@ LISTED = 10
 
 
 @app.command()
+@uses_gradebook
 def similarity(
     name: AssignmentName,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The HTML page to write.")] = Path(

@@ -24,22 +24,30 @@ from grader.judge.results import TestInfo
 class AssignmentRecord:
     """It does not watch the course's files: make another to see a change."""
 
+    class_seed: int
+
     def __init__(self, course: Course, assignment: Assignment) -> None:
-        """The gradebook must be open already."""
+        """Use `load` or `open`."""
         self.course, self.assignment = course, assignment
         self.name, self.spec = assignment.name, assignment.spec
         self.source = digest(assignment.digest, grader_digest())
         self.zone: tzinfo = ZoneInfo(course.spec.timezone) if course.spec.timezone else UTC
         self.due = self.deadline(read_deadline(due)) if (due := self.spec.policy.due) else None
         self._editions: dict[int, Edition] = {}
-        self.class_seed = self._register()
+
+    @classmethod
+    def load(cls, course: Course, assignment: Assignment) -> "AssignmentRecord":
+        """Enter the assignment in the gradebook, which must be open already."""
+        record = cls(course, assignment)
+        record.class_seed = record._register()
+        return record
 
     @classmethod
     def open(cls, course: Course, name: str, home: Path | None = None) -> "AssignmentRecord":
         """Open the course's gradebook, or a separate one in `home`."""
         assignment = course.assignment(name)
         open_gradebook(home or course.home, "" if home else None)
-        return cls(course, assignment)
+        return cls.load(course, assignment)
 
     def deadline(self, time: datetime) -> datetime:
         if not time.tzinfo and not self.course.spec.timezone:

@@ -11,22 +11,21 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from pkgutil import iter_modules
 from typing import Any, TypeVar
 
 import django
-from django.apps import apps as registry
 from django.conf import settings
 from django.core.files import locks
 from django.db import DatabaseError, IntegrityError, connection, connections, transaction
 from django.db.models import Model
 
+from grader import django_settings
 from grader.errors import FairmarkError
 
 FILE = "gradebook.sqlite3"
 WAIT_SECONDS = 60
 EXIT_SECONDS = 0.25  # for other processes, the last of which empties the log in its turn
-Row = TypeVar("Row", bound=Model)
+AnyModel = TypeVar("AnyModel", bound=Model)
 _turn = threading.RLock()  # SQLite's own queue polls, which would starve some of a server's threads
 
 
@@ -34,22 +33,12 @@ class GradebookError(FairmarkError):
     """The database cannot be reached or written. Whatever was saved before is intact."""
 
 
-def set_up(apps: Sequence[str] = (), **extra: Any) -> None:
-    """Configure Django, with any further apps and settings. It may be called again to add more."""
-    if not settings.configured:
-        base = {
-            "DEFAULT_AUTO_FIELD": "django.db.models.BigAutoField",
-            "TIME_ZONE": "UTC",
-            "LOGGING_CONFIG": None,
-        }
-        settings.configure(INSTALLED_APPS=["grader.gradebook", *apps], **base | extra)
+def set_up(**site_settings: Any) -> None:
+    """Start Django, once. Call it before importing any module that has models."""
+    if site_settings or not settings.configured:
+        common = {name: value for name, value in vars(django_settings).items() if name.isupper()}
+        settings.configure(**common, **site_settings)
         django.setup()
-        return
-    for name, value in extra.items():
-        setattr(settings, name, value)
-    if added := [app for app in apps if app not in settings.INSTALLED_APPS]:
-        settings.INSTALLED_APPS = [*settings.INSTALLED_APPS, *added]
-        registry.set_installed_apps(settings.INSTALLED_APPS)
 
 
 def open_gradebook(home: Path, url: str | None = None) -> None:
@@ -124,7 +113,9 @@ def writing() -> Iterator[None]:
         ) from error
 
 
-def upsert(table: type[Row], rows: Iterable[Row], key: Sequence[str], fields: Sequence[str]) -> None:
+def upsert(
+    table: type[AnyModel], rows: Iterable[AnyModel], key: Sequence[str], fields: Sequence[str]
+) -> None:
     """Add rows or, where one with the same key exists, change these fields of it."""
     table._default_manager.bulk_create(rows, update_conflicts=True, unique_fields=key, update_fields=fields)
 
@@ -159,6 +150,7 @@ def _postgres(url: str) -> dict[str, Any]:
 
 
 def _connect(database: dict[str, Any]) -> None:
+    database |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}  # the site's threads keep theirs
     wanted = connections.configure_settings({"default": database})["default"]
     if any(connections.settings["default"].get(key) != value for key, value in database.items()):
         connections["default"].close()
@@ -167,18 +159,11 @@ def _connect(database: dict[str, Any]) -> None:
 
 
 def _migrate() -> None:
-    """Django's own check for work to do takes longer than a whole rerun, so compare the names first."""
-    known = {
-        (app.label, module.name)
-        for app in registry.get_app_configs()
-        for module in iter_modules([str(Path(app.path, "migrations"))])
-    }
-    applied = set()
-    if "django_migrations" in connection.introspection.table_names():
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT app, name FROM django_migrations")
-            applied = set(cursor.fetchall())
-    if any(app == "gradebook" for app, _ in applied - known):
+    from django.db.migrations.loader import MigrationLoader
+
+    loader = MigrationLoader(connection)
+    known, applied = set(loader.disk_migrations), set(loader.applied_migrations)
+    if applied - known:
         raise GradebookError("This gradebook was written by a newer Fairmark. Upgrade Fairmark to open it.")
     if known - applied:
         from django.core.management import call_command

@@ -3,10 +3,6 @@
 from django.db import models
 from django.utils import timezone
 
-from grader.gradebook.database import set_up
-
-set_up()  # so that the modules here can be imported in any order
-
 
 class Student(models.Model):
     id = models.TextField(primary_key=True)  # course-wide

@@ -10,7 +10,7 @@ from grader.client.zips import check_replaceable, zipped
 from grader.course.assignment import Course
 from grader.course.policy import Policy
 from grader.errors import FairmarkError
-from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.database import set_up
 from grader.judge.grading import plan, runtime_for
 from grader.release.gradescope import PAYLOAD, Payload
 from grader.release.publish import check_place, prepare
@@ -24,6 +24,9 @@ def for_gradescope(course: Course, name: str, out: Path) -> str:
         raise FairmarkError("Gradescope takes a zip. Give --out a name that ends in .zip.")
     check_place(course, out)
     check_replaceable(out, "autograder for Gradescope", "run_autograder", PAYLOAD)
+    set_up()
+    from grader.gradebook.assignment_record import AssignmentRecord
+
     record = AssignmentRecord.open(course, name)
     runtime = runtime_for(record.assignment, "local")
     slowest = sum(test.cpu_seconds for test in plan(record.assignment))

@@ -8,17 +8,9 @@ from urllib.parse import urlsplit
 
 from grader.client.submit import is_loopback
 from grader.errors import FairmarkError
-from grader.gradebook.database import locked, open_gradebook, set_up
-from grader.reports.pages import TEMPLATES
+from grader.gradebook.database import locked, make_home, open_gradebook, set_up
 
 HERE = Path(__file__).parent
-APPS = ("django.contrib.contenttypes", "django.contrib.auth", "django.contrib.sessions", "grader.web")
-VALIDATORS = {
-    "UserAttributeSimilarity": {"user_attributes": ("username", "name")},
-    "MinimumLength": {"min_length": 10},
-    "CommonPassword": {},
-    "NumericPassword": {},
-}
 
 
 @dataclass(frozen=True)
@@ -71,52 +63,17 @@ def _settings(address: Address) -> dict[str, Any]:
     prefix = "__Host-fairmark" if tls else "fairmark"  # no neighbour in the domain can set such a cookie
     return {
         "ALLOWED_HOSTS": [host] if tls else [host, "localhost", "127.0.0.1", "[::1]"],
-        "ROOT_URLCONF": "grader.web.urls",
-        "MIDDLEWARE": [
-            "django.middleware.security.SecurityMiddleware",
-            "django.middleware.clickjacking.XFrameOptionsMiddleware",
-            "grader.web.access.harden",
-            "django.contrib.sessions.middleware.SessionMiddleware",
-            "django.middleware.common.CommonMiddleware",
-            "django.contrib.auth.middleware.AuthenticationMiddleware",
-            "grader.web.access.limit_size",
-            "django.middleware.csrf.CsrfViewMiddleware",
-            "django.contrib.messages.middleware.MessageMiddleware",
-        ],
-        "TEMPLATES": [
-            {
-                "BACKEND": "django.template.backends.jinja2.Jinja2",
-                "DIRS": [HERE / "templates", TEMPLATES, HERE.parent / "lms" / "templates"],
-                "OPTIONS": {"environment": "grader.web.rendering.environment"},
-            }
-        ],
-        "AUTH_USER_MODEL": "web.Account",
-        "AUTH_PASSWORD_VALIDATORS": [
-            {"NAME": f"django.contrib.auth.password_validation.{name}Validator", "OPTIONS": options}
-            for name, options in VALIDATORS.items()
-        ],
-        "LOGIN_URL": "sign-in",
-        "LOGIN_REDIRECT_URL": "home",
-        "LOGOUT_REDIRECT_URL": "sign-in",
-        "MESSAGE_STORAGE": "django.contrib.messages.storage.session.SessionStorage",
-        "DATA_UPLOAD_MAX_NUMBER_FILES": 200,
-        "USE_I18N": False,
-        "CSRF_FAILURE_VIEW": "grader.web.views.common.stale_form",
         "CSRF_TRUSTED_ORIGINS": [address.site],
         "CSRF_COOKIE_NAME": f"{prefix}-csrf",
-        "CSRF_COOKIE_HTTPONLY": True,
         "CSRF_COOKIE_SECURE": tls,
         "SESSION_COOKIE_NAME": f"{prefix}-session",
         "SESSION_COOKIE_SECURE": tls,
         "SECURE_SSL_REDIRECT": tls,
-        "SECURE_HSTS_SECONDS": 365 * 24 * 3600,  # sent over TLS only
-        "SECURE_HSTS_INCLUDE_SUBDOMAINS": True,
-        "SECURE_HSTS_PRELOAD": True,
     }
 
 
 def configure(home: Path, address: Address) -> None:
-    """Open the gradebook with the site's own tables in it. The site's other modules can then be imported."""
-    set_up(APPS, **_settings(address))
+    """Set Django up for this address, and open the gradebook. Call it before importing the site."""
+    make_home(home)
+    set_up(SECRET_KEY=_secret(home), **_settings(address))
     open_gradebook(home)
-    set_up(SECRET_KEY=_secret(home))

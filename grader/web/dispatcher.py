@@ -101,7 +101,7 @@ class Dispatcher:
         record, run = self.assignment_cache.record(name), self._runs.get(name)
         if not run or run.record is not record or run.fault:
             with self._making:
-                run = self._runs[name] = Run(record, self.workers, SERVICE)
+                run = self._runs[name] = Run.start(record, self.workers, SERVICE)
             self._report(name, run.fault)
         return run
 

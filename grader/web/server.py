@@ -79,7 +79,6 @@ def serve(
     configure(home, address)
 
     from django.contrib.sessions.backends.db import SessionStore
-    from django.db import connections
     from django.urls import reverse
 
     from grader.web.accounts import invite_instructor
@@ -88,7 +87,6 @@ def serve(
     from grader.workers.assignment_cache import AssignmentCache
     from grader.workers.workers import Workers
 
-    connections.settings["default"].update(CONN_MAX_AGE=None, CONN_HEALTH_CHECKS=True)
     sys.setswitchinterval(0.001)  # whoever holds the write lock waits this long after each query
     SessionStore.clear_expired()
     with suppress(KeyboardInterrupt), Workers("docker", jobs, scheduler) as workers:

@@ -36,7 +36,7 @@ class AssignmentCache:
             course = Course(self.course.root)
             assignment, old = course.assignment(name), self._books.get(name)
             if not old or (old.assignment, old.course.spec) != (assignment, course.spec):
-                self._books[name], self.course = AssignmentRecord(course, assignment), course
+                self._books[name], self.course = AssignmentRecord.load(course, assignment), course
             self.problems.pop(name, None)
         except (FairmarkError, OSError) as error:
             if self.problems.get(name) != str(error):

@@ -38,21 +38,28 @@ class Task:
     job: "Job | None"  # None when nothing has to run
 
 
+@dataclass
 class Run:
     """Grading by the assignment's current files, in one runtime. Threads may share it."""
 
-    def __init__(self, record: AssignmentRecord, workers: Workers, author: Actor) -> None:
+    record: AssignmentRecord
+    workers: Workers
+    author: Actor
+    fault: str = ""  # why nothing can be graded
+    runtime: Runtime | None = None
+    edition: int | None = None
+
+    @classmethod
+    def start(cls, record: AssignmentRecord, workers: Workers, author: Actor) -> "Run":
         """Raises NoEngine. Any other trouble with the tests or the image is kept in `fault`."""
-        self.record, self.workers, self.author = record, workers, author
-        self.fault = record.fault
-        self.runtime: Runtime | None = None
-        self.edition: int | None = None
-        if not self.fault:
+        run = cls(record, workers, author, record.fault)
+        if not run.fault:
             try:
-                self.runtime = workers.runtime(record.assignment)
-                self.edition = self._edition()
+                run.runtime = workers.runtime(record.assignment)
+                run.edition = run._edition()
             except SandboxError as error:
-                self.fault = printable(str(error))
+                run.fault = printable(str(error))
+        return run
 
     def attempts(self) -> QuerySet[models.Attempt]:
         """Those that this run may touch."""

@@ -84,7 +84,7 @@ def test_an_interrupted_run_resumes(desk):
 
     take_download(desk.record, write("class", CLASS), ME)
     with pytest.raises(KeyboardInterrupt), Workers("local", 1) as workers:
-        run = Run(desk.record, workers, ME)
+        run = Run.start(desk.record, workers, ME)
         run.grade(run.pending(), stop)
     assert desk.totals == {"ann": 20, "bob": None}
     assert "Tests run: 4." in desk.grade()
@@ -102,7 +102,7 @@ def test_work_that_is_graded_several_times_at_once_counts_once(desk):
             connection.close()
 
     with Workers("local", 1) as workers:
-        run = Run(book, workers, ME)
+        run = Run.start(book, workers, ME)
         tasks = [run.prepare(attempt) for attempt in attempts]
         results = dict(workers.run((task.attempt, task.job) for task in tasks))
     with ThreadPoolExecutor(6) as threads:

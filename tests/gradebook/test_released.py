@@ -55,6 +55,8 @@ def test_passwords_tokens_and_holds_still_work(course):
             assert "Sign out" in person.send_form("/sign-in/", {"username": name, "password": PASSWORD}).text
         assert "24.5" in text(people["ada01"].get("/assignments/toy/"))
         assert "19.2" not in text(people["ben02"].get("/assignments/toy/"))
-        [(attempt,), _] = server.rows("SELECT id FROM gradebook_attempt WHERE uploaded AND student_id='ada01'")
+        [(attempt,), _] = server.rows(
+            "SELECT id FROM gradebook_attempt WHERE uploaded AND student_id='ada01'"
+        )
         program = Visitor(server, token=(RELEASED / "token.txt").read_text().strip())
         assert program.get(f"/api/receipts/{attempt}").status_code == 200
