@@ -38,7 +38,7 @@ def demo(
     course = Course(course_dir)
     if not (names := [course.assignment(name).name] if name else course.names):
         raise FairmarkError(f"{course.root} has no reference/NAME/assignment.yaml to grade.")
-    home, author, code = course.home / "demo", Actor.local(None, "the demo"), 0
+    home, actor, code = course.home / "demo", Actor.local(None, "the demo"), 0
     make_home(course.home)
     with locked(course.home / "demo.lock"), Workers(_sandbox(), jobs) as workers:
         shutil.rmtree(home, ignore_errors=True)
@@ -46,7 +46,7 @@ def demo(
             record = AssignmentRecord.open(course, name, home)
             say(f"\n{name}: an invented class, made of the reference and the samples.")
             grade_all(
-                Run.start(record, workers, author), record_attempts(record, _invented_class(record), author)
+                Run.start(record, workers, actor), record_attempts(record, _invented_class(record), actor)
             )
             code |= report(record, home / "reports" / name)
     say("\nThe reports are ready. Open in a browser:")

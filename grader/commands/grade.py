@@ -56,14 +56,14 @@ def grade(
         raise FairmarkError(f"There is no file or folder {path}.")
     if out.resolve().is_relative_to(path.resolve()):
         raise FairmarkError(f"Reports in {out} would be read as work next time. Put --out outside {path}.")
-    record, author = open_record(course_dir, name), Actor.local(by, f"graded {path.resolve().name}")
+    record, actor = open_record(course_dir, name), Actor.local(by, f"graded {path.resolve().name}")
     check_path(record, path, student)
     check_folder(out)
     with Workers(sandbox, jobs, scheduler) as workers:
-        run, since = Run.start(record, workers, author), last_change(record)
+        run, since = Run.start(record, workers, actor), last_change(record)
         if roster:
             load_roster(roster, by)
-        taken = take_download(record, path, author, student=student)
+        taken = take_download(record, path, actor, student=student)
         say(f"Read {path} ({taken.format}): {plural(len(taken.students), 'student')}.")
         for note in taken.notes:
             say(note)

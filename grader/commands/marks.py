@@ -88,6 +88,6 @@ def mark(
         entered = {q.question.id: q.entered for q in found.questions}
         entered |= {f"{q.question.id}.{w.item.id}": w.mark for q in found.questions for w in q.written}
         comment = old.comment if (old := entered.get(part)) else ""
-    author = Actor.local(by, reason)
-    save_mark(record, found.student, part, given, comment, work=found.work, version=None, author=author)
+    actor = Actor.local(by, reason)
+    save_mark(record, found.student, part, given, comment, work=found.work, version=None, actor=actor)
     show_total(record, found.student)

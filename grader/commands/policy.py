@@ -58,8 +58,8 @@ def times(
     from grader.reports.wording import plural
     from grader.tables import read_file
 
-    record, author = open_record(course_dir, name), Actor.local(by, f"the times in {file.name}")
-    changed, strays = import_times(record, str(file), read_file(file), author)
+    record, actor = open_record(course_dir, name), Actor.local(by, f"the times in {file.name}")
+    changed, strays = import_times(record, str(file), read_file(file), actor)
     say(
         "\n".join(
             [*strays, f"Saved {plural(changed, 'new time')}. `fairmark policy {name}` shows who is late."]

@@ -2,6 +2,7 @@
 
 from zoneinfo import ZoneInfo, available_timezones
 
+from grader.course.email_spec import EmailSettings
 from grader.course.settings import Settings
 from grader.errors import suggest
 
@@ -10,6 +11,7 @@ class CourseSpec(Settings, frozen=True):
     title: str
     timezone: str | None = None
     image: str | None = None  # a base image with Python 3.11+; by default one is made from this interpreter
+    email: EmailSettings | None = None
 
     def __post_init__(self) -> None:
         try:

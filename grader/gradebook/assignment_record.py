@@ -16,7 +16,7 @@ from grader.files import digest, digest_files
 from grader.gradebook import models
 from grader.gradebook.audit_log import Actor, change
 from grader.gradebook.database import open_gradebook, writing
-from grader.gradebook.snapshots import Edition
+from grader.gradebook.snapshots import Snapshot
 from grader.judge.digests import grader_digest
 from grader.judge.results import TestInfo
 
@@ -33,7 +33,7 @@ class AssignmentRecord:
         self.source = digest(assignment.digest, grader_digest())
         self.zone: tzinfo = ZoneInfo(course.spec.timezone) if course.spec.timezone else UTC
         self.due = self.deadline(read_deadline(due)) if (due := self.spec.policy.due) else None
-        self._editions: dict[int, Edition] = {}
+        self._snapshots: dict[int, Snapshot] = {}
 
     @classmethod
     def load(cls, course: Course, assignment: Assignment) -> "AssignmentRecord":
@@ -67,17 +67,15 @@ class AssignmentRecord:
             "timezone": str(self.zone),
             "tests": digest_files(self.assignment.public | self.assignment.hidden)[:8],
         }
-        rows = models.Assignment.objects.filter(name=self.name)
+        rows = models.StoredAssignment.objects.filter(name=self.name)
         row = rows.first()
         if row is None or row.terms != terms:
             with writing():
                 row, _ = rows.get_or_create({"seed": secrets.randbits(63), "terms": terms}, name=self.name)
-                author = Actor.local(None, "an edit to the course's files, first seen now")
+                actor = Actor.local(None, "an edit to the course's files, first seen now")
                 for key in sorted(row.terms | terms):
                     if row.terms.get(key) != terms.get(key):
-                        change(
-                            self.name, author, None, key, row.terms.get(key, ""), terms.get(key, "")
-                        ).save()
+                        change(self.name, actor, None, key, row.terms.get(key, ""), terms.get(key, "")).save()
                 rows.update(terms=terms)
         return row.seed
 
@@ -104,15 +102,17 @@ class AssignmentRecord:
             return int(digest(self.class_seed, student)[:15], 16)
         return self.class_seed
 
-    def edition(self, number: int) -> Edition:
-        if number not in self._editions:
-            self._editions[number] = Edition.read(models.Edition.objects.get(id=number))
-        return self._editions[number]
+    def snapshot(self, number: int) -> Snapshot:
+        if number not in self._snapshots:
+            self._snapshots[number] = Snapshot.read(models.StoredSnapshot.objects.get(id=number))
+        return self._snapshots[number]
 
     @cached_property
     def _collected(self) -> tuple[list[TestInfo], str]:
         plans = (
-            models.Edition.objects.filter(assignment=self.name).order_by("id").values_list("plan", flat=True)
+            models.StoredSnapshot.objects.filter(assignment=self.name)
+            .order_by("id")
+            .values_list("plan", flat=True)
         )
         stored, fault = plans.filter(source=self.source).last(), ""
         if stored is None:
@@ -136,9 +136,9 @@ class AssignmentRecord:
 
     def student(self, who: str) -> str:
         """The id of the one student with this id, name or email address."""
-        if models.Student.objects.filter(id=who).exists():
+        if models.StoredStudent.objects.filter(id=who).exists():
             return who
-        everyone = list(models.Student.objects.values_list("id", "name", "email"))
+        everyone = list(models.StoredStudent.objects.values_list("id", "name", "email"))
         found: list[str] = [
             row[0] for row in everyone if who.strip().casefold() in (text.casefold() for text in row if text)
         ]

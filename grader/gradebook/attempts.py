@@ -11,7 +11,7 @@ from grader.files import digest
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.audit_log import Actor, change
 from grader.gradebook.database import upsert, writing
-from grader.gradebook.models import Attempt, Blob, Change, Entry, Result, Student
+from grader.gradebook.models import Attempt, Blob, Change, Entry, StoredResult, StoredStudent
 from grader.intake.submission import Submission, Work
 from grader.judge.results import TestResult
 from grader.text import printable
@@ -24,7 +24,7 @@ Blobs = dict[str, bytes]
 def record_attempts(
     record: AssignmentRecord,
     submissions: Iterable[Submission],
-    author: Actor,
+    actor: Actor,
     uploaded: bool = False,
     alone: bool = False,
 ) -> list[int]:
@@ -35,7 +35,7 @@ def record_attempts(
             attempt.uploaded, attempt.downloaded = uploaded, None if alone else attempt.submitted
         with writing():
             _enter(record, [submission for submission, _ in batch])
-            recorded += _add(record, [attempt for _, attempt in batch], blobs, author)
+            recorded += _add(record, [attempt for _, attempt in batch], blobs, actor)
     return recorded
 
 
@@ -61,7 +61,7 @@ def load_work(files: dict[str, str], refused: list[str], notes: list[str]) -> Wo
 
 def read_results(attempt: int) -> list[tuple[str, TestResult]]:
     """Each with its key."""
-    rows = Result.objects.filter(attempt=attempt).values_list("key", "data")
+    rows = StoredResult.objects.filter(attempt=attempt).values_list("key", "data")
     return [(key, msgspec.json.decode(data, type=TestResult)) for key, data in rows]
 
 
@@ -101,7 +101,7 @@ def _batches(
 def _enter(record: AssignmentRecord, submissions: list[Submission]) -> None:
     """Note who these students are. A roster's name for someone stands."""
     ids = {submission.student for submission in submissions}
-    students = Student.objects.in_bulk(ids)
+    students = StoredStudent.objects.in_bulk(ids)
     entries = {
         entry.student_id: entry for entry in Entry.objects.filter(assignment=record.name, student__in=ids)
     }
@@ -109,18 +109,18 @@ def _enter(record: AssignmentRecord, submissions: list[Submission]) -> None:
     for submission in submissions:
         who, name, group = submission.student, printable(submission.name), printable(submission.group)
         if who not in students or not (students[who].listed or students[who].name == name):
-            new_students[who] = Student(id=who, name=name)
+            new_students[who] = StoredStudent(id=who, name=name)
         old = entries.get(who)
         lms_ids = (old.lms_ids if old else {}) | submission.lms_ids
         if not old or lms_ids != old.lms_ids or group not in ("", old.group):
             entry = Entry(assignment_id=record.name, student_id=who, lms_ids=lms_ids)
             entry.group = group or (old.group if old else "")
             entries[who] = new_entries[who] = entry
-    upsert(Student, new_students.values(), ["id"], ["name"])
+    upsert(StoredStudent, new_students.values(), ["id"], ["name"])
     upsert(Entry, new_entries.values(), ["assignment", "student"], ["lms_ids", "group"])
 
 
-def _add(record: AssignmentRecord, attempts: list[Attempt], blobs: Blobs, author: Actor) -> list[int]:
+def _add(record: AssignmentRecord, attempts: list[Attempt], blobs: Blobs, actor: Actor) -> list[int]:
     known: dict[str, list[Attempt]] = defaultdict(list)
     stored = Attempt.objects.filter(assignment=record.name, student__in={a.student_id for a in attempts})
     for attempt in stored.order_by("id"):
@@ -132,13 +132,13 @@ def _add(record: AssignmentRecord, attempts: list[Attempt], blobs: Blobs, author
         if same is None:
             if earlier:
                 before, after = (f"attempt {len(earlier) + step}" for step in (0, 1))
-                changes.append(change(record.name, author, attempt.student_id, "work", before, after))
+                changes.append(change(record.name, actor, attempt.student_id, "work", before, after))
             earlier.append(attempt)
             new.append(attempt)
         elif same.notes != attempt.notes or (attempt.submitted and not same.submitted):
             if attempt.submitted and not same.submitted:
                 same.submitted = attempt.submitted
-                changes.append(change(record.name, author, same.student_id, "submitted", "", same.submitted))
+                changes.append(change(record.name, actor, same.student_id, "submitted", "", same.submitted))
             same.notes = attempt.notes
             Attempt.objects.filter(id=same.id).update(notes=same.notes, submitted=same.submitted)
         found.append(same or attempt)

@@ -25,7 +25,7 @@ class Actor(NamedTuple):
 
 def change(
     assignment: str,
-    author: Actor,
+    actor: Actor,
     student: str | None,
     what: str,
     before: str,
@@ -40,8 +40,8 @@ def change(
         what=what,
         before=before,
         after=after,
-        by=printable(author.by),
-        why=printable(author.why),
+        by=printable(actor.by),
+        why=printable(actor.why),
     )
 
 

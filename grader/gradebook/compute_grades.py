@@ -39,7 +39,7 @@ def compute_grades(record: AssignmentRecord, detail: bool = True) -> Iterator[Gr
     """
     entries = models.Entry.objects.filter(assignment=record.name)
     handed_in = models.Attempt.objects.filter(assignment=record.name)
-    students = models.Student.objects.filter(
+    students = models.StoredStudent.objects.filter(
         Q(enrolled=True) | Q(id__in=handed_in.values("student")) | Q(id__in=entries.values("student"))
     ).exclude(id__in=entries.filter(dropped=True).values("student"))
     return compute_grades_of(record, students.values_list("id", flat=True), detail)
@@ -62,12 +62,14 @@ def compute_grade(
 
 def _standings(scorer: Scorer, ids: Sequence[str], detail: bool, only: int | None = None) -> Iterator[Grade]:
     record = scorer.record
-    students = models.Student.objects.filter(id__in=ids).values_list("id", "name", "email", "ids", named=True)
-    entries = _rows(models.Entry, record, ids, "lms_ids group extension")
-    attempts = _rows(
-        models.Attempt, record, ids, "id work submitted edition outcomes fault graded files refused notes"
+    students = models.StoredStudent.objects.filter(id__in=ids).values_list(
+        "id", "name", "email", "ids", named=True
     )
-    marks = _rows(models.Mark, record, ids, "part version work marks comment by at")
+    entries = _rows(models.Entry, record, ids, "lms_ids group extension held")
+    attempts = _rows(
+        models.Attempt, record, ids, "id work submitted snapshot outcomes fault graded files refused notes"
+    )
+    marks = _rows(models.StoredMark, record, ids, "part version work marks comment by at")
     measured = defaultdict(list)
     measurements = models.Measurement.objects.filter(
         attempt__assignment=record.name, attempt__student__in=ids
@@ -93,6 +95,7 @@ def _standings(scorer: Scorer, ids: Sequence[str], detail: bool, only: int | Non
             handed_in=bool(own),
             attempts=len(own),
             lateness=lateness,
+            held=entry.held,
             override=override if override and override.marks is not None else None,
             fingerprint=digest(record.source, record.class_seed, record.zone, record.fault, rows),
             **(_about(record, student.id, attempt, questions) if attempt else {}),
@@ -122,7 +125,7 @@ def _about(
         "refused": tuple(attempt.refused),
         "notes": tuple(attempt.notes),
         "fault": record.fault or attempt.fault,
-        "runtime": record.edition(attempt.edition).runtime if attempt.edition else None,
+        "runtime": record.snapshot(attempt.snapshot).runtime if attempt.snapshot else None,
         "seed": record.seed(student),
     }
 
@@ -156,7 +159,7 @@ def _counted(
         return None, Lateness(due, bool(extension)), blank
 
     def marked(attempt: Row) -> list[QuestionGrade]:
-        scored = scorer.questions(None if attempt.fault else attempt.edition, attempt.outcomes)
+        scored = scorer.questions(None if attempt.fault else attempt.snapshot, attempt.outcomes)
         return [_with_marks(question, parts, attempt.work) for question in scored]
 
     # Other files under the same time are a correction of the download, and replace it.

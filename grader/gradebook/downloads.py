@@ -28,7 +28,7 @@ def check_path(record: AssignmentRecord, path: Path, student: str | None = None)
 
 
 def take_download(
-    record: AssignmentRecord, path: Path, author: Actor, *, student: str | None = None, uploaded: bool = False
+    record: AssignmentRecord, path: Path, actor: Actor, *, student: str | None = None, uploaded: bool = False
 ) -> Taken:
     """Record every attempt in it. With `student`, all of it is that student's."""
     entries = models.Entry.objects.filter(assignment=record.name)
@@ -37,13 +37,13 @@ def take_download(
     stored = models.Attempt.objects.filter(assignment=record.name)
     before = dict(stored.values_list("id", "student"))
     whole = download.format != ONE_STUDENT
-    attempts = record_attempts(record, download.submissions, author, uploaded, alone=not whole)
+    attempts = record_attempts(record, download.submissions, actor, uploaded, alone=not whole)
     students = {submission.student for submission in download.submissions}
     unclaimed = [printable(sentence) for sentence in download.unclaimed]
     # One student's late file says nothing of what the class's download left unassigned.
     kept = [] if whole else unassigned(record)
     with writing():
-        models.Assignment.objects.filter(name=record.name).update(
+        models.StoredAssignment.objects.filter(name=record.name).update(
             unassigned=list(dict.fromkeys(kept + unclaimed))
         )
     owners = dict(zip(attempts, (submission.student for submission in download.submissions), strict=True))
@@ -69,4 +69,4 @@ def take_download(
 
 def unassigned(record: AssignmentRecord) -> list[str]:
     """A sentence for each entry of the last download that went to nobody."""
-    return list(models.Assignment.objects.values_list("unassigned", flat=True).get(name=record.name))
+    return list(models.StoredAssignment.objects.values_list("unassigned", flat=True).get(name=record.name))

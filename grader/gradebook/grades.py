@@ -140,6 +140,7 @@ class Grade:
     seed: int | None = None  # secret
     lateness: Lateness = Lateness()
     override: Mark | None = None  # stands in for the total, penalty and all
+    held: bool = False  # staff keep their marks and feedback from going out
     fingerprint: str = ""  # changes whenever anything else here does; "" when unknown
 
     @cached_property

@@ -10,7 +10,7 @@ from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.audit_log import Actor, change
 from grader.gradebook.compute_grades import TOTAL
 from grader.gradebook.database import writing
-from grader.gradebook.models import Attempt, Change, Entry, Mark
+from grader.gradebook.models import Attempt, Change, Entry, StoredMark
 from grader.text import clip, printable
 
 MAX_COMMENT = 20_000  # characters; a spreadsheet's cell holds 32,767
@@ -19,7 +19,7 @@ MAX_COMMENT = 20_000  # characters; a spreadsheet's cell holds 32,767
 class Conflict(FairmarkError):
     """The mark has changed since whoever is saving it last saw it. Nothing was saved."""
 
-    def __init__(self, newer: Mark) -> None:
+    def __init__(self, newer: StoredMark) -> None:
         when = f"{newer.at:%Y-%m-%d %H:%M} UTC"
         super().__init__(f"{newer.by} entered {summary(newer.marks, newer.comment) or 'no mark'} at {when}.")
         self.newer = newer
@@ -74,7 +74,7 @@ def save_mark(
     *,
     work: str,
     version: int | None,
-    author: Actor,
+    actor: Actor,
 ) -> int:
     """Enter a mark for one of `record.parts`, and return its version.
 
@@ -94,7 +94,7 @@ def save_mark(
         last = _last_mark(record, student, part)
         if not last and marks is None and not comment:
             return 0
-        new, log = next_version(record, last, student, part, marks, comment, work, author)
+        new, log = next_version(record, last, student, part, marks, comment, work, actor)
         if last and (last.marks, last.comment, last.work) == (new.marks, new.comment, new.work):
             return last.version
         if last and version not in (None, last.version):
@@ -106,16 +106,16 @@ def save_mark(
 
 def next_version(
     record: AssignmentRecord,
-    last: Mark | None,
+    last: StoredMark | None,
     student: str,
     part: str,
     marks: Decimal | None,
     comment: str,
     work: str,
-    author: Actor,
-) -> tuple[Mark, Change]:
+    actor: Actor,
+) -> tuple[StoredMark, Change]:
     """The rows that replace `last`, not yet saved."""
-    new = Mark(
+    new = StoredMark(
         assignment_id=record.name,
         student_id=student,
         part=part,
@@ -123,27 +123,27 @@ def next_version(
         marks=plain(marks),
         comment=comment,
     )
-    new.version, new.by = last.version + 1 if last else 1, printable(author.by)
+    new.version, new.by = last.version + 1 if last else 1, printable(actor.by)
     before = summary(last.marks, last.comment) if last else ""
-    return new, change(record.name, author, student, part or "total", before, summary(new.marks, comment))
+    return new, change(record.name, actor, student, part or "total", before, summary(new.marks, comment))
 
 
 def override(
-    record: AssignmentRecord, student: str, marks: Decimal | None, author: Actor, version: int | None = None
+    record: AssignmentRecord, student: str, marks: Decimal | None, actor: Actor, version: int | None = None
 ) -> None:
     """Set the total, whatever the work earns and however late it is. None withdraws the override."""
-    _need_reason(author)
+    _need_reason(actor)
     with writing():
         last = _last_mark(record, student, TOTAL)
         if marks is None and not (last and last.marks):
             raise FairmarkError(f"{student} has no override in {record.name} to withdraw.")
         Entry.objects.get_or_create(assignment_id=record.name, student_id=student)
-        save_mark(record, student, TOTAL, marks, author.why, work="", version=version, author=author)
+        save_mark(record, student, TOTAL, marks, actor.why, work="", version=version, actor=actor)
 
 
-def extend(record: AssignmentRecord, student: str, until: str | None, author: Actor) -> datetime | None:
+def extend(record: AssignmentRecord, student: str, until: str | None, actor: Actor) -> datetime | None:
     """Give a student a deadline of their own, and return it. None withdraws the extension."""
-    _need_reason(author)
+    _need_reason(actor)
     try:
         time = None if until is None else read_deadline(until)
     except ValueError as error:
@@ -160,25 +160,39 @@ def extend(record: AssignmentRecord, student: str, until: str | None, author: Ac
         before, entry.extension = entry.extension, time.isoformat(" ") if time else ""
         entry.save()
         if before or entry.extension:
-            change(record.name, author, student, "extension", before, entry.extension).save()
+            change(record.name, actor, student, "extension", before, entry.extension).save()
     return due
 
 
-def drop(record: AssignmentRecord, student: str, dropped: bool, author: Actor) -> None:
+def drop(record: AssignmentRecord, student: str, dropped: bool, actor: Actor) -> None:
     """Leave a student out of an assignment's grading, reports and exports, or not. Nothing is deleted."""
-    _need_reason(author)
+    _need_reason(actor)
     with writing():
         entry, _ = Entry.objects.get_or_create(assignment_id=record.name, student_id=student)
         before, entry.dropped = entry.dropped, dropped
         entry.save()
         if before or dropped:
-            change(record.name, author, student, "dropped", str(before), str(dropped)).save()
+            change(record.name, actor, student, "dropped", str(before), str(dropped)).save()
 
 
-def _last_mark(record: AssignmentRecord, student: str, part: str) -> Mark | None:
-    return Mark.objects.filter(assignment=record.name, student=student, part=part).order_by("version").last()
+def hold(record: AssignmentRecord, student: str, held: bool, actor: Actor) -> None:
+    """Keep a student's marks and feedback from going out with the class's, or let them go."""
+    with writing():
+        entry, _ = Entry.objects.get_or_create(assignment_id=record.name, student_id=student)
+        if entry.held != held:
+            entry.held = held
+            entry.save()
+            change(record.name, actor, student, "held back", str(not held), str(held)).save()
 
 
-def _need_reason(author: Actor) -> None:
-    if not author.why.strip():
+def _last_mark(record: AssignmentRecord, student: str, part: str) -> StoredMark | None:
+    return (
+        StoredMark.objects.filter(assignment=record.name, student=student, part=part)
+        .order_by("version")
+        .last()
+    )
+
+
+def _need_reason(actor: Actor) -> None:
+    if not actor.why.strip():
         raise FairmarkError("Give a reason: it goes in the log.")

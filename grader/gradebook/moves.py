@@ -8,10 +8,10 @@ from grader.gradebook.audit_log import Actor, change
 from grader.gradebook.compute_grades import compute_grades_of
 from grader.gradebook.grades import Grade
 from grader.gradebook.models import Change
-from grader.gradebook.snapshots import Edition
+from grader.gradebook.snapshots import Snapshot
 from grader.judge.scoring import Status, rounded, score
 
-Grading = tuple[int, str]  # an attempt's edition and outcomes
+Grading = tuple[int, str]  # an attempt's snapshot and outcomes
 
 
 class Move(NamedTuple):
@@ -20,21 +20,21 @@ class Move(NamedTuple):
 
 
 def log_moves(
-    record: AssignmentRecord, author: Actor, student: str, attempt: int, before: Grading, after: Grading
+    record: AssignmentRecord, actor: Actor, student: str, attempt: int, before: Grading, after: Grading
 ) -> None:
-    """Each side is scored by its own edition, so a change of weights is a move too."""
-    old, new = (_marks(record.edition(edition), letters) for edition, letters in (before, after))
+    """Each side is scored by its own snapshot, so a change of weights is a move too."""
+    old, new = (_marks(record.snapshot(snapshot), letters) for snapshot, letters in (before, after))
     for question in old | new:
         if old.get(question) != new.get(question):
             change(
-                record.name, author, student, question, old.get(question, ""), new.get(question, ""), attempt
+                record.name, actor, student, question, old.get(question, ""), new.get(question, ""), attempt
             ).save()
 
 
-def _marks(edition: Edition, letters: str) -> dict[str, str]:
-    outcomes, marks = edition.outcomes(letters), {}
-    for question in edition.spec.questions:
-        earned, status = score(question, edition.plan, outcomes)
+def _marks(snapshot: Snapshot, letters: str) -> dict[str, str]:
+    outcomes, marks = snapshot.outcomes(letters), {}
+    for question in snapshot.spec.questions:
+        earned, status = score(question, snapshot.plan, outcomes)
         graded = status is Status.GRADED
         marks[question.id] = str(rounded(earned, question.marks)) if graded else status.replace("_", " ")
     return marks

@@ -25,21 +25,21 @@ class Scorer:
         self.question = lru_cache(4096)(self._question)
         self.result = cache(TestResult)
 
-    def questions(self, edition: int | None, letters: str) -> list[QuestionGrade]:
+    def questions(self, snapshot: int | None, letters: str) -> list[QuestionGrade]:
         """With outcomes alone: no texts, and nothing that a person entered."""
         letters += MISSING
         return [
             self.question(index, "".join(map(letters.__getitem__, places)))
-            for index, places in enumerate(self.places(edition))
+            for index, places in enumerate(self.places(snapshot))
         ]
 
     def _places(self, number: int | None) -> list[Sequence[int]]:
         """For each question, where its tests' letters are. It is -1 for a test that is new or has changed."""
         places = {}
         if number is not None and not self.record.fault:
-            edition = self.record.edition(number)
-            if edition.spec.per_student_seeds == self.record.spec.per_student_seeds:
-                places = {(test.id, test.digest): place for place, test in enumerate(edition.plan)}
+            snapshot = self.record.snapshot(number)
+            if snapshot.spec.per_student_seeds == self.record.spec.per_student_seeds:
+                places = {(test.id, test.digest): place for place, test in enumerate(snapshot.plan)}
         return [[places.get((test.id, test.digest), -1) for test in tests] for tests in self.tests.values()]
 
     def _question(self, index: int, letters: str) -> QuestionGrade:

@@ -10,7 +10,7 @@ from grader.gradebook.audit_log import Actor
 from grader.gradebook.compute_grades import compute_grades
 from grader.gradebook.database import writing
 from grader.gradebook.marks import check_mark, next_version, plain, read_marks, summary, tidy
-from grader.gradebook.models import Attempt, Change, Mark
+from grader.gradebook.models import Attempt, Change, StoredMark
 from grader.gradebook.sheet import Ref, held, seal
 from grader.tables import Row, read_table
 from grader.text import clip, printable
@@ -30,11 +30,11 @@ class Imported(NamedTuple):
     notes: list[str]  # each mark that was replaced, or kept against the sheet
 
 
-def import_sheet(record: AssignmentRecord, name: str, data: bytes, author: Actor) -> Imported:
+def import_sheet(record: AssignmentRecord, name: str, data: bytes, actor: Actor) -> Imported:
     table = read_table(name, data, COLUMNS, required=["student", "part", "mark"])
     problems = []
     with writing():
-        importer = _Importer(record, author)
+        importer = _Importer(record, actor)
         for row in table.rows:
             try:
                 importer.take(row)
@@ -44,7 +44,7 @@ def import_sheet(record: AssignmentRecord, name: str, data: bytes, author: Actor
             problems[MAX_PROBLEMS:] = [f"  and {len(problems) - MAX_PROBLEMS:,} more rows"]
         if problems:
             raise FairmarkError("\n".join([f"Nothing was saved. In {name}:", *problems]))
-        Mark.objects.bulk_create(mark for mark, _ in importer.rows)
+        StoredMark.objects.bulk_create(mark for mark, _ in importer.rows)
         Change.objects.bulk_create(change for _, change in importer.rows)
     return Imported(len(importer.rows), importer.notes)
 
@@ -54,23 +54,25 @@ def _brief(marks: str, comment: str) -> str:
 
 
 class _Importer:
-    def __init__(self, record: AssignmentRecord, author: Actor) -> None:
-        self.record, self.author = record, author
+    def __init__(self, record: AssignmentRecord, actor: Actor) -> None:
+        self.record, self.actor = record, actor
         self.parts = {part.casefold(): part for part in record.parts}
         attempts = Attempt.objects.filter(assignment=record.name).values_list("id", "student", "work")
         self.attempts = {number: (student, work) for number, student, work in attempts}
         self.counted = {s.student: s.work for s in compute_grades(record, detail=False) if s.handed_in}
-        self.versions: dict[tuple[str, str], list[Mark]] = defaultdict(list)
-        for mark in Mark.objects.filter(assignment=record.name).order_by("version").iterator():
+        self.versions: dict[tuple[str, str], list[StoredMark]] = defaultdict(list)
+        for mark in StoredMark.objects.filter(assignment=record.name).order_by("version").iterator():
             self.versions[mark.student_id, mark.part].append(mark)
         self.given: dict[tuple[str, str], tuple[int, str]] = {}
-        self.rows: list[tuple[Mark, Change]] = []
+        self.rows: list[tuple[StoredMark, Change]] = []
         self.notes: list[str] = []
 
     def take(self, row: Row) -> None:
         student, part, work, ref = self._place(row)
         versions, where = self.versions[student, part], f"{student} {part}"
-        old = next((mark for mark in reversed(versions) if mark.work == work), Mark(marks="", comment=""))
+        old = next(
+            (mark for mark in reversed(versions) if mark.work == work), StoredMark(marks="", comment="")
+        )
         if not (typed := self._typed(row, old)):
             return
         marks, comment = typed
@@ -78,7 +80,7 @@ class _Importer:
         now, was = held(plain(marks), comment), _brief(old.marks, old.comment)
         same = now == held(old.marks, old.comment)
         since = [mark for mark in versions if ref and mark.version > ref.version and mark.work == work]
-        rival = bool(since) and old.by != printable(self.author.by)
+        rival = bool(since) and old.by != printable(self.actor.by)
         # A row is no news if it is as it went out, or if it came in before and someone has overruled it.
         if (ref and now == ref.held) or now in (held(m.marks, m.comment) for m in since):
             if since and marks is not None and not same:
@@ -102,10 +104,10 @@ class _Importer:
         if self.counted.get(student, work) != work:
             self.notes.append(f"{where} does not count: other work has come in since this sheet was made.")
         last = versions[-1] if versions else None
-        self.rows.append(next_version(self.record, last, student, part, marks, comment, work, self.author))
+        self.rows.append(next_version(self.record, last, student, part, marks, comment, work, self.actor))
 
     @staticmethod
-    def _typed(row: Row, old: Mark) -> tuple[Decimal | None, str] | None:
+    def _typed(row: Row, old: StoredMark) -> tuple[Decimal | None, str] | None:
         """An empty cell erases only in a whole row of ours, where we know that the marker emptied it."""
         marks, comment = read_marks(row["mark"]), tidy(row["comment"])
         if row["ref"] and "comment" in row.columns:

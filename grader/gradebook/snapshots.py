@@ -1,4 +1,4 @@
-"""Stored editions as values, and the short form in which an attempt keeps its outcomes."""
+"""Stored snapshots as values, and the short form in which an attempt keeps its outcomes."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -34,13 +34,13 @@ def to_letters(outcomes: Iterable[Outcome]) -> str:
 
 
 @dataclass(frozen=True)
-class Edition:
+class Snapshot:
     spec: AssignmentSpec
     plan: list[TestInfo]
     runtime: Runtime
 
     @classmethod
-    def read(cls, row: models.Edition) -> "Edition":
+    def read(cls, row: models.StoredSnapshot) -> "Snapshot":
         return cls(
             msgspec.json.decode(row.spec, type=AssignmentSpec),
             msgspec.json.decode(row.plan, type=list[TestInfo]),

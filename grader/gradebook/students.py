@@ -17,11 +17,11 @@ def roster() -> list[Member]:
 
 
 def _members(**which: bool) -> list[Member]:
-    rows = models.Student.objects.filter(**which).order_by("id")
+    rows = models.StoredStudent.objects.filter(**which).order_by("id")
     return [Member(*row) for row in rows.values_list("id", "name", "email", "ids")]
 
 
-def enrol(members: Sequence[Member], author: Actor) -> list[str]:
+def enrol(members: Sequence[Member], actor: Actor) -> list[str]:
     """Make these the class, and return a sentence for each thing to know. No work or mark is removed."""
     before = {member.student for member in roster()}
     with writing():
@@ -30,15 +30,16 @@ def enrol(members: Sequence[Member], author: Actor) -> list[str]:
         same = known_as(list(members), _members(listed=True), numbers)
         members = [_as_before(m, same[m.student]) if m.student in same else m for m in members]
         rows = [
-            models.Student(m.student, m.name, m.email, enrolled=True, listed=True, ids=m.ids) for m in members
+            models.StoredStudent(m.student, m.name, m.email, enrolled=True, listed=True, ids=m.ids)
+            for m in members
         ]
-        models.Student.objects.update(enrolled=False)
-        upsert(models.Student, rows, ["id"], ["name", "email", "enrolled", "listed", "ids"])
+        models.StoredStudent.objects.update(enrolled=False)
+        upsert(models.StoredStudent, rows, ["id"], ["name", "email", "enrolled", "listed", "ids"])
         people, names = (
             Roster(members),
-            models.Assignment.objects.order_by("name").values_list("name", flat=True),
+            models.StoredAssignment.objects.order_by("name").values_list("name", flat=True),
         )
-        notes = [note for name in names for note in _recognise(people, name, author)]
+        notes = [note for name in names for note in _recognise(people, name, actor)]
     if kept := few([f"{old.student} (here {new})" for new, old in same.items()], "more"):
         notes.insert(0, f"Known already, so they keep their ids: {', '.join(kept)}.")
     gone = sorted(before - {member.student for member in members})
@@ -54,7 +55,7 @@ def _as_before(new: Member, old: Member) -> Member:
     return Member(old.student, name, new.email or old.email, ids | new.ids)
 
 
-def _recognise(people: Roster, assignment: str, author: Actor) -> Iterator[str]:
+def _recognise(people: Roster, assignment: str, actor: Actor) -> Iterator[str]:
     """Work graded before there was a roster moves to the id that intake would now give it."""
     entries = models.Entry.objects.filter(assignment=assignment)
     strangers = [
@@ -67,19 +68,19 @@ def _recognise(people: Roster, assignment: str, author: Actor) -> Iterator[str]:
             if not _make_room(assignment, old, new):
                 yield f"{old} may be {new}, but both have work or an override in {assignment}, so stay apart."
                 continue
-            change(assignment, author, new, "id", old, new).save()
+            change(assignment, actor, new, "id", old, new).save()
             own = {"assignment": assignment, "student": old}
             # A per-student seed follows the id, so the next run checks that the results still hold.
             models.Attempt.objects.filter(**own).update(student=new, pending=True)
-            for table in (models.Entry, models.Mark, models.Change):
+            for table in (models.Entry, models.StoredMark, models.Change):
                 table.objects.filter(**own).update(student=new)
-            models.Student.objects.filter(id=old, entry=None).delete()
+            models.StoredStudent.objects.filter(id=old, entry=None).delete()
             yield f"{old} is now {new} in {assignment}, as the roster has it."
 
 
 def _make_room(assignment: str, old: str, new: str) -> bool:
     """Fold the entry of `new`, who may have been given an extension, into that of `old`, who has the work."""
-    marks = models.Mark.objects.filter(assignment=assignment, part=TOTAL)
+    marks = models.StoredMark.objects.filter(assignment=assignment, part=TOTAL)
     if models.Attempt.objects.filter(assignment=assignment, student=new).exists() or (
         marks.filter(student=old).exists() and marks.filter(student=new).exists()
     ):

@@ -21,7 +21,7 @@ COLUMNS = {
 }
 
 
-def import_times(record: AssignmentRecord, name: str, data: bytes, author: Actor) -> tuple[int, list[str]]:
+def import_times(record: AssignmentRecord, name: str, data: bytes, actor: Actor) -> tuple[int, list[str]]:
     """Time each student's last downloaded attempt. Return how many changed, and the rows that fit nobody."""
     table = read_table(name, data, COLUMNS, required=["submitted"])
     if not table.columns.keys() & {"identifier", "student"}:
@@ -46,7 +46,7 @@ def import_times(record: AssignmentRecord, name: str, data: bytes, author: Actor
         for student, time in times.items():
             if (before := last[student].submitted) != (after := time.isoformat()):
                 Attempt.objects.filter(id=last[student].id).update(submitted=after)
-                changes.append(change(record.name, author, student, "submitted", before, after))
+                changes.append(change(record.name, actor, student, "submitted", before, after))
         Change.objects.bulk_create(changes)
     return len(changes), strays
 

@@ -144,7 +144,7 @@ class Dispatcher:
             return True
         asked = Regrade.objects.filter(assignment=ticket.assignment)
         if not ticket.awaited and not self.is_delayed(ticket.attempt) and (last := asked.first()):
-            run.author = Actor(last.by, last.why)
+            run.actor = Actor(last.by, last.why)
         run.grade([ticket.attempt])
         return not left.exists()
 

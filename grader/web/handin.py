@@ -84,7 +84,7 @@ def hand_in(
         attempt, closed = earlier.last(), why_closed(record, student)
         if attempt and _is_same(attempt, work):
             is_new = False
-            stale = earlier.filter(id=attempt.pk, pending=False).exclude(edition__source=record.source)
+            stale = earlier.filter(id=attempt.pk, pending=False).exclude(snapshot__source=record.source)
             if closed or not stale.update(pending=True):  # the tests may have changed since it was graded
                 return attempt, is_new
         elif closed:

@@ -115,7 +115,7 @@ def save(sheets: list[ItemForm], student: str, work: str, author: Actor) -> bool
             try:
                 part = sheet.item.part
                 version = save_mark(
-                    sheet.record, student, part, marks, comment, work=work, version=version, author=author
+                    sheet.record, student, part, marks, comment, work=work, version=version, actor=author
                 )
             except Conflict as conflict:
                 version = conflict.newer.version

@@ -44,19 +44,19 @@ class Run:
 
     record: AssignmentRecord
     workers: Workers
-    author: Actor
+    actor: Actor
     fault: str = ""  # why nothing can be graded
     runtime: Runtime | None = None
-    edition: int | None = None
+    snapshot: int | None = None
 
     @classmethod
-    def start(cls, record: AssignmentRecord, workers: Workers, author: Actor) -> "Run":
+    def start(cls, record: AssignmentRecord, workers: Workers, actor: Actor) -> "Run":
         """Raises NoEngine. Any other trouble with the tests or the image is kept in `fault`."""
-        run = cls(record, workers, author, record.fault)
+        run = cls(record, workers, actor, record.fault)
         if not run.fault:
             try:
                 run.runtime = workers.runtime(record.assignment)
-                run.edition = run._edition()
+                run.snapshot = run._snapshot()
             except SandboxError as error:
                 run.fault = printable(str(error))
         return run
@@ -68,8 +68,8 @@ class Run:
         return found if self.workers.sandbox == "docker" else found.filter(uploaded=False)
 
     def pending(self, among: Iterable[int] | None = None) -> list[int]:
-        """The attempts that lack a verdict or were graded by another edition, oldest first."""
-        current = Q(edition__source=self.record.source) if self.fault else Q(edition=self.edition)
+        """The attempts that lack a verdict or were graded by another snapshot, oldest first."""
+        current = Q(snapshot__source=self.record.source) if self.fault else Q(snapshot=self.snapshot)
         found = self.attempts().exclude(current, pending=False)
         ids = set(found.values_list("id", flat=True))
         return sorted(ids if among is None else ids.intersection(among))
@@ -80,16 +80,16 @@ class Run:
         from grader.judge.grading import Job, result_keys
 
         record, work = self.record, read_work(attempt)
-        student, files, edition = models.Attempt.objects.values_list("student", "work", "edition").get(
+        student, files, snapshot = models.Attempt.objects.values_list("student", "work", "snapshot").get(
             id=attempt
         )
         seed = record.seed(student)
         keys = result_keys(record.plan, work, seed, self.runtime)
-        twins = models.Attempt.objects.filter(work=files, edition=self.edition, pending=False).values_list(
+        twins = models.Attempt.objects.filter(work=files, snapshot=self.snapshot, pending=False).values_list(
             "id"
         )
         stored = dict(pair for (twin,) in twins[:1] for pair in read_results(twin))
-        stored |= dict(read_results(attempt) if edition else ())
+        stored |= dict(read_results(attempt) if snapshot else ())
         kept: dict[str, TestResult] = {}
         for test in record.plan:
             if keys[test.id] in stored and all(need in kept for need in test.needs):
@@ -105,35 +105,35 @@ class Run:
             if self.fault:  # its results stay, to be reused once the fault is put right
                 row.update(fault=self.fault, pending=True)
                 return
-            student, edition, letters, pending = row.values_list(
-                "student", "edition", "outcomes", "pending"
+            student, snapshot, letters, pending = row.values_list(
+                "student", "snapshot", "outcomes", "pending"
             ).get()
-            if edition == self.edition and not pending:  # another run finished first
+            if snapshot == self.snapshot and not pending:  # another run finished first
                 return
             fresh = {result.id: result for result in results} | dict(task.kept)
             final = [
                 fresh.get(test.id) or TestResult(test.id, Outcome.NOT_GRADED, "The worker gave no result.")
                 for test in self.record.plan
             ]
-            if edition:
-                models.Result.objects.filter(attempt=task.attempt).delete()
-            models.Result.objects.bulk_create(
-                models.Result(None, task.attempt, r.id, "" if _open(r) else task.keys[r.id], to_json(r))
+            if snapshot:
+                models.StoredResult.objects.filter(attempt=task.attempt).delete()
+            models.StoredResult.objects.bulk_create(
+                models.StoredResult(None, task.attempt, r.id, "" if _open(r) else task.keys[r.id], to_json(r))
                 for r in final
             )
             outcomes = to_letters(result.outcome for result in final)
             pending = any(map(_open, final))
             row.update(
-                edition=self.edition, outcomes=outcomes, fault="", pending=pending, graded=timezone.now()
+                snapshot=self.snapshot, outcomes=outcomes, fault="", pending=pending, graded=timezone.now()
             )
-            if edition and self.edition:
+            if snapshot and self.snapshot:
                 log_moves(
                     self.record,
-                    self.author,
+                    self.actor,
                     student,
                     task.attempt,
-                    (edition, letters),
-                    (self.edition, outcomes),
+                    (snapshot, letters),
+                    (self.snapshot, outcomes),
                 )
 
     def grade(self, attempts: Iterable[int], saved: Callable[[Task], None] = lambda _: None) -> int:
@@ -154,14 +154,14 @@ class Run:
             ran += sum(not _open(result) for result in results)
         return ran
 
-    def _edition(self) -> int:
+    def _snapshot(self) -> int:
         record, runtime = self.record, to_json(self.runtime)
-        editions = models.Edition.objects.filter(assignment=record.name).order_by("id")
-        same = editions.filter(source=record.source, runtime=runtime).only("id")
+        snapshots = models.StoredSnapshot.objects.filter(assignment=record.name).order_by("id")
+        same = snapshots.filter(source=record.source, runtime=runtime).only("id")
         with writing():
             if found := same.first():
                 return found.id
-            return models.Edition.objects.create(
+            return models.StoredSnapshot.objects.create(
                 assignment_id=record.name,
                 source=record.source,
                 spec=to_json(record.spec),

@@ -1,8 +1,8 @@
 """Where jobs run: processes on this machine, or a Dask cluster. Nothing starts until there is a job."""
 
 import threading
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future
 from contextlib import ExitStack
 from itertools import chain
 from typing import TYPE_CHECKING, Literal, TypeVar
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from grader.workers.cluster import Cluster
 
 Tag = TypeVar("Tag")
+Value = TypeVar("Value")
 
 
 class Workers(ExitStack):
@@ -49,12 +50,21 @@ class Workers(ExitStack):
             return self._cluster.runtime(assignment, self.sandbox)
         return runtime_for(assignment, self.sandbox)
 
+    def submit(self, function: Callable[["Job"], Value], job: "Job") -> Future[Value]:
+        """Call `function(job)` on a worker."""
+        return self._executor().submit(function, job)
+
     def run(self, jobs: Iterable[tuple[Tag, "Job"]]) -> Iterator[tuple[Tag, list[TestResult]]]:
         """Results as they finish. Only a few jobs are drawn ahead."""
         rest = iter(jobs)
         if first := next(rest, None):
-            from grader.workers.pool import local_pool, run_jobs
+            from grader.workers.pool import run_jobs
 
-            with self._lock:
-                self._pool = self._pool or self.enter_context(local_pool(self.jobs))
-            yield from run_jobs(self._pool, chain([first], rest), 2 * self.jobs)
+            yield from run_jobs(self._executor(), chain([first], rest), 2 * self.jobs)
+
+    def _executor(self) -> Executor:
+        from grader.workers.pool import local_pool
+
+        with self._lock:
+            self._pool = self._pool or self.enter_context(local_pool(self.jobs))
+            return self._pool

@@ -79,5 +79,5 @@ def test_damage_that_shows_only_on_reading_is_reported(desk, first_format):
 
 def test_every_change_to_the_models_has_its_migration(desk, capfd):
     assert desk.totals == {}
-    call_command("makemigrations", "gradebook", check=True)
+    call_command("makemigrations", check=True)
     assert "No changes detected" in capfd.readouterr().out

@@ -107,7 +107,7 @@ def test_work_that_is_graded_several_times_at_once_counts_once(desk):
         results = dict(workers.run((task.attempt, task.job) for task in tasks))
     with ThreadPoolExecutor(6) as threads:
         list(threads.map(save, tasks * 3))
-    assert (models.Result.objects.count(), models.Change.objects.count()) == (8, 0)
+    assert (models.StoredResult.objects.count(), models.Change.objects.count()) == (8, 0)
     assert desk.totals == {"ann": 20, "bob": 15}
 
 
@@ -125,7 +125,7 @@ def test_explain_replays_with_the_recorded_seed(desk):
     desk.edit(YAML, "title: Toy", "title: Toy\nper_student_seeds: true")
     desk.grade({"ann/toy.py": "def is_latin(square):\n    return False\n", "bob/toy.py": RIGHT})
     assert desk.record.seed("ann") != desk.record.seed("bob")
-    stored = models.Result.objects.get(attempt__student="ann", test__contains="larger")
+    stored = models.StoredResult.objects.get(attempt__student="ann", test__contains="larger")
     said = desk("explain", "toy", "ANN", "q1.3", "--sandbox", "local")
     assert json.loads(stored.data)["calls"][0] in said
     assert f"Seed: {desk.record.seed('ann')}" in said

@@ -75,7 +75,7 @@ def test_one_bad_row_saves_nothing_and_every_bad_row_is_named(desk, rows):
         (f"row {n}:" in line, cause in line)
         for n, (line, cause) in enumerate(zip(said, causes, strict=True), 3)
     ] == [(True, True)] * 6
-    assert not models.Mark.objects.exists()
+    assert not models.StoredMark.objects.exists()
 
 
 def test_copies_of_one_sheet_undo_nobody_s_marking(desk, rows):
@@ -96,7 +96,7 @@ def test_copies_of_one_sheet_undo_nobody_s_marking(desk, rows):
     work = compute_grade(desk.record, "bob").work
     with pytest.raises(Conflict, match="Raj entered 2"):
         save_mark(
-            desk.record, "bob", "q2.cost", None, "", work=work, version=1, author=Actor("Tia", "marking")
+            desk.record, "bob", "q2.cost", None, "", work=work, version=1, actor=Actor("Tia", "marking")
         )
 
 
