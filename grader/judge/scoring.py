@@ -9,7 +9,7 @@ from math import floor
 from typing import NamedTuple
 
 from grader.course.question import Question
-from grader.judge.results import Outcome, TestInfo
+from grader.judge.results import Outcome, TestInfo, TestResult
 
 
 class Status(StrEnum):
@@ -23,26 +23,56 @@ class Score(NamedTuple):
     status: Status
 
 
+class Tally(NamedTuple):
+    passed: int
+    total: int
+
+
 def worst(statuses: Iterable[Status]) -> Status:
     return max(statuses, key=list(Status).index, default=Status.GRADED)
 
 
+def _ways_through(tests: Iterable[TestInfo]) -> list[list[TestInfo]]:
+    """For each of a question's options, the tests that count if it is chosen: its own, and those of none."""
+    tests = list(tests)
+    options = dict.fromkeys(test.option for test in tests if test.option)
+    return [[test for test in tests if test.option in ("", option)] for option in options] or [tests]
+
+
+def _earned(tests: list[TestInfo], outcomes: Mapping[str, Outcome], *earning: Outcome) -> Fraction:
+    """The share of the tests' weight that has one of these outcomes."""
+    earned = sum((test.share for test in tests if outcomes.get(test.id) in earning), Fraction())
+    return earned / (sum(test.share for test in tests) or 1)
+
+
+def counted(pairs: Iterable[tuple[TestInfo, TestResult]]) -> list[tuple[TestInfo, TestResult]]:
+    """The tests that count, in their order. Of a question with options, those are its best option's."""
+    pairs = list(pairs)
+    outcomes = {test.id: result.outcome for test, result in pairs}
+    questions: dict[str, list[TestInfo]] = defaultdict(list)
+    for test, _ in pairs:
+        questions[test.question].append(test)
+
+    def merit(tests: list[TestInfo]) -> tuple[Fraction, bool, int]:
+        passes = [outcomes[test.id] is Outcome.PASSED for test in tests]
+        return _earned(tests, outcomes, Outcome.PASSED), all(passes), sum(passes)
+
+    chosen = {test.id for tests in questions.values() for test in max(_ways_through(tests), key=merit)}
+    return [(test, result) for test, result in pairs if test.id in chosen]
+
+
+def tally(pairs: Iterable[tuple[TestInfo, TestResult]]) -> Tally:
+    """The "3 of 4 passed" of every report, receipt and pre-check. It takes any number of questions."""
+    outcomes = [result.outcome for _, result in counted(pairs)]
+    return Tally(outcomes.count(Outcome.PASSED), len(outcomes))
+
+
 def score(question: Question, tests: Iterable[TestInfo], outcomes: Mapping[str, Outcome]) -> Score:
     """One question's automatic marks. `tests` may be the whole plan; a test with no outcome is not graded."""
-    options: dict[str, list[TestInfo]] = defaultdict(list)
-    for test in tests:
-        if test.question == question.id:
-            options[test.option].append(test)
-    common = options.pop("", [])
-    groups = [common + own for own in options.values()] or [common]
+    groups = _ways_through(test for test in tests if test.question == question.id)
 
-    def best(*counted: Outcome) -> Fraction:
-        shares = (
-            sum((t.share for t in group if outcomes.get(t.id) in counted), Fraction())
-            / (sum(t.share for t in group) or 1)
-            for group in groups
-        )
-        return max(shares) * Fraction(question.marks)
+    def best(*earning: Outcome) -> Fraction:
+        return max(_earned(group, outcomes, *earning) for group in groups) * Fraction(question.marks)
 
     marks = best(Outcome.PASSED)
     seen = {outcomes.get(test.id, Outcome.NOT_GRADED) for group in groups for test in group}
