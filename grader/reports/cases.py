@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import groupby
 from typing import NamedTuple
 
 from grader.judge.results import Outcome, TestInfo, TestResult
@@ -22,8 +21,13 @@ class Heading(NamedTuple):
     @property
     def ranges(self) -> str:
         """Such as "1-3, 5"."""
-        runs = ([n for _, n in run] for _, run in groupby(enumerate(self.ordinals), lambda p: p[1] - p[0]))
-        return ", ".join(f"{run[0]}\N{EN DASH}{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+        runs: list[list[int]] = []
+        for ordinal in self.ordinals:
+            if runs and ordinal == runs[-1][-1] + 1:
+                runs[-1].append(ordinal)
+            else:
+                runs.append([ordinal])
+        return ", ".join(f"{run[0]}\N{EN DASH}{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
 class Cases(NamedTuple):

@@ -1,5 +1,7 @@
 """What a student may see of their grade. Every page and export for students is made from this."""
 
+from fractions import Fraction
+
 from grader.gradebook.grades import Grade, Mark, QuestionGrade, Written
 from grader.judge.view import student_view
 
@@ -35,5 +37,5 @@ def _mark(mark: Mark | None) -> Mark | None:
     if mark is None:
         return None
     if mark.doubt:  # it still holds the question back, but neither its number nor its comment is shown
-        return Mark(mark.marks and mark.marks * 0, doubt="A marker has yet to confirm this.")
+        return Mark(None if mark.marks is None else Fraction(0), doubt="A marker has yet to confirm this.")
     return Mark(mark.marks, mark.comment)

@@ -20,8 +20,8 @@ from grader.course.assignment import Assignment
 from grader.errors import FairmarkError
 from grader.files import digest, digest_files, read_folder
 from grader.gradebook.grades import Grade
-from grader.intake.downloads import REPORT_MARK
 from grader.judge.scoring import Status
+from grader.own_files import REPORT, in_the_way, is_ours
 from grader.reports.saving import save
 from grader.reports.summary import Summary
 from grader.reports.wording import number, plural
@@ -29,7 +29,6 @@ from grader.tables import csv_bytes
 
 CLASS_FILES = ("marks.csv", "index.html")
 STUDENT_FILES = {"staff": ("result.json", "junit.xml", "report.html"), "feedback": ("report.html",)}
-_OURS = re.compile(REPORT_MARK.pattern + rb"|\A(\xef\xbb\xbf)?student,status,.*,total\r?\n")
 _ASSIGNMENT, _WORK = re.compile(rb'\n  "assignment": (".*"),'), re.compile(rb'\n  "work": "(\w+)"')
 
 
@@ -42,12 +41,12 @@ def _head(path: str | Path) -> bytes | None:
 
 
 def _is_ours(head: bytes | None) -> bool:
-    return bool(head and _OURS.search(head))
+    return is_ours(head or b"", REPORT)
 
 
 def _check_free(path: str | Path, head: bytes | None) -> None:
     if head and not _is_ours(head):
-        raise FairmarkError(f"{path} is not a report of Fairmark's. Move it, or choose another --out folder.")
+        raise in_the_way(path, "report")
 
 
 def _unwritable(out: Path, error: OSError) -> FairmarkError:

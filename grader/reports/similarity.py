@@ -34,7 +34,7 @@ _PROSE = re.compile(
 )
 
 
-class Source(NamedTuple):
+class HashedFile(NamedTuple):
     path: str
     text: str
     hashes: Array  # of its runs
@@ -101,7 +101,7 @@ def _distinct(arrays: Iterable[Array]) -> Array:
     return hashes[np.sort(np.unique(hashes, return_index=True)[1])]
 
 
-class _Reader:
+class _OwnCode:
     """Reads students' own code: what is left once all that the course handed out is discounted."""
 
     def __init__(self, assignment: Assignment) -> None:
@@ -117,7 +117,7 @@ class _Reader:
     def leave_out(self, grade: Grade, why: str) -> None:
         self.left_out[f"{grade.student}: {why}"] = None
 
-    def sources(self, grade: Grade) -> Iterator[Source]:
+    def sources(self, grade: Grade) -> Iterator[HashedFile]:
         work, room = grade.read(), MAX_CHARACTERS
         paths = _programs(work.files)
         if paths[MAX_FILES:]:
@@ -142,19 +142,19 @@ class _Reader:
                 own = np.convolve(covered, window, "valid") <= RUN // 2
                 # A signature between two stubs is shorter than a run.
                 own &= np.array([line.strip() not in self.given_lines for line in text.split("\n")])[lines]
-                yield Source(path, text, hashes[own], lines[own])
+                yield HashedFile(path, text, hashes[own], lines[own])
 
 
 def _side(grade: Grade, own: Array, other: Array) -> Side:
     return Side(grade.student, grade.name, 100 * int(np.isin(own, other).sum()) // len(own))
 
 
-def _listing(source: Source, other: Source) -> Listing:
+def _listing(source: HashedFile, other: HashedFile) -> Listing:
     alike = set(source.lines[np.isin(source.hashes, other.hashes)].tolist())
     return Listing(source.path, [(line, n in alike) for n, line in enumerate(source.text.split("\n"))])
 
 
-def _side_by_side(ours: list[Source], theirs: list[Source]) -> Iterator[tuple[Listing, Listing]]:
+def _side_by_side(ours: list[HashedFile], theirs: list[HashedFile]) -> Iterator[tuple[Listing, Listing]]:
     """Each file beside the other student's that is most like it, whatever they are called."""
     left, right = ([set(source.hashes.tolist()) for source in files] for files in (ours, theirs))
     overlaps = sorted((-len(a & b), i, j) for (i, a), (j, b) in product(enumerate(left), enumerate(right)))
@@ -169,7 +169,7 @@ def _side_by_side(ours: list[Source], theirs: list[Source]) -> Iterator[tuple[Li
 
 def compare(assignment: Assignment, grades: Iterable[Grade], top: int = 50) -> Comparison:
     """The `top` pairs that share the most rare code. Members of one group are not paired."""
-    reader, authors, runs = _Reader(assignment), [], []
+    reader, authors, runs = _OwnCode(assignment), [], []
     for grade in grades:
         if not grade.handed_in:
             continue

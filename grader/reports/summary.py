@@ -9,15 +9,15 @@ from grader.course.assignment import Assignment
 from grader.gradebook.grades import Grade
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.judge.scoring import Status
-from grader.reports.wording import plural, shown, so_far, state
-from grader.text import clip
+from grader.reports.wording import shown, so_far, state
+from grader.text import clip, first_few
 
 UNJUDGED = (Outcome.NOT_GRADED, Outcome.NEEDS_REVIEW)
 Tests = tuple[tuple[TestInfo, TestResult], ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class StudentSummary:
     student: str
     name: str
     handed_in: bool
@@ -83,16 +83,15 @@ def attention(grade: Grade) -> Iterator[str]:
         marks = (part.entered, *(written.mark for written in part.written))
         for doubt in dict.fromkeys(mark.doubt for mark in marks if mark and mark.doubt):
             yield f"Confirm the mark for {part.question.id}: {doubt}"
-    yield from (sentence for sentence in grade.refused[:3] if sentence not in quoted)
-    if len(grade.refused) > 3:
-        yield f"And {plural(len(grade.refused) - 3, 'more file')} could not be taken."
+    unquoted = [sentence for sentence in grade.refused if sentence not in quoted]
+    yield from first_few(unquoted, 3, "And {} more could not be taken.")
 
 
 class Summary:
     def __init__(self, assignment: Assignment, unassigned: Sequence[str] = ()) -> None:
         self.name, self.spec = assignment.name, assignment.spec
         self.unassigned = unassigned  # a sentence for each entry of the download that went to nobody
-        self.rows: list[Row] = []
+        self.rows: list[StudentSummary] = []
         self._rates: dict[str, Rate] = {}
         self._uncounted: dict[int, list[Tests]] = {}  # by identity: brief grades that are alike share them
         self.auto_out_of = self.out_of = Fraction()
@@ -107,7 +106,7 @@ class Summary:
         handed_in = grade.handed_in
         judged = handed_in and all(part.auto_status is Status.GRADED for part in grade.required)
         self.rows.append(
-            Row(
+            StudentSummary(
                 student=grade.student,
                 name=grade.name,
                 handed_in=handed_in,
@@ -142,11 +141,11 @@ class Summary:
         return sum(row.handed_in and row.status == status for row in self.rows)
 
     @property
-    def missing(self) -> list[Row]:
+    def missing(self) -> list[StudentSummary]:
         return [row for row in self.rows if not row.handed_in]
 
     @property
-    def flagged(self) -> list[tuple[tuple[str, ...], list[Row]]]:
+    def flagged(self) -> list[tuple[tuple[str, ...], list[StudentSummary]]]:
         """Each cause for a person's attention, with all whom it concerns; the gravest first."""
         causes = defaultdict(list)
         for row in sorted(self.rows, key=lambda row: -list(Status).index(row.status)):

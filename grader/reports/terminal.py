@@ -8,8 +8,8 @@ from rich.text import Text
 
 from grader.judge.scoring import Status
 from grader.reports.summary import Summary
-from grader.reports.wording import plural, shown, some
-from grader.text import printable
+from grader.reports.wording import plural, shown
+from grader.text import first_few, listed, printable
 
 MAX_ROWS = 40  # a larger class is listed in index.html alone
 MAX_LINES = 10
@@ -50,14 +50,14 @@ def _lines(summary: Summary) -> list[Text]:
         )
     if summary.unmarked:
         lines.append(_text(f"Awaiting a marker: {plural(summary.unmarked, 'written part')}."))
-    flagged = [f"{some([row.student for row in rows])}: {' '.join(why)}" for why, rows in summary.flagged]
+    flagged = [f"{listed([row.student for row in rows])}: {' '.join(why)}" for why, rows in summary.flagged]
     if alarm := summary.alarm:
         flagged.insert(0, alarm)
     for title, items in (("Needs attention:", flagged), ("Given to no student:", summary.unassigned)):
         if items:
-            lines += [_text(title, "yellow"), *(Text("  ") + _text(item) for item in items[:MAX_LINES])]
-        if len(items) > MAX_LINES:
-            lines.append(Text(f"  and {len(items) - MAX_LINES:,} more, in index.html"))
+            lines.append(_text(title, "yellow"))
+            few = first_few(items, MAX_LINES, "and {} more, in index.html")
+            lines += [Text("  ") + _text(item) for item in few]
     return lines
 
 

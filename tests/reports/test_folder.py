@@ -133,7 +133,7 @@ def test_a_departed_students_reports_go_and_other_files_stay(tmp_path):
 def test_someone_elses_file_is_never_replaced(tmp_path, name):
     (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / name).write_text("mine")
-    with pytest.raises(FairmarkError, match="not a report of Fairmark's"):
+    with pytest.raises(FairmarkError, match="not an earlier report"):
         write_reports(tmp_path, assignment(), [student("ann")])
     assert (tmp_path / name).read_text() == "mine"
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from grader.course.assignment import Assignment
 from grader.errors import FairmarkError, suggest
 from grader.gradebook.grades import Grade
-from grader.reports.exports.marks import Export, Person, Result, amount, match, on_scale, whole
+from grader.intake.people import id_key
+from grader.reports.exports.marks import Export, FinalMark, LmsRow, amount, match, on_scale
 from grader.reports.exports.worksheet import table
 from grader.reports.wording import shown
 from grader.tables import csv_bytes
@@ -26,7 +27,7 @@ def new_column(assignment: Assignment, grades: Iterable[Grade], column: str | No
     if re.search("(Current|Final) (Score|Points|Grade)", title):
         raise FairmarkError(f"Canvas would ignore a column called {title!r}. Choose a title with --column.")
     export, rows, out_of = Export(), [], ""
-    for result in (Result.of(grade, "canvas") for grade in grades):
+    for result in (FinalMark.of(grade, "canvas") for grade in grades):
         out_of = shown(result.out_of)
         if result.total is None:
             export.withhold(result)
@@ -35,8 +36,10 @@ def new_column(assignment: Assignment, grades: Iterable[Grade], column: str | No
         if result.handed_in or result.total is not None:
             if not result.number:
                 export.usual["No Canvas id, so Canvas will match by login or name"].append(result.student)
-            login = "" if result.number else result.email or result.student
-            rows.append([result.name, result.number, "", login, "", shown(result.total, result.out_of)])
+            login = "" if result.number else result.member.email or result.student
+            rows.append(
+                [result.member.name, result.number, "", login, "", shown(result.total, result.out_of)]
+            )
     header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title]
     export.noted["Importing this sets the assignment's points in Canvas to"].append(out_of)
     export.table = csv_bytes([header, [POINTS, "", "", "", "", out_of], *rows])
@@ -86,7 +89,7 @@ def fill_gradebook(
         )
     rows = [row for row in body if row[identity["ID"]].strip()]
     people = [
-        Person(whole(row[identity["ID"]]), " ".join(texts(row, _NAMES)), texts(row, _LOGINS)) for row in rows
+        LmsRow(id_key(row[identity["ID"]]), " ".join(texts(row, _NAMES)), texts(row, _LOGINS)) for row in rows
     ]
     seen = set()
     for row, person in zip(rows, people, strict=True):
@@ -98,7 +101,7 @@ def fill_gradebook(
         seen.add(person.number)
 
     export = Export()
-    owners = match([Result.of(grade, "canvas") for grade in grades], people, export)
+    owners = match([FinalMark.of(grade, "canvas") for grade in grades], people, export)
     filled = [[*identity, header[grade]], [POINTS, *[""] * (len(identity) - 1), shown(most)]]
     for place, (row, person) in enumerate(zip(rows, people, strict=True)):
         result, cell = owners.get(place), row[grade].strip()

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -10,19 +10,18 @@ from typing import NamedTuple
 
 from grader.errors import FairmarkError
 from grader.gradebook.grades import Grade
-from grader.intake.roster import LOGINS
+from grader.intake.people import LOGINS, Basis, Clues, Member, Roster, id_key
 from grader.judge.scoring import rounded
-from grader.reports.wording import shown, some, state
-from grader.text import words
+from grader.reports.wording import shown, state
+from grader.text import listed, words
+
+THIS_LMS = "lms"  # the key of a number in whichever LMS is being exported to
 
 
-class Result(NamedTuple):
+class FinalMark(NamedTuple):
     """The little of a grade that is kept while the class streams through."""
 
-    student: str
-    name: str
-    email: str
-    logins: set[str]  # their id, email address, user name and the like
+    member: Member
     number: str  # in the LMS that is being exported to
     group: str
     handed_in: bool
@@ -31,15 +30,18 @@ class Result(NamedTuple):
     state: str
 
     @classmethod
-    def of(cls, s: Grade, lms: str = "") -> "Result":
-        number = s.lms_ids.get(lms, "")
-        logins = {s.student, s.email, *(s.lms_ids.get(key, "") for key in LOGINS)} - {""}
-        return cls(
-            s.student, s.name, s.email, logins, number, s.group, s.handed_in, s.total, s.out_of, state(s)
-        )
+    def of(cls, grade: Grade, lms: str = "") -> "FinalMark":
+        number = grade.lms_ids.get(lms, "")
+        ids = {key: grade.lms_ids.get(key, "") for key in LOGINS} | {THIS_LMS: number}
+        member = Member(grade.student, grade.name, grade.email, ids)
+        return cls(member, number, grade.group, grade.handed_in, grade.total, grade.out_of, state(grade))
+
+    @property
+    def student(self) -> str:
+        return self.member.student
 
 
-class Person(NamedTuple):
+class LmsRow(NamedTuple):
     """Whom a row of an LMS's sheet is about."""
 
     number: str
@@ -58,17 +60,12 @@ class Export:
     usual: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     noted: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
-    def withhold(self, result: Result) -> None:
+    def withhold(self, result: FinalMark) -> None:
         self.usual[f"No mark ({result.state})"].append(result.student)
 
     def notes(self) -> list[str]:
-        usual = [f"{remark}: {some(who)}." for remark, who in self.usual.items()]
+        usual = [f"{remark}: {listed(who)}." for remark, who in self.usual.items()]
         return usual + [f"{remark}: {', '.join(who)}." for remark, who in self.noted.items()]
-
-
-def whole(cell: str) -> str:
-    """An id as a spreadsheet may have respelt it."""
-    return re.sub(r"[.,]0{1,2}$|[\s,'.]", "", cell.strip()).lstrip("0")
 
 
 def amount(cell: str) -> Decimal | None:
@@ -89,65 +86,48 @@ def on_scale(total: Fraction, out_of: Fraction, most: Decimal, scale: bool) -> D
     return rounded(total * Fraction(most) / out_of, most)
 
 
-def _login(text: str) -> str:
-    return text.strip().casefold()
+def teams_among(results: Sequence[FinalMark], people: Sequence[LmsRow]) -> dict[tuple[str, ...], FinalMark]:
+    """The work that is filed under the name of one of the sheet's groups, by the words of that name.
 
-
-def _name(text: str) -> tuple[str, ...]:
-    return tuple(sorted(words(text)))
-
-
-def _index(keys: Iterable[Iterable[object]]) -> dict[object, set[int]]:
-    places: dict[object, set[int]] = defaultdict(set)
-    for place, own in enumerate(keys):
-        for key in filter(None, own):
-            places[key].add(place)
-    return places
+    Moodle names a group's folder as it does a person's, but the number in it is then the group's.
+    """
+    groups = {words(person.group) for person in people if person.group}
+    persons = {(person.number, words(person.name)) for person in people}
+    namesakes = Counter(words(result.member.name) for result in results)
+    teams = {}
+    for result in results:
+        name = words(result.member.name)
+        if name not in groups or namesakes[name] > 1 or (id_key(result.number), name) in persons:
+            continue
+        if result.number or words(result.group) == name:
+            teams[name] = result
+    return teams
 
 
 def match(
-    results: Sequence[Result],
-    people: Sequence[Person],
+    results: Sequence[FinalMark],
+    people: Sequence[LmsRow],
     export: Export,
-    agree: Callable[[Result, Person], bool] = lambda result, person: True,
-) -> dict[int, Result]:
-    """Whose each row is, by the LMS's number or, for work that came another way, by login, name or group.
+    agree: Callable[[FinalMark, LmsRow], bool] = lambda result, person: True,
+) -> dict[int, FinalMark]:
+    """Whose each row is. One that is not surely one student's is left alone, and reported.
 
-    A row that could be two students', or a student who could be in two rows, is left alone and reported.
+    A match by the LMS's number counts only if `agree` confirms it.
     """
-    numbers = _index([person.number] for person in people)
-    logins = _index(map(_login, person.logins) for person in people)
-    names = _index([_name(person.name)] for person in people)
-    groups = _index([words(person.group)] for person in people)
-    namesakes = Counter(_name(result.name) for result in results)
-
-    def claim(result: Result) -> tuple[int, set[int]]:
-        """How sure the claim is, from 0 down, and the rows."""
-        name, members = _name(result.name), groups[words(result.name)]
-        if result.number:
-            rows = {row for row in numbers[whole(result.number)] if agree(result, people[row])}
-            # Moodle names a group's folder as it does a person's, but the number is then nobody's.
-            return (3, members) if members and not rows & names[name] else (0, rows)
-        if members and words(result.group) == words(result.name):
-            return 3, members
-        if rows := {row for login in result.logins for row in logins[_login(login)]}:
-            return 1, rows if len(rows) == 1 else set()
-        if len(names[name]) != 1 or namesakes[name] > 1:
-            return 2, set()
-        stranger = result.email and any("@" in text for row in names[name] for text in people[row].logins)
-        return 2, set() if stranger else names[name]
-
-    claims: dict[int, list[tuple[int, Result]]] = defaultdict(list)
     concerned = [result for result in results if result.handed_in or result.total is not None]
-    for result in concerned:
-        rank, rows = claim(result)
-        for row in rows:
-            claims[row].append((rank, result))
+    teams = teams_among(concerned, people)
+    by_id = {result.student: result for result in results if words(result.member.name) not in teams}
+    roster = Roster(result.member for result in by_id.values())
+    matches = roster.match_each([Clues(row.name, row.logins, {THIS_LMS: row.number}) for row in people])
     found = {}
-    for row, rivals in claims.items():
-        best = min(rank for rank, _ in rivals)
-        if len(winners := [result for rank, result in rivals if rank == best]) == 1:
-            found[row] = winners[0]
+    for row, (person, matched) in enumerate(zip(people, matches, strict=True)):
+        result = by_id[matched.member.student] if matched.member else None
+        if result and matched.basis is Basis.LMS_NUMBER and not agree(result, person):
+            result = None
+        if result and (result.handed_in or result.total is not None):
+            found[row] = result
+        elif words(person.group) in teams:
+            found[row] = teams[words(person.group)]
     if not found:
         raise FairmarkError(
             "No row of the worksheet matches a student with work for this assignment. Is it another's?"

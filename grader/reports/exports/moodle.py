@@ -11,7 +11,8 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from grader.course.assignment import Assignment
 from grader.gradebook.grades import Grade
-from grader.reports.exports.marks import Export, Person, Result, amount, match, on_scale
+from grader.own_files import FEEDBACK_TIME
+from grader.reports.exports.marks import Export, FinalMark, LmsRow, amount, match, on_scale
 from grader.reports.exports.worksheet import Worksheet
 from grader.reports.feedback import for_student
 from grader.reports.pages import student_page
@@ -47,9 +48,9 @@ def _with_comment(cell: str, ours: str) -> str:
     return re.sub(r"\A(\s*)([=+@-])", lambda found: f"{found[1]}&#{ord(found[2])};", text)
 
 
-def _same_person(result: Result, person: Person) -> bool:
+def _same_person(result: FinalMark, person: LmsRow) -> bool:
     """Participants' numbers are per assignment and site, so another person's name overrules one."""
-    ours, theirs = words(result.name), words(person.name)
+    ours, theirs = words(result.member.name), words(person.name)
     spellings = ["".join(theirs), "".join(words(person.alias))]  # a folder's name may have lost its accents
     if (
         {*ours} <= {*theirs}
@@ -57,7 +58,7 @@ def _same_person(result: Result, person: Person) -> bool:
         or get_close_matches("".join(ours), spellings, cutoff=0.85)
     ):
         return True
-    return bool({*map(words, result.logins)} & {*map(words, person.logins)})
+    return bool({*map(words, [result.student, *result.member.logins])} & {*map(words, person.logins)})
 
 
 def _feedback_zip(pages: Iterable[tuple[str, str, bytes]]) -> bytes:
@@ -66,7 +67,7 @@ def _feedback_zip(pages: Iterable[tuple[str, str, bytes]]) -> bytes:
     with ZipFile(buffer, "w") as archive:
         for name, number, page in pages:
             name = " ".join(re.findall(r"[^\W_](?:[^\W_]|['-])*", name))[:80] or "Participant"
-            entry = ZipInfo(f"{name}_{number}_assignsubmission_file_/report.html")
+            entry = ZipInfo(f"{name}_{number}_assignsubmission_file_/report.html", FEEDBACK_TIME)
             archive.writestr(entry, zlib.decompress(page), ZIP_DEFLATED)
     return buffer.getvalue()
 
@@ -77,7 +78,7 @@ def export_moodle(
     """Only a student with a final total gets a grade, a comment and a feedback file."""
     export, results, comments, pages = Export(), [], {}, {}
     for grade in grades:
-        results.append(Result.of(grade, "moodle"))
+        results.append(FinalMark.of(grade, "moodle"))
         if grade.total is not None:
             comments[grade.student] = _comment(for_student(grade))
             pages[grade.student] = zlib.compress(student_page(assignment, grade), 1)

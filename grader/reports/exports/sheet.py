@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from grader.course.assignment import Assignment
 from grader.gradebook.grades import Grade
-from grader.reports.exports.marks import Export, Result
+from grader.reports.exports.marks import Export, FinalMark
 from grader.reports.wording import shown
 from grader.tables import csv_bytes
 
@@ -27,7 +27,7 @@ def export_csv(assignment: Assignment, grades: Iterable[Grade]) -> Export:
             "comments",
         ]
         for grade in grades:
-            result = Result.of(grade)
+            result = FinalMark.of(grade)
             if result.total is None:
                 export.withhold(result)
             else:

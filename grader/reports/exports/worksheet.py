@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from grader.errors import FairmarkError, suggest
-from grader.reports.exports.marks import Person, amount, whole
+from grader.intake.people import id_key
+from grader.reports.exports.marks import LmsRow, amount
 from grader.text import words
 
 _IDENTIFIER = re.compile(r"[^\d,;]+?(\d+)")
@@ -15,7 +16,7 @@ DOWNLOAD = "In Moodle's table of submissions, choose 'Download grading worksheet
 class Worksheet:
     header: list[str]
     rows: list[list[str]]
-    people: list[Person]
+    people: list[LmsRow]
     grade: int
     maximum: int
     comments: int | None
@@ -25,7 +26,7 @@ class Worksheet:
 def _number(cell: str) -> str:
     """The 417 of `Participant 417`."""
     found = _IDENTIFIER.fullmatch(cell.strip())
-    return whole(found[1]) if found else ""
+    return id_key(found[1]) if found else ""
 
 
 def table(name: str, rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
@@ -114,7 +115,7 @@ def read_worksheet(name: str, cells: list[list[str]], column: str | None = None)
     others = [n for n in range(len(header)) if n not in (grade, maximum, comments) and (english or n < grade)]
     logins = [n for n in others if not titles[n].startswith("marker")]
     people = [
-        Person(
+        LmsRow(
             _number(row[identifier]),
             "" if full_name is None else row[full_name].strip(),
             [row[n] for n in logins if n not in (full_name, identifier) and " " not in row[n].strip()],
