@@ -49,9 +49,12 @@ def export(
     feedback = out.parent / f"{out.stem}-feedback.zip"
     fills = worksheet if format == "moodle" else None
     replacing.check_free(out, feedback, writes_feedback=bool(made.feedback), fills=fills)
-    save(out, made.table)
+    save(out, made.table, private=True)
     lines = [f"Wrote {plural(made.marks, 'final mark')} to {out}."]
     if made.feedback:
-        save(feedback, made.feedback)
+        save(feedback, made.feedback, private=True)
         lines.append(f"Wrote the feedback files to {feedback}.")
+    elif format == "moodle" and replacing.is_feedback(feedback):
+        feedback.unlink()
+        lines.append(f"Removed {feedback}, which an earlier export wrote. It must not be uploaded.")
     print(printable("\n".join(lines + made.notes())))

@@ -35,7 +35,7 @@ def similarity(
 
     record = open_record(course_dir, name)
     found = compare(record.assignment, compute_grades(record, detail=False), top)
-    save(out, render("similarity.html", spec=record.spec, found=found))
+    save(out, render("similarity.html", spec=record.spec, found=found), private=True)
     for rank, pair in enumerate(found.pairs[:LISTED], 1):
         print(
             printable(

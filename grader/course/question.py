@@ -2,15 +2,19 @@
 
 from decimal import Decimal
 
+from msgspec.structs import replace
+
 from grader.course.settings import Id, Settings, check_marks, no_repeats
 
 
 class RubricItem(Settings, frozen=True):
-    """Something that a person marks."""
+    """A written part of a question: something that a person marks."""
 
     id: Id
     title: str
     marks: Decimal
+    model_answer: str = ""  # Markdown, for markers alone
+    marker_notes: str = ""
 
     def __post_init__(self) -> None:
         check_marks(self.marks)
@@ -24,7 +28,14 @@ class Question(Settings, frozen=True):
     tests: tuple[str, ...] = ()  # patterns on the ids of its tests, such as "test_area.py::*"
     written: tuple[RubricItem, ...] = ()
     answers: tuple[str, ...] = ()  # the files that hold its written answer; any extension will do
+    model_answer: str = ""  # Markdown, for markers alone
+    marker_notes: str = ""
 
     def __post_init__(self) -> None:
         check_marks(self.marks)
         no_repeats("the rubric item", (item.id for item in self.written))
+
+    def for_students(self) -> "Question":
+        """Without what is for markers alone."""
+        written = tuple(RubricItem(item.id, item.title, item.marks) for item in self.written)
+        return replace(self, written=written, model_answer="", marker_notes="")

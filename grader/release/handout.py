@@ -20,7 +20,9 @@ _IGNORED = (".venv/", "__pycache__/", ".pytest_cache/", ".ipynb_checkpoints/", "
 
 def public_part(assignment: Assignment) -> Assignment:
     """The assignment as students have it. A rubric can give an answer away, so that stays behind too."""
-    questions = tuple(msgspec.structs.replace(question, written=()) for question in assignment.spec.questions)
+    questions = tuple(
+        msgspec.structs.replace(question.for_students(), written=()) for question in assignment.spec.questions
+    )
     spec = msgspec.structs.replace(
         assignment.spec, questions=questions, policy=Policy(), experiments=(), per_student_seeds=False
     )

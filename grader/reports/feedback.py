@@ -23,13 +23,17 @@ def for_student(grade: Grade) -> Grade:
 
 
 def _question(part: QuestionGrade) -> QuestionGrade:
+    question = part.question.for_students()
     return QuestionGrade(
-        question=part.question,
+        question=question,
         auto_marks=part.auto_marks,
         auto_status=part.auto_status,
         tests=tuple(student_view(test, result) for test, result in part.tests),
         entered=_mark(part.entered),
-        written=tuple(Written(written.item, _mark(written.mark)) for written in part.written),
+        written=tuple(
+            Written(item, _mark(written.mark))
+            for item, written in zip(question.written, part.written, strict=True)
+        ),
     )
 
 

@@ -1,7 +1,7 @@
 """The folder of reports that `grade` leaves.
 
-Each file appears whole or not at all. marks.csv and index.html go first and come back last, so a folder
-that has them is complete. We know our own files by how they begin, and replace or remove no others.
+Each file appears whole or not at all, and only its owner can read it. marks.csv and index.html go first and
+come back last, so a folder that has them is complete. We replace or remove no files but our own.
 Nor do we touch reports that this run could not make again: another assignment's, or another gradebook's.
 """
 
@@ -116,7 +116,7 @@ def _write_student(paths: list[str], assignment: Assignment, grade: Grade, stamp
         student_page(assignment, grade),
     )
     for path, data in zip(paths, contents, strict=True):
-        save(path, data)
+        save(path, data, private=True)
 
 
 def _sweep(out: Path, current: set[str]) -> None:
@@ -170,7 +170,7 @@ def write_reports(
     if `detail` fills one in: it is called only where that is needed.
     """
     check_folder(out)
-    edition = digest(
+    layout = digest(
         __version__, assignment.name, assignment.spec, digest_files(read_folder(Path(__file__).parent))
     )
     summary = Summary(assignment, unassigned)
@@ -178,6 +178,7 @@ def write_reports(
     fingerprints, index = [], out / "index.html"
     try:
         _check_origin(out, assignment.name)
+        (out / "staff").mkdir(mode=0o700, exist_ok=True)
         rest = iter(grades)
         first = list(islice(rest, 1))  # most damage to a gradebook shows here, before anything is removed
         old = index.read_bytes() if index.exists() else b""
@@ -188,7 +189,7 @@ def write_reports(
             for grade in chain(first, rest):
                 if grade.handed_in or grade.override:
                     paths = _paths(out, grade.student)
-                    stamp = grade.fingerprint and digest(edition, grade.fingerprint)
+                    stamp = grade.fingerprint and digest(layout, grade.fingerprint)
                     if not _up_to_date(paths, stamp):
                         grade = detail(grade)
                         _write_student(paths, assignment, grade, stamp)
@@ -204,8 +205,9 @@ def write_reports(
             if not is_damaged:
                 _sweep(out, current)
         known = all(fingerprint for _, fingerprint in fingerprints)
-        save(index, _index(summary, digest(edition, fingerprints, unassigned) if known else "", old))
-        save(out / "marks.csv", marks_csv(summary))
+        class_stamp = digest(layout, fingerprints, unassigned) if known else ""
+        save(index, _index(summary, class_stamp, old), private=True)
+        save(out / "marks.csv", marks_csv(summary), private=True)
     except OSError as error:
         raise _unwritable(out, error) from None
     return summary

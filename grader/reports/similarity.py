@@ -24,7 +24,7 @@ from grader.reports.alike import LEAST, Array, ranked
 RUN = 25  # copydetect's default: about two lines
 MAX_CHARACTERS = 200_000  # of one student's code
 MAX_FILES = 100
-_WORD = re.compile(r"\.?\w+|\S")
+_WORD = re.compile(r"\.?\w{1,80}|\S")  # Pygments reads each, and is slow on a very long one
 _PROSE = re.compile(
     r"""\#[^\n]* | (?:\b[bfruBFRU]{1,2})? (?:
         (?P<long>\"{3}|'{3}) (?:\\.|.)*? (?:(?P=long)|\Z) |

@@ -90,3 +90,9 @@ def test_the_plain_table():
         ["dee", "Dee", "", "not_handed_in", "", "", "0", "", "25", ""],
     ]
     assert made.marks == 1
+
+
+def test_canvas_gets_no_byte_order_mark():
+    given = GRADEBOOK.replace("Voss", "Voß").encode("utf-8-sig")
+    assert export(TOY, CLASS, "canvas", ("grades.csv", given)).table.startswith(b"Student,ID")
+    assert export(TOY, [student("zoe", name="Zoë")], "canvas").table.startswith(b"Student,ID")

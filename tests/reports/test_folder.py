@@ -170,3 +170,10 @@ def test_an_interrupted_run_leaves_no_stale_mark(tmp_path):
         write_reports(tmp_path, assignment(), interrupted())
     assert all("/ann/" in name for name in read_folder(tmp_path))
     assert result(tmp_path)["total"] == 0
+
+
+def test_reports_are_readable_by_their_owner_alone(tmp_path):
+    write_reports(tmp_path, assignment(), [student("ann", seed=1234)])
+    files = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert len(files) == 6
+    assert {path.stat().st_mode & 0o077 for path in [*files, tmp_path / "staff"]} == {0}

@@ -92,13 +92,22 @@ def test_work_that_came_another_way_goes_by_email_or_a_unique_name():
 
 
 @pytest.mark.parametrize("known", [{"group": "Team Red"}, {"number": "2"}])
-def test_every_member_of_a_group_gets_its_mark_and_feedback(known):
+def test_every_member_of_a_group_gets_its_mark_and_no_zip_can_reach_another(known):
     """A group's number is not a participant's, though it may equal one."""
     team = marked("team-red", "Team Red", **known)
     rows = row(1, "Ann Lee", "Team Red"), row(2, "Bob Red", "Team Blue"), row(3, "Cy Ito", "Team Red")
     made = fill(sheet(*rows, header=HEADER.replace("Email address", "Group")), team)
     assert grades(made) == ["14", "", "14"]
-    assert [name.split("_")[1] for name in ZipFile(BytesIO(made.feedback)).namelist()] == ["1", "3"]
+    assert made.feedback is None
+    assert "No feedback zip for teams" in made.notes()[-1]
+    assert "Accepts a Latin square: failed. Look at the columns." in rows_of(made.table)[3][COMMENTS]
+
+
+def test_a_team_assignment_gets_no_zip_even_if_the_work_came_by_person():
+    made = fill(
+        sheet(row(417, "Mira Voss", "Team Red"), header=HEADER.replace("Email address", "Group")), MIRA
+    )
+    assert (grades(made), made.feedback) == (["14"], None)
 
 
 def test_blind_marking():

@@ -1,4 +1,4 @@
-"""A CSV for Canvas's gradebook to import."""
+"""A CSV for Canvas's gradebook to import. It has no byte-order mark, which can spoil Canvas's header."""
 
 import re
 from collections.abc import Iterable
@@ -42,7 +42,7 @@ def new_column(assignment: Assignment, grades: Iterable[Grade], column: str | No
             )
     header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title]
     export.noted["Importing this sets the assignment's points in Canvas to"].append(out_of)
-    export.table = csv_bytes([header, [POINTS, "", "", "", "", out_of], *rows])
+    export.table = csv_bytes([header, [POINTS, "", "", "", "", out_of], *rows], bom=False)
     return export
 
 
@@ -116,5 +116,5 @@ def fill_gradebook(
                 export.noted["Canvas holds an earlier grade, which stays"].append(result.student)
         row[identity["ID"]] = person.number
         filled.append([*texts(row, identity), cell if amount(cell) is None else shown(amount(cell))])
-    export.table = csv_bytes(filled)
+    export.table = csv_bytes(filled, bom=False)
     return export

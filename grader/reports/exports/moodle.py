@@ -11,25 +11,37 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from grader.course.assignment import Assignment
 from grader.gradebook.grades import Grade
+from grader.judge.results import Outcome
 from grader.own_files import FEEDBACK_TIME
-from grader.reports.exports.marks import Export, FinalMark, LmsRow, amount, match, on_scale
+from grader.reports.exports.marks import Export, FinalMark, LmsRow, amount, match, on_scale, teams_among
 from grader.reports.exports.worksheet import Worksheet
 from grader.reports.feedback import for_student
 from grader.reports.pages import student_page
+from grader.reports.plain import heading, hint
 from grader.reports.wording import duration, shown
 from grader.tables import csv_bytes
 from grader.text import printable, words
 
-_EARLIER = re.compile(r'<div class="fairmark">.*?</div>', re.DOTALL)
+MAX_NAME = 200  # characters that are compared
+_EARLIER = re.compile(r'<div class="fairmark">(?:[^<]|<(?!/?div))*+</div>')
+NO_TEAM_ZIP = (
+    "No feedback zip for teams, as Moodle could give one team's file to another. Their feedback is in"
+)
 
 
-def _comment(grade: Grade) -> str:
+def _comment(grade: Grade, with_tests: bool) -> str:
     """The marks by question, with the markers' comments. Moodle takes it as HTML."""
     lines = []
     for part in grade.questions if grade.handed_in else ():
         if part.marks is not None:
             title = f"{part.question.id} {part.question.title}".strip()
             lines.append(f"{title}: {shown(part.marks, part.out_of)} / {shown(part.out_of)}")
+        if with_tests:
+            lines += [
+                f"{heading(test, result)}. {hint(test, result)}".strip()
+                for test, result in part.tests
+                if result.outcome is not Outcome.PASSED
+            ]
         lines += [
             mark.comment for mark in (part.entered, *(w.mark for w in part.written)) if mark and mark.comment
         ]
@@ -50,7 +62,7 @@ def _with_comment(cell: str, ours: str) -> str:
 
 def _same_person(result: FinalMark, person: LmsRow) -> bool:
     """Participants' numbers are per assignment and site, so another person's name overrules one."""
-    ours, theirs = words(result.member.name), words(person.name)
+    ours, theirs = words(result.member.name[:MAX_NAME]), words(person.name[:MAX_NAME])
     spellings = ["".join(theirs), "".join(words(person.alias))]  # a folder's name may have lost its accents
     if (
         {*ours} <= {*theirs}
@@ -75,14 +87,23 @@ def _feedback_zip(pages: Iterable[tuple[str, str, bytes]]) -> bytes:
 def export_moodle(
     assignment: Assignment, grades: Iterable[Grade], sheet: Worksheet, scale: bool = False
 ) -> Export:
-    """Only a student with a final total gets a grade, a comment and a feedback file."""
-    export, results, comments, pages = Export(), [], {}, {}
+    """Only a student with a final total gets a grade, a comment and a feedback file.
+
+    Teams get no file. Older Moodles read the number in its folder's name as a participant's, and newer ones
+    as a group's, and the worksheet does not say which Moodle it is from.
+    """
+    export, results, comments, team_comments, pages = Export(), [], {}, {}, {}
     for grade in grades:
         results.append(FinalMark.of(grade, "moodle"))
         if grade.total is not None:
-            comments[grade.student] = _comment(for_student(grade))
+            shown_to_them = for_student(grade)
+            comments[grade.student] = _comment(shown_to_them, with_tests=False)
+            team_comments[grade.student] = _comment(shown_to_them, with_tests=True)
             pages[grade.student] = zlib.compress(student_page(assignment, grade), 1)
     owners = match(results, sheet.people, export, _same_person)
+    is_for_teams = sheet.has_teams or bool(teams_among(results, sheet.people))
+    if is_for_teams:
+        comments = team_comments
     rows, files = [list(row) for row in sheet.rows], []
     for place, (row, person) in enumerate(zip(rows, sheet.people, strict=True)):
         result, comment = owners.get(place), ""
@@ -108,5 +129,9 @@ def export_moodle(
                 export.noted["Moodle holds an earlier grade, which stays"].append(result.student)
         if sheet.comments is not None:
             row[sheet.comments] = _with_comment(row[sheet.comments], comment)
-    export.table, export.feedback = csv_bytes([sheet.header, *rows]), _feedback_zip(files)
+    export.table = csv_bytes([sheet.header, *rows])
+    if is_for_teams:
+        export.noted[NO_TEAM_ZIP].append("the worksheet's comments")
+    else:
+        export.feedback = _feedback_zip(files)
     return export

@@ -9,6 +9,8 @@ from grader.reports.exports.marks import LmsRow, amount
 from grader.text import words
 
 _IDENTIFIER = re.compile(r"[^\d,;]+?(\d+)")
+# In another language, teams are known by their work being filed under a name in that column.
+_GROUP_TITLES = {"gruppe", "groupe", "grupo", "gruppo", "groep", "grupp", "grupa", "grup", "skupina", "ryhma"}
 DOWNLOAD = "In Moodle's table of submissions, choose 'Download grading worksheet'."
 
 
@@ -21,6 +23,7 @@ class Worksheet:
     maximum: int
     comments: int | None
     changeable: int | None
+    has_teams: bool  # Moodle adds its Group column only where students submit in teams
 
 
 def _number(cell: str) -> str:
@@ -105,7 +108,9 @@ def read_worksheet(name: str, cells: list[list[str]], column: str | None = None)
             )
 
     comments, full_name, group = find("feedback comments"), find("full name"), find("group")
+    has_teams = group is not None
     if not english:
+        has_teams = not _GROUP_TITLES.isdisjoint(titles)
         # The two "Last modified (...)" columns keep their brackets, and the comments follow the second.
         dated = [n for n in range(maximum + 1, len(header)) if re.search("[(\uff08]", header[n])]
         comments = dated[1] + 1 if len(dated) == 2 and dated[1] + 2 == len(header) else None
@@ -124,4 +129,4 @@ def read_worksheet(name: str, cells: list[list[str]], column: str | None = None)
         )
         for row in rows
     ]
-    return Worksheet(header, rows, people, grade, maximum, comments, find("grade can be changed"))
+    return Worksheet(header, rows, people, grade, maximum, comments, find("grade can be changed"), has_teams)
