@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from grader.course.course_spec import CourseSpec
+from grader.course.dockerfile import read_dockerfile
 from grader.course.spec import AssignmentSpec
 from grader.errors import FairmarkError, suggest
 from grader.files import Files, digest, digest_files, read_folder
@@ -99,4 +100,5 @@ class Course:
             if PurePosixPath(path).parts[0] not in ("samples", "samples.yaml", "mutants.yaml")
         }
         image = spec.image or self.spec.image
-        return Assignment(name, spec, provided, public, hidden, rest, handout, image)
+        dockerfile = read_dockerfile(self.root, image)
+        return Assignment(name, spec, provided, public, hidden, rest, handout, image, dockerfile)

@@ -72,10 +72,11 @@ def runtime_for(assignment: Assignment, kind: Literal["docker", "local"]) -> Run
     if kind == "local":
         return local_runtime(packages)
     from grader.sandbox import engine
+    from grader.toolchains import base_image
 
     engine.check()
     engine.sweep()
-    return docker_runtime(packages, assignment.image)
+    return docker_runtime(packages, base_image(assignment))
 
 
 def importable(packages: Iterable[str]) -> list[str]:

@@ -32,7 +32,9 @@ def test_canvas_gradebook_as_a_roster():
         '"Voss, Mira",5021,mv,A',
         '"Student, Test",9,f,A',
     ]
-    assert read("\n".join(rows)) == [Member("mv", "Mira Voss", "", {"username": "mv", "canvas": "5021"})]
+    assert read("\n".join(rows)) == [
+        Member("mv", "Mira Voss", "", {"username": "mv", "canvas": "5021", "section": "A"})
+    ]
 
 
 @pytest.mark.parametrize(

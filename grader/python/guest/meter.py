@@ -10,6 +10,7 @@ import time
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from typing import Any
 
 # A process that waits for a disk is mostly not at fault, but it must not be able to wait for ever.
 _IDLENESS = {b"R": 0.0, b"D": 0.05}
@@ -19,6 +20,9 @@ class Meter:
     """For the local runner: one process and its descendants, through psutil."""
 
     tick = 0.05
+
+    def __init__(self) -> None:
+        self.descendants: set[Any] = set()
 
     def restart(self, pid: int) -> None:
         """Count from zero, for this new process."""
@@ -32,7 +36,8 @@ class Meter:
         before, memory, waiting = sum(self.seen.values()), 0, False
         try:
             root = psutil.Process(self.pid)
-            for process in (root, *root.children(recursive=True)):
+            self.descendants.update(children := root.children(recursive=True))
+            for process in (root, *children):
                 self.seen[process.pid] = sum(process.cpu_times()[:2])
                 memory = max(memory, process.memory_info().rss)
                 # Only Linux tells a process that is waiting for a core from one that sleeps.
@@ -43,7 +48,14 @@ class Meter:
         return cpu, float(cpu == before and not waiting), memory
 
     def sweep(self, keep: int | None) -> None:
-        """End whatever was left running. Here, killing the process group has done what can be done."""
+        """End what was seen running. Windows has no process groups, so a looping program would go on."""
+        while self.descendants:
+            import psutil
+
+            try:  # noqa: SIM105
+                self.descendants.pop().kill()
+            except psutil.Error:
+                pass
 
 
 def _stats(folder: str) -> Iterator[tuple[str, list[bytes]]]:

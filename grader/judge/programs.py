@@ -1,0 +1,262 @@
+"""`student.run` and the `build` step: whole programs, in any language.
+
+They get a sandbox in which none of the student's Python is loaded. The build runs there once, and what it
+made comes back as data. Each test starts with the submission's files and those.
+"""
+
+import marshal
+import shlex
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePath, PurePosixPath
+from typing import NamedTuple
+
+from grader.course.spec import AssignmentSpec
+from grader.course.tools import PYTHON_NAMES, is_own_file, needed_tools
+from grader.files import Files
+from grader.intake.matching import Layout
+from grader.judge.connection import Sandbox, Stop
+from grader.judge.results import Outcome
+from grader.python.guest import programs as guest
+from grader.python.session import Reply, Setup
+from grader.sandbox.errors import SandboxError
+from grader.text import clip
+
+BUILD_MEMORY_MB = 512  # a compiler gets this much, however little the tests allow
+# How programs, object files and Java's classes begin: on Linux, macOS and Windows.
+_COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0", b"\x64\x86", b"!<arch>\n")
+_SIGNALS = {-6: "aborted", -7: "a bus error", -8: "an arithmetic error", -11: "a segmentation fault"}
+_KILLED = -9
+
+
+@dataclass(frozen=True, repr=False)
+class FinishedProgram:
+    """What `student.run` returns."""
+
+    stdout: str
+    stderr: str
+    returncode: int  # minus the signal's number, if one ended it
+
+    def __repr__(self) -> str:
+        return f"<a program that {self.ending}>"
+
+    @property
+    def ending(self) -> str:
+        if self.returncode >= 0:
+            return f"exited with status {self.returncode}"
+        return f"crashed ({_SIGNALS.get(self.returncode, f'signal {-self.returncode}')})"
+
+
+class Build(NamedTuple):
+    files: Files  # that it made or changed
+    output: str = ""
+    failure: tuple[Outcome, str] | None = None  # of every test that runs a program
+
+
+class Programs:
+    """One submission's sandbox for programs, and its build."""
+
+    def __init__(
+        self, spec: AssignmentSpec, layout: Layout, setup: Setup, start: Callable[[Setup], Sandbox]
+    ) -> None:
+        self.spec, self.layout, self.start = spec, layout, start
+        files = setup.files
+        if spec.build:  # `make` would take a program left over from the student's machine as up to date
+            own = layout.files.keys() - spec.provided
+            files = {path: data for path, data in files.items() if not _is_left_over(path, data, own)}
+        self.setup = replace(
+            setup, files=files, entries=[], sources={}, shortcuts=[], preload=["subprocess"], stubs=[]
+        )
+        self.sandbox = start(self.setup)
+        self.built: Build | None = None
+
+    def close(self) -> None:
+        self.sandbox.close()
+
+    def build(self) -> Build:
+        """Runs once. Raises Stop for a fault of ours."""
+        if self.built is None:
+            has_room = self.setup.memory_mb >= BUILD_MEMORY_MB or not self.spec.build
+            sandbox = self.sandbox if has_room else self.start(replace(self.setup, memory_mb=BUILD_MEMORY_MB))
+            try:
+                built = self._build(sandbox) if self.spec.build else Build({})
+                if (built.failure or not self.spec.build) and (tool := self._missing_tool(sandbox)):
+                    built = Build({}, failure=(Outcome.NOT_GRADED, _not_installed(tool)))
+            finally:
+                if not has_room:
+                    sandbox.close()
+            self.built = built
+        return self.built
+
+    def _build(self, sandbox: Sandbox) -> Build:
+        step = f"The build (`{shlex.join(self.spec.build)}`)"
+        sandbox.begin(self.spec.limits.load_seconds)
+        reply, parts = _ask(sandbox, "build", _command(self.spec.build))
+        if reply.status != "ok":
+            return Build({}, failure=(Outcome(reply.status), f"{step} {_text(reply.payload)}."))
+        if parts == [guest.TOO_MUCH]:
+            too_much = f"{step} made more than {guest.MAX_FILES >> 20} MB of files."
+            return Build({}, failure=(Outcome.NEEDS_REVIEW, too_much))
+        if parts[0] == guest.NOT_STARTED:
+            return Build({}, failure=(Outcome.FAILED, f"{step} could not be started: {_text(parts[-1])}."))
+        finished = _finished(parts)
+        output = clip((finished.stdout + finished.stderr).strip(), 3000)
+        if finished.returncode or parts[0] != guest.OK:
+            return Build({}, output, (Outcome.FAILED, f"{step} failed:\n{output or finished.ending}"))
+        made = zip(map(_text, parts[4::2]), parts[5::2], strict=False)
+        return Build({path: data for path, data in made if _is_inside(path)}, output)
+
+    def _missing_tool(self, sandbox: Sandbox) -> str | None:
+        def works(name: str) -> bool:
+            sandbox.begin(self.spec.limits.load_seconds)
+            is_java = name in ("java", "javac")
+            _, parts = _ask(sandbox, "run", [name, "-version" if is_java else "--version"], b"", {})
+            # macOS has these from the start, as stubs that only say how to install them.
+            if is_java or name in ("gcc", "cc", "clang", "g++", "c++", "clang++", "make"):
+                return parts[:2] == [guest.OK, b"0"]
+            return parts[:1] != [guest.NOT_STARTED]
+
+        return next((need[0] for need in needed_tools(self.spec) if not any(map(works, need))), None)
+
+
+class ProgramRuns:
+    """One test's programs. They share its limits and its folder. Every method may raise Stop."""
+
+    def __init__(self, programs: Programs, cpu_seconds: float) -> None:
+        self.programs, self.limit = programs, cpu_seconds
+        self.has_begun = False
+        self.calls: list[str] = []  # the last few, for a failed test's report
+        self.last: FinishedProgram | None = None
+        self.used: set[str] = set()  # of the assignment's files
+        self.cpu_seconds, self.memory_mb = 0.0, 0
+
+    @property
+    def output(self) -> str:
+        """What the last program printed."""
+        return clip(self.last.stdout, 8000) + clip(self.last.stderr, 8000) if self.last else ""
+
+    def run(
+        self, command: Sequence[object], typed: str | bytes, files: Mapping[str, str | bytes]
+    ) -> FinishedProgram:
+        if isinstance(command, str | bytes) or not command or not all(map(_is_inside, map(str, files))):
+            advice = 'Give student.run a list, such as ["python", "add.py"], and files by relative paths.'
+            raise Stop(Outcome.NOT_GRADED, f"The test is at fault. {advice}")
+        words = _command(command)
+        given = {str(path): _bytes(data) for path, data in files.items()}
+        if not self.has_begun:
+            given = self._begin(words) | given
+        self._check_handed_in(words)
+        call = clip(shlex.join(words), 300) + (f", with the input {clip(repr(typed), 300)}," if typed else "")
+        self.calls, self.last = [*self.calls[-3:], f"{call} did not finish"], None
+        parts = self._ask("run", words, _bytes(typed), given)
+        if parts[0] == guest.NOT_STARTED:
+            if not is_own_file(words[0]):
+                raise Stop(Outcome.NOT_GRADED, _not_installed(words[0]))
+            message = f"{words[0]} could not be started: {_text(parts[-1])}.\n{self.programs.build().output}"
+            raise Stop(Outcome.FAILED, message.strip())
+        self.last = _finished(parts)
+        if parts[0] != guest.OK:
+            raise Stop(Outcome.FAILED, f"The program printed more than {guest.MAX_PRINTED >> 20} MB.")
+        if self.last.returncode == _KILLED:
+            raise Stop(Outcome.MEMORY, "The program was killed, most likely for using too much memory.")
+        self.calls[-1] = f"{call} {self.last.ending}"
+        return self.last
+
+    def read(self, path: str) -> str:
+        if not self.has_begun:
+            raise Stop(Outcome.NOT_GRADED, "The test is at fault: student.read comes after student.run.")
+        parts = self._ask("read", str(path))
+        if parts[0] == guest.TOO_MUCH:
+            raise Stop(Outcome.FAILED, f"{path} is larger than {guest.MAX_FILES >> 20} MB.")
+        if parts[0] != guest.OK:
+            raise Stop(Outcome.FAILED, f"The program did not write {path}.")
+        return _text(parts[-1])
+
+    def _begin(self, words: list[str]) -> Files:
+        """The files that the build made."""
+        built = self.programs.build()
+        if built.failure:
+            outcome, message = built.failure
+            if outcome is not Outcome.NOT_GRADED:
+                self._check_handed_in(words, strictly=True)
+            raise Stop(outcome, message)
+        self.programs.sandbox.begin(self.limit)
+        self.has_begun = True
+        return built.files
+
+    def _check_handed_in(self, words: list[str], strictly: bool = False) -> None:
+        """Or a file that is not there would pass a test that expects an error."""
+        layout, wanted = self.programs.layout, self.programs.spec.files
+        mentioned = {PurePosixPath(part).stem for word in words[1:] for part in word.split()}
+        named = [path for path in wanted if PurePosixPath(path).stem in mentioned and path in " ".join(words)]
+        self.used.update(named or wanted)
+        if not named and (strictly or all(path in layout.missing for path in wanted)):
+            named = list(wanted)
+        for path in named:
+            if path in layout.doubts:
+                raise Stop(Outcome.NEEDS_REVIEW, layout.doubts[path])
+            if path in layout.missing:
+                raise Stop(Outcome.FAILED, layout.missing[path])
+
+    def _ask(self, operation: str, *arguments: object) -> list[bytes]:
+        reply, parts = _ask(self.programs.sandbox, operation, *arguments)
+        self.cpu_seconds, self.memory_mb = reply.cpu_seconds, reply.memory_mb
+        if reply.status != "ok":
+            raise Stop(Outcome(reply.status), f"The program {_text(reply.payload)}.")
+        return parts
+
+
+def _ask(sandbox: Sandbox, operation: str, *arguments: object) -> tuple[Reply, list[bytes]]:
+    """The reply, and its parts if it is "ok". They come from the student's process, so may be anything."""
+    try:
+        reply = sandbox.request(guest.TAG + marshal.dumps((operation, arguments), 4))
+    except SandboxError as error:
+        raise Stop(Outcome.NOT_GRADED, str(error), error) from None
+    if reply.status != "ok":
+        return reply, []
+    parts, end = [], 0
+    while end + guest.LENGTH.size <= len(reply.payload) and len(parts) < 100_000:
+        start = end + guest.LENGTH.size
+        end = start + guest.LENGTH.unpack_from(reply.payload, end)[0]
+        parts.append(reply.payload[start:end])
+    if not parts or end != len(reply.payload):
+        return Reply("crashed", b"wrote to the grader's channel"), []
+    return reply, parts
+
+
+def _finished(parts: list[bytes]) -> FinishedProgram:
+    try:
+        _, code, stdout, stderr = parts[:4]
+        return FinishedProgram(_text(stdout), _text(stderr), int(code[:12]))
+    except ValueError:
+        raise Stop(Outcome.CRASHED, "The program wrote to the grader's channel.") from None
+
+
+def _command(command: Sequence[object]) -> list[str]:
+    first, *rest = (word.as_posix() if isinstance(word, PurePath) else str(word) for word in command)
+    return ["python" if first in (*PYTHON_NAMES, sys.executable) else first, *rest]
+
+
+def _not_installed(tool: str) -> str:
+    return (
+        f"`{tool}` is not installed here, so this test could not run. That is no fault of the work. Install"
+        " it and put it on the PATH. For grading, the assignment's `tools` or `image` must bring it."
+    )
+
+
+def _is_left_over(path: str, data: bytes, own: set[str]) -> bool:
+    return path in own and data.startswith(_COMPILED)
+
+
+def _is_inside(path: str) -> bool:
+    return not {"", ".."} & set(path.replace("\\", "/").split("/")) and "\0" not in path
+
+
+def _bytes(data: str | bytes) -> bytes:
+    return data if isinstance(data, bytes) else str.encode(data)
+
+
+def _text(data: bytes) -> str:
+    """As `subprocess.run(text=True)` gives it, with one kind of newline."""
+    return data.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
