@@ -9,7 +9,7 @@ import shlex
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePath, PurePosixPath
+from pathlib import PurePath
 from typing import NamedTuple
 
 from grader.course.spec import AssignmentSpec
@@ -27,7 +27,6 @@ BUILD_MEMORY_MB = 512  # a compiler gets this much, however little the tests all
 # How programs, object files and Java's classes begin: on Linux, macOS and Windows.
 _COMPILED = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\0", b"\x64\x86", b"!<arch>\n")
 _SIGNALS = {-6: "aborted", -7: "a bus error", -8: "an arithmetic error", -11: "a segmentation fault"}
-_KILLED = -9
 
 
 @dataclass(frozen=True, repr=False)
@@ -158,7 +157,7 @@ class ProgramRuns:
         self.last = _finished(parts)
         if parts[0] != guest.OK:
             raise Stop(Outcome.FAILED, f"The program printed more than {guest.MAX_PRINTED >> 20} MB.")
-        if self.last.returncode == _KILLED:
+        if self.last.returncode == guest.KILLED:
             raise Stop(Outcome.MEMORY, "The program was killed, most likely for using too much memory.")
         self.calls[-1] = f"{call} {self.last.ending}"
         return self.last
@@ -188,8 +187,8 @@ class ProgramRuns:
     def _check_handed_in(self, words: list[str], strictly: bool = False) -> None:
         """Or a file that is not there would pass a test that expects an error."""
         layout, wanted = self.programs.layout, self.programs.spec.files
-        mentioned = {PurePosixPath(part).stem for word in words[1:] for part in word.split()}
-        named = [path for path in wanted if PurePosixPath(path).stem in mentioned and path in " ".join(words)]
+        mentioned = {part.removeprefix("./") for part in " ".join(words).split()}
+        named = [path for path in wanted if path in mentioned]
         self.used.update(named or wanted)
         if not named and (strictly or all(path in layout.missing for path in wanted)):
             named = list(wanted)

@@ -31,9 +31,10 @@ def explain(left: object, right: object, printed: Collection[str] = ()) -> list[
         got, expected = right, left
     same = commonprefix([got, expected])  # noqa: RUF071 (they are not paths)
     line, column = same.count("\n"), len(same) - same.rfind("\n") - 1
+    at = slice(len(same), len(same) + 1)
     heading = (
         f"The text differs at line {line + 1}, character {column + 1}: "
-        f"expected {_name(expected[len(same) : len(same) + 1])} but got {_name(got[len(same) : len(same) + 1])}."
+        f"expected {_name(expected[at])} but got {_name(got[at])}."
     )
     first = max(line - CONTEXT, 0)
     rows = list(_rows(_lines(expected, first), _lines(got, first), max(column - MAX_WIDTH // 2, 0)))
@@ -73,7 +74,7 @@ def _rows(expected: list[str], got: list[str], skip: int) -> Iterator[str]:
 
 
 def _quoted(line: str, skip: int) -> str:
-    """With quotes and escapes, which show spaces, tabs and newlines. A long line is cut near the difference."""
+    """With quotes and escapes, so that spaces and tabs show. A long line is cut near the difference."""
     if len(line) <= MAX_WIDTH:
         return repr(line)
     start = min(skip, len(line) - MAX_WIDTH)

@@ -11,15 +11,18 @@ import os
 import sys
 from _struct import Struct
 
+from .clock import OWN_MEMORY_MB
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import IO, Any
+    from typing import Any
 
 TAG = b"program:"
 MAX_PRINTED = 4 << 20  # on each of the two streams
 MAX_FILES = 16 << 20  # all that a build makes, or one file that a test reads
 LENGTH = Struct("<I")
 OK, NOT_STARTED, TOO_MUCH = b"ok", b"not started", b"too much"
+KILLED = -9
 # One collector thread and one compiler thread, whatever the machine. The same text and numbers everywhere.
 _JAVA_OPTIONS = (
     "-XX:+UseSerialGC -XX:ActiveProcessorCount=1 -XX:-UsePerfData -Duser.language=en -Duser.country=US"
@@ -73,43 +76,63 @@ def _run(
     setup: dict[str, Any], command: list[str], typed: bytes, files: dict[str, bytes], is_build: bool = False
 ) -> list[bytes]:
     """The status, and then the exit code and the two streams, or why it did not start."""
-    import subprocess
-    import threading
-
     java_options = f"{_JAVA_OPTIONS} -Xmx{setup['memory_mb']}m"
     if is_build:
         java_options += " -XX:TieredStopAtLevel=1"  # javac ends before it gains from being optimised
-    environment = _environment(setup) | {"JAVA_TOOL_OPTIONS": java_options}
     if command[0] == "python":
         command = [*_python(setup), *command[1:]]
     _lift_memory_limit()
-    pipe = subprocess.PIPE
     try:
         _write(files)
-        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+        code, printed = _communicate(
+            command, _environment(setup) | {"JAVA_TOOL_OPTIONS": java_options}, typed
+        )
     except OSError as error:
         return [NOT_STARTED, (error.strerror or "").encode()]
-    printed = [b"", b""]
+    if _peak_mb() > setup["memory_mb"] + OWN_MEMORY_MB:
+        code = KILLED  # as it would have been, had the meter looked at that moment
+    notice = f"Picked up JAVA_TOOL_OPTIONS: {java_options}".encode()
+    status = TOO_MUCH if max(map(len, printed)) > MAX_PRINTED else OK
+    streams = [data.replace(notice + b"\r\n", b"").replace(notice + b"\n", b"") for data in printed]
+    return [status, str(code).encode(), *streams]
 
-    def collect(place: int, stream: IO[bytes]) -> None:
+
+def _communicate(command: list[str], environment: dict[str, str], typed: bytes) -> tuple[int, list[bytes]]:
+    """As `subprocess.run`, but a program that floods its output is ended."""
+    import subprocess
+    import threading
+
+    printed, has_started = [b"", b""], threading.Event()
+
+    def give_input() -> None:
+        has_started.wait()
+        assert process.stdin
+        try:
+            with process.stdin:
+                process.stdin.write(typed)
+        except OSError:
+            pass  # a program need not read all of its input
+
+    def collect(place: int) -> None:
+        has_started.wait()
+        stream = (process.stdout, process.stderr)[place]
+        assert stream
         with stream:
             printed[place] = stream.read(MAX_PRINTED + 1)
             if len(printed[place]) > MAX_PRINTED:
                 process.kill()
 
-    helpers = [
-        threading.Thread(target=_type, args=(process.stdin, typed)),
-        threading.Thread(target=collect, args=(0, process.stdout)),
-        threading.Thread(target=collect, args=(1, process.stderr)),
-    ]
+    # The threads come first, as the program may use up all that the sandbox allows.
+    helpers = [threading.Thread(target=collect, args=(place,), daemon=True) for place in (0, 1)]
+    helpers.append(threading.Thread(target=give_input, daemon=True))
     for helper in helpers:
         helper.start()
+    pipe = subprocess.PIPE
+    process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+    has_started.set()
     for helper in helpers:
         helper.join()
-    notice = f"Picked up JAVA_TOOL_OPTIONS: {java_options}".encode()
-    status = TOO_MUCH if max(map(len, printed)) > MAX_PRINTED else OK
-    streams = [data.replace(notice + b"\r\n", b"").replace(notice + b"\n", b"") for data in printed]
-    return [status, str(process.wait()).encode(), *streams]
+    return process.wait(), printed
 
 
 def _write(files: dict[str, bytes]) -> None:
@@ -118,14 +141,6 @@ def _write(files: dict[str, bytes]) -> None:
         with open(name, "wb") as file:
             file.write(data)
         os.chmod(name, 0o755)
-
-
-def _type(stream: IO[bytes], typed: bytes) -> None:
-    try:
-        with stream:
-            stream.write(typed)
-    except OSError:
-        pass  # a program need not read all of its input
 
 
 def _python(setup: dict[str, Any]) -> list[str]:
@@ -157,3 +172,12 @@ def _lift_memory_limit() -> None:
 
         most = resource.getrlimit(resource.RLIMIT_DATA)[1]
         resource.setrlimit(resource.RLIMIT_DATA, (most, most))
+
+
+def _peak_mb() -> int:
+    """The most memory that a finished program has held. Elsewhere than Linux, the meter alone tells."""
+    if sys.platform != "linux":
+        return 0
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10
