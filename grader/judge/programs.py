@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.course.spec import AssignmentSpec
 from grader.course.tools import PYTHON_NAMES, is_own_file, needed_tools
@@ -206,7 +206,7 @@ class ProgramRuns:
         return parts
 
 
-def _ask(sandbox: Sandbox, operation: str, *arguments: object) -> tuple[Reply, list[bytes]]:
+def _ask(sandbox: Sandbox, operation: str, *arguments: Any) -> tuple[Reply, list[bytes]]:
     """The reply, and its parts if it is "ok". They come from the student's process, so may be anything."""
     try:
         reply = sandbox.request(guest.TAG + marshal.dumps((operation, arguments), 4))
@@ -214,7 +214,8 @@ def _ask(sandbox: Sandbox, operation: str, *arguments: object) -> tuple[Reply, l
         raise Stop(Outcome.NOT_GRADED, str(error), error) from None
     if reply.status != "ok":
         return reply, []
-    parts, end = [], 0
+    parts: list[bytes] = []
+    end = 0
     while end + guest.LENGTH.size <= len(reply.payload) and len(parts) < 100_000:
         start = end + guest.LENGTH.size
         end = start + guest.LENGTH.unpack_from(reply.payload, end)[0]
