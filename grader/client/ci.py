@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from grader.client.check import Report
+from grader.client.precheck import Report
 from grader.judge.results import Outcome
 from grader.reports.plain import details, heading, hint, reason
 from grader.reports.saving import save

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from textwrap import indent
 
-from grader.client.check import Report, Row, failed
+from grader.client.precheck import Report, Row, failed
 from grader.judge.results import Outcome
 from grader.reports.plain import describe, heading
 from grader.text import printable

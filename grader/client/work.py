@@ -12,7 +12,7 @@ from grader.client.manifest import MANIFEST, NEWER, Manifest
 from grader.course.assignment import Assignment
 from grader.course.spec import AssignmentSpec
 from grader.errors import FairmarkError
-from grader.intake.entries import Entry, on_disk
+from grader.intake.entries import TreeEntry, on_disk
 from grader.intake.matching import Layout, find_answers
 from grader.intake.reading import collect
 from grader.intake.submission import Work
@@ -26,7 +26,7 @@ def read_own(folder: Path, manifest: Manifest) -> Work:
         raise FairmarkError(f"There is no folder {folder}.")
     notes = []
 
-    def own(parent: Entry, prefix: str) -> list[Entry]:
+    def own(parent: TreeEntry, prefix: str) -> list[TreeEntry]:
         entries = []
         for entry in parent.children() if parent.children else ():
             path = prefix + entry.name
@@ -75,7 +75,7 @@ def missing_answers(spec: AssignmentSpec, work: Work, question: str | None = Non
 
 def answer_notices(missing: dict[str, bool]) -> Iterator[str]:
     if missing:
-        names = (name + " (bonus)" * missing[name] for name in sorted(missing))
+        names = (f"{name} (bonus)" if missing[name] else name for name in sorted(missing))
         yield f"Written answers not found: {', '.join(names)}."
 
 

@@ -5,18 +5,51 @@ import gc
 import io
 import sys
 from importlib import import_module
-from typing import NoReturn
+from itertools import chain, groupby
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
+from grader import __version__
 from grader.client.streams import outlive_readers
 from grader.errors import FairmarkError
 from grader.text import printable
 
-MODULES = (  # in the order of a term, which is the order of --help
-    *("setup", "demo", "skeletons", "validate", "release", "check", "roster", "grade", "explain"),
-    *("evidence", "marks", "policy", "similarity", "export", "service"),
-)
+# The headings of --help, with the modules under each. For a new module, give it an `app` and name it here.
+TASKS = {
+    "Start a course": ("setup", "demo"),
+    "Write and hand out an assignment": ("skeletons", "validate", "release"),
+    "Grade a class": ("roster", "grade", "explain", "evidence", "similarity"),
+    "Give marks by hand": ("marks",),
+    "Deadlines and exceptions": ("policy",),
+    "Send marks out": ("export",),
+    "Run the site": ("service",),
+    "For students, in a handout": ("check",),
+}
+
+
+class _ByTask(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        """Under headings, and with each summary whole."""
+        tasks = {f"{__name__}.{module}": task for task, modules in TASKS.items() for module in modules}
+        for task, group in groupby(self.commands.items(), lambda pair: tasks[pair[1].callback.__module__]):
+            with formatter.section(task):
+                formatter.write_dl([(f"{name:10}", each.get_short_help_str(1000)) for name, each in group])
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"fairmark {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Hand out programming assignments, and grade them fairly."""
 
 
 def main() -> None:
@@ -26,14 +59,15 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name need not fit the terminal's encoding
     app = typer.Typer(
-        help="Hand out programming assignments, and grade them fairly.",
+        cls=_ByTask,
+        callback=_options,
+        context_settings={"help_option_names": ["-h", "--help"]},
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,  # importing Rich would double the time that --help takes
         pretty_exceptions_enable=False,
     )
-    app.callback()(lambda: None)
-    for module in MODULES:
+    for module in chain(*TASKS.values()):
         app.add_typer(import_module(f"{__name__}.{module}").app)
     try:
         app(prog_name="fairmark")

@@ -1,34 +1,16 @@
-"""`fairmark check` and `fairmark pack`: what a handout's check.py does, for those who have Fairmark."""
-
-from pathlib import Path
-from typing import Annotated
+"""`fairmark check`, `pack`, `submit` and `update`. They are defined in `grader.client.command_line`."""
 
 import typer
 
+from grader.client.command_line import SUMMARIES, run
+
 app = typer.Typer()
-Folder = Annotated[Path, typer.Argument(metavar="[DIR]", help="A handout, with your work in it.")]
 
 
-@app.command()
-def check(
-    folder: Folder = Path(),
-    question: Annotated[
-        str | None, typer.Option("--question", "-q", metavar="ID", help="Run one question, in full detail.")
-    ] = None,
-    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
-) -> None:
-    """Run a handout's public tests on your own work, with no sandbox."""
-    from grader.client.main import check as run
-
-    raise typer.Exit(run(folder, folder, question, junit))
+def _pass_on(context: typer.Context) -> None:
+    raise typer.Exit(run("fairmark", [str(context.info_name), *context.args]))
 
 
-@app.command()
-def pack(
-    folder: Folder = Path(),
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="The zip to write.")] = None,
-) -> None:
-    """Pack the files to hand in, and say what is missing."""
-    from grader.client.pack import pack as run
-
-    raise typer.Exit(run(folder, out))
+for name, summary in SUMMARIES.items():
+    untouched = {"allow_extra_args": True, "ignore_unknown_options": True}
+    app.command(name, help=summary, add_help_option=False, context_settings=untouched)(_pass_on)

@@ -1,4 +1,4 @@
-"""`fairmark serve`, `submit`, `backup` and `restore`"""
+"""`fairmark serve`, `backup` and `restore`"""
 
 import os
 from pathlib import Path
@@ -35,28 +35,6 @@ def serve(
     from grader.web.server import serve as run
 
     run(course_dir, Address(host, port, url, proxy), jobs, scheduler, attempts_per_hour, invite)
-
-
-@app.command()
-def submit(
-    path: Annotated[
-        Path, typer.Argument(metavar="[PATH]", help="A handout's folder, a zip or one file.")
-    ] = Path(),
-    server: Annotated[str | None, typer.Option(metavar="URL", help="By default, FAIRMARK_SERVER.")] = None,
-    assignment: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Needed when PATH is a file.")
-    ] = None,
-    junit: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the public results as JUnit XML.")
-    ] = None,
-    wait: Annotated[
-        float, typer.Option(min=0, metavar="SECONDS", help="For results; 0 gets just the receipt.")
-    ] = 600,
-) -> None:
-    """Hand work in to a service, with the token in FAIRMARK_TOKEN, and wait for its public results."""
-    from grader.client.submit import submit as run
-
-    raise typer.Exit(run(path, server, assignment, junit, wait))
 
 
 @app.command()

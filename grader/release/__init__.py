@@ -1,1 +1,1 @@
-"""Handing an assignment out, and what students run in the handout."""
+"""Making handouts and autograders. What students run in a handout is in `grader.client`."""

@@ -58,7 +58,7 @@ def handout(assignment: Assignment, runtime: Runtime) -> Files:
     spec = public_part(assignment).spec
     manifest = Manifest(assignment.name, spec, python, runtime.packages, bool(assignment.hidden), {})
     kit = {
-        **modules("grader.client.main"),
+        **modules(),
         **{f"provided/{path}": data for path, data in assignment.provided.items()},
         **{f"public/{path}": data for path, data in assignment.public.items()},
         "requirements.txt": requirements(runtime.packages),

@@ -12,6 +12,7 @@ from grader.course.policy import Policy
 from grader.errors import FairmarkError
 from grader.gradebook.database import set_up
 from grader.judge.grading import plan, runtime_for
+from grader.own_files import in_the_way
 from grader.release.gradescope import PAYLOAD, Payload
 from grader.release.publish import check_place, prepare
 from grader.release.vendor import modules, requirements, template
@@ -32,7 +33,7 @@ def for_gradescope(course: Course, name: str, out: Path) -> str:
     slowest = sum(test.cpu_seconds for test in plan(record.assignment))
     timeless = msgspec.structs.replace(record.spec, policy=Policy())  # deadlines are Gradescope's to keep
     files = {
-        **modules("grader.release.gradescope"),
+        **modules("release/__init__.py", "release/gradescope.py", "judge/*"),
         **{script: template(f"ci/gradescope/{script}") for script in ("setup.sh", "run_autograder")},
         "requirements.txt": requirements(runtime.packages),
         "python-version": runtime.python.rpartition(".")[0].encode(),
@@ -60,9 +61,7 @@ def for_classroom50(course: Course, name: str, out: Path) -> str:
     else:
         taken = [path for path in files if (out / path).exists()]
         if taken and not set(signs) <= set(taken):
-            raise FairmarkError(
-                f"{out} has its own {taken[0]}, and is not an earlier {kind}. Choose another --out."
-            )
+            raise in_the_way(out, kind)
         for path, data in files.items():
             save(out / path, data)
     return f"Wrote {out}. It holds the public tests only."

@@ -1,5 +1,6 @@
 """Release an assignment: make the handout, prove that it gives nothing away, and only then write it."""
 
+import ast
 import sys
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -18,10 +19,10 @@ from grader.judge.scoring import rounded, score
 from grader.python.runtime import Runtime, importable
 from grader.release.handout import course_files, handout, public_part
 from grader.release.leaks import Scanner
-from grader.release.vendor import LIBRARIES, imported
+from grader.release.vendor import LIBRARIES
 from grader.reports.plain import reason
 from grader.reports.saving import save
-from grader.text import clip
+from grader.text import clip, first_few, listed
 
 MAX_SHOWN = 20
 _NEVER_PUSHED = frozenset((".git", ".venv", "__pycache__", ".pytest_cache", ".DS_Store"))
@@ -51,13 +52,22 @@ def _reference_faults(assignment: Assignment, runtime: Runtime) -> Iterator[str]
             yield f"The reference fails the pre-check at {result.id}: {clip(reason(result), 300)}"
 
 
+def _imported(source: bytes) -> Iterator[str]:
+    """The top-level names of its absolute imports."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module.partition(".")[0]
+
+
 def _unavailable(assignment: Assignment) -> Iterator[str]:
     """A public test may import what the instructor has installed, and a student would not get."""
     paths = map(PurePosixPath, (*assignment.provided, *assignment.public))
     known = {part.removesuffix(".py") for path in paths for part in path.parts}
     known |= {*sys.stdlib_module_names, *importable((*LIBRARIES, *assignment.spec.packages)), "grader"}
     for path, data in assignment.public.items():
-        for name in sorted({name.partition(".")[0] for name in imported(data)} - known):
+        for name in sorted(set(_imported(data)) - known):
             yield f"{path} imports {name}, which students would lack. List its package under `packages:`."
 
 
@@ -74,8 +84,7 @@ def prepare(course: Course, name: str) -> Files:
         *_unavailable(assignment),
     ]
     if problems:
-        more = [f"and {len(problems) - MAX_SHOWN} more"] if len(problems) > MAX_SHOWN else []
-        raise FairmarkError("\n  ".join([f"{name} was not released:", *problems[:MAX_SHOWN], *more]))
+        raise FairmarkError("\n  ".join([f"{name} was not released:", *first_few(problems, MAX_SHOWN)]))
     return files
 
 
@@ -97,7 +106,7 @@ def _check_unused(out: Path) -> None:
         }
     if present:
         raise FairmarkError(
-            f"{out} holds files that are not as released: {clip(', '.join(present), 200)}. "
+            f"{out} holds files that are not as released: {listed(list(present))}. "
             "Choose an empty folder. If it is a student's, add --update, which leaves their work alone."
         )
 

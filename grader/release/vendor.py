@@ -1,32 +1,26 @@
-"""The part of Fairmark that travels with a handout or an autograder, and what it needs from PyPI."""
+"""The part of Fairmark that travels with a handout or an autograder. `grader.client` has the list."""
 
-import ast
 from collections.abc import Iterable, Mapping
-from functools import cache
+from fnmatch import fnmatchcase
 from importlib.metadata import version
 from pathlib import Path
 
+from grader import client
 from grader.files import Files
 
 PACKAGE = Path(__file__).parents[1]
-LIBRARIES = (
-    "charset-normalizer>=3.4",
-    "junit-xml==1.9",
-    "msgspec>=0.19",
-    "nbformat>=5.10",
-    "packaging>=24",
-    "psutil>=6",
-    "pytest~={}.{}.0".format(*version("pytest").split(".")),  # the judge reaches into it, so no newer one
-    "pyyaml>=6",
-)
-_DOCKER_ONLY = {"grader.sandbox.container", "grader.sandbox.engine", "grader.python.image"}
+_PYTEST = "pytest~={}.{}.0".format(*version("pytest").split("."))  # a newer one may judge differently
+LIBRARIES = (*client.LIBRARIES, _PYTEST)
+
+
+def _read(path: Path) -> bytes:
+    return path.read_bytes().replace(b"\r\n", b"\n")
 
 
 def template(name: str) -> bytes:
     """One of our own files. A wheel has ci/ inside the package; a checkout has it at the top."""
     places = (PACKAGE / "release" / "templates", PACKAGE.parent)
-    path = next(place / name for place in places if (place / name).is_file())
-    return path.read_bytes().replace(b"\r\n", b"\n")
+    return _read(next(place / name for place in places if (place / name).is_file()))
 
 
 def requirements(packages: Mapping[str, str]) -> bytes:
@@ -35,27 +29,15 @@ def requirements(packages: Mapping[str, str]) -> bytes:
     return "".join(f"{line}\n" for line in (*LIBRARIES, *pins)).encode()
 
 
-def imported(source: bytes) -> Iterable[str]:
-    """Dotted names, from every absolute import."""
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+def modules(*more: str) -> Files:
+    """The source of what ships, and of the files that match these further patterns."""
 
+    def matches(path: str, patterns: Iterable[str]) -> bool:
+        return any(fnmatchcase(path, pattern) for pattern in patterns)
 
-@cache
-def modules(entry: str) -> Files:
-    """The source of a module of ours, of those that it imports, and of the guest."""
-    found: Files = {}
-    todo = [entry, *(f"grader.python.guest.{path.stem}" for path in PACKAGE.glob("python/guest/[!_]*.py"))]
-    while todo:
-        name = todo.pop()
-        if name.partition(".")[0] != "grader" or name in _DOCKER_ONLY:
-            continue
-        todo.append(name.rpartition(".")[0])
-        for path in (name.replace(".", "/") + ending for ending in (".py", "/__init__.py")):
-            if path not in found and (PACKAGE.parent / path).is_file():
-                found[path] = (PACKAGE.parent / path).read_bytes().replace(b"\r\n", b"\n")
-                todo += imported(found[path])
-    return found
+    paths = (path.relative_to(PACKAGE).as_posix() for path in sorted(PACKAGE.rglob("*.py")))
+    return {
+        f"grader/{path}": _read(PACKAGE / path)
+        for path in paths
+        if matches(path, more) or (matches(path, client.SHIPPED) and not matches(path, client.STAFF_ONLY))
+    }

@@ -9,7 +9,7 @@ import yaml
 from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 
-from grader.client.main import check
+from grader.client.check import check
 from grader.commands import starter
 from grader.release.platforms import for_classroom50
 from tests.support import missing

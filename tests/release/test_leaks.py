@@ -141,8 +141,8 @@ def test_archives_are_opened_within_limits(scan, monkeypatch):
     data = b"x"
     for _ in range(contents.MAX_DEPTH + 1):
         data = gzip.compress(data)
-    with pytest.raises(FairmarkError, match="the limits are"):
+    with pytest.raises(FairmarkError, match="limit of archives within archives"):
         scan("deep.gz", data)
     monkeypatch.setattr(contents, "MAX_BYTES", 1000)
-    with pytest.raises(FairmarkError, match="the limits are"):
+    with pytest.raises(FairmarkError, match="past the limit of"):
         scan("large.gz", gzip.compress(bytes(1001)))

@@ -5,9 +5,9 @@ from zipfile import ZipFile
 import pytest
 from junitparser import JUnitXml
 
-from grader.client.check import precheck
-from grader.client.main import check
+from grader.client.check import check
 from grader.client.pack import pack
+from grader.client.precheck import precheck
 from grader.client.zips import zipped
 from grader.commands import starter
 from grader.errors import FairmarkError
