@@ -33,7 +33,7 @@ SHIPPED = (
 )
 # Within those, what only staff need.
 STAFF_ONLY = (
-    "course/markers.py",
+    "course/*markers.py",
     "course/reading.py",
     "course/skeleton.py",
     "course/stand_ins.py",

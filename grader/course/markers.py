@@ -4,50 +4,70 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
+from grader.course.foreign_markers import ADVICE, foreign_marker
 from grader.errors import FairmarkError
 
 BEGIN, END, SKELETON = "# BEGIN SOLUTION", "# END SOLUTION", "# SKELETON:"
-_MARKER = re.compile(r"#+\s*(begin|end)\s+solution", re.IGNORECASE)
-_INSTEAD = re.compile(r"(\s*)# ?SKELETON: ?(.*)")
+NOT_SECRET = "NOT SECRET"  # in a comment on a line of a solution: the leak scan lets students see that line
+
+# A comment on a line of its own, in any language: how it opens, and how it closes, if it does.
+_OPENS = r"#+|//+|/\*+|<!--|--+|;+|%+|\(\*"
+_CLOSES = r"\*+/|-->|\*\)"
+_MARKER = re.compile(rf"({_OPENS})\s*(begin|end)\s+solution(?:\s*({_CLOSES}))?", re.IGNORECASE)
+_INSTEAD = re.compile(rf"(\s*)({_OPENS}) ?SKELETON: ?(.*)")
+_OWN_LINE = re.compile(rf"\s*(?:{_OPENS})")
 _EDGES = {"begin", "begins", "beginning", "start", "starts", "end", "ends", "stop", "finish"}
+
+
+def as_comment(text: str, marker: str) -> str:
+    """The text as a comment of the same kind as this marker's line."""
+    found = _MARKER.fullmatch(marker.strip())
+    assert found
+    return f"{found[1]} {text} {found[3] or ''}".rstrip()
 
 
 def replacement(line: str) -> str | None:
     """The text that a `# SKELETON: text` line puts in the skeleton."""
-    found = _INSTEAD.fullmatch(line)
-    return (found[1] + found[2]).rstrip() if found else None
+    if not (found := _INSTEAD.fullmatch(line.rstrip())):
+        return None
+    indent, opening, text = found.groups()
+    closing = {"/*": "*/", "<!": "-->", "(*": "*)"}.get(opening[:2], "")
+    return (indent + text.removesuffix(closing)).rstrip()
 
 
 def _like(word: str, wanted: str, ratio: float = 0.75) -> bool:
     return abs(len(word) - len(wanted)) < 3 and SequenceMatcher(None, word, wanted).ratio() >= ratio
 
 
+def _names_an_edge(edge: str, noun: str, is_shouted: bool) -> bool:
+    """Such as "start" and "soln"."""
+    if not (_like(noun, "solution") or noun in ("sol", "soln")):
+        return False
+    return edge in _EDGES or _like(edge, "begin") or (is_shouted and _like(edge, "end", 0.6))
+
+
 def looks_like_marker(line: str) -> bool:
     """Whether a line holds a marker, or a try at one. Prose such as `# find solution` does not."""
-    before, sign, comment = line.partition("#")
-    if re.search(r"(BEGIN|END)[ _-]*(SOLUTION|HIDDEN TESTS)", line):
+    if re.search(r"(BEGIN|END)[ _-]*SOLUTION", line):
         return True
-    words = re.findall("[A-Za-z]+", comment if sign else before)
+    # A lone slash or star is what a slip of the finger leaves of a comment's opening.
+    is_comment = "#" in line or bool(_OWN_LINE.match(line)) or line.lstrip().startswith(("/", "*"))
+    words = re.findall("[A-Za-z]+", line.partition("#")[2] if "#" in line else line)
     if not words:
         return False
-    letters = "".join(words).lower()
-    if sign and (_like(letters, "beginsolution", 0.9) or _like(letters, "endsolution", 0.9)):
-        return True  # one slip of the finger, wherever it falls
     first, second = [*map(str.lower, words), ""][:2]
-    shouted = "".join(words[:2]).isupper()
-    if sign and words[0].isupper() and _like(first, "skeleton"):
-        return True
-    if sign and len(words) == 1:
-        return words == ["SOLUTION"]
-    if not shouted and not (sign and len(words) == 2):
+    is_shouted = "".join(words[:2]).isupper()
+    if is_comment:
+        letters = "".join(words).lower()
+        if _like(letters, "beginsolution", 0.9) or _like(letters, "endsolution", 0.9):
+            return True  # one slip of the finger, wherever it falls
+        if words == ["SOLUTION"] or (words[0].isupper() and _like(first, "skeleton")):
+            return True
+    if not is_shouted and not (is_comment and len(words) == 2):
         return False
     if second == "of" and len(words) > 2:
         second = words[2].lower()
-    return any(
-        (_like(noun, "solution") or noun in ("sol", "soln"))
-        and (edge in _EDGES or _like(edge, "begin") or (_like(edge, "end", 0.6) and shouted))
-        for edge, noun in ((first, second), (second, first))
-    )
+    return _names_an_edge(first, second, is_shouted) or _names_an_edge(second, first, is_shouted)
 
 
 def spans(lines: Sequence[str], where: str) -> Iterator[tuple[int, int]]:
@@ -56,7 +76,7 @@ def spans(lines: Sequence[str], where: str) -> Iterator[tuple[int, int]]:
     for number, line in enumerate(lines, 1):
         problem = ""
         if marker := _MARKER.fullmatch(line.strip()):
-            if marker[1].lower() == "begin":
+            if marker[2].lower() == "begin":
                 if begin:
                     problem = f"a region begins inside the one from line {begin}. Close that with `{END}`."
                 begin = number
@@ -68,6 +88,8 @@ def spans(lines: Sequence[str], where: str) -> Iterator[tuple[int, int]]:
         elif replacement(line) is not None:
             if not begin:
                 problem = f"`{SKELETON}` stands outside a region. Move it between the markers."
+        elif not begin and (found := foreign_marker(line)):
+            problem = f"`{found}` {ADVICE}"
         elif looks_like_marker(line):
             problem = (
                 f"{line.strip()[:80]!r} looks like a misspelt marker. "

@@ -2,18 +2,20 @@
 
 import ast
 import json
-import re
-from bisect import bisect_left
 from dataclasses import dataclass
+from html import unescape
 from typing import Any
+from urllib.parse import unquote
 
+from grader.course import stand_ins
 from grader.course.assignment import Assignment
+from grader.course.foreign_markers import ADVICE, foreign_metadata
 from grader.course.markers import BEGIN, END, SKELETON, replacement, spans
 from grader.errors import FairmarkError
 from grader.files import Files
 from grader.text import decode
 
-_MAGIC = re.compile(r"^([ \t]*)(?:%%?[A-Za-z]|![^=]).*", re.MULTILINE)
+_UNREADABLE = (SyntaxError, ValueError, RuntimeError, MemoryError)
 
 
 @dataclass(frozen=True)
@@ -21,10 +23,10 @@ class Region:
     """The lines between two markers."""
 
     file: str
-    cell: int | None  # an index into all of a notebook's cells; None in a .py file
+    cell: int | None  # an index into all of a notebook's cells; None in any other file
     lines: range  # numbered from 1 in the file or cell, as `ast` does; the markers are left out
     text: str
-    code: bool  # False in a Markdown cell
+    code: bool  # False in a Markdown cell, and in a .md or .txt file
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,10 @@ class Source:
     cell: int | None
     text: str
     code: bool = True
+
+    @property
+    def is_python(self) -> bool:
+        return self.code and (self.cell is not None or self.where.endswith(".py"))
 
 
 def _notebook(where: str, data: bytes) -> dict[str, Any]:
@@ -48,9 +54,9 @@ def _notebook(where: str, data: bytes) -> dict[str, Any]:
             kept["metadata"] = {
                 key: value for key, value in cell.get("metadata", {}).items() if key == "tags"
             }
-            cells.append(
-                kept | {"execution_count": None, "outputs": []} if cell["cell_type"] == "code" else kept
-            )
+            if cell["cell_type"] == "code":
+                kept |= {"execution_count": None, "outputs": []}
+            cells.append(kept)
         metadata = {key: value for key, value in given.get("metadata", {}).items() if key == "kernelspec"}
         metadata["language_info"] = {"name": "python"}
         return {
@@ -70,45 +76,28 @@ def sources(where: str, data: bytes) -> list[Source]:
         return text.replace("\r\n", "\n").replace("\r", "\n")
 
     if not where.endswith(".ipynb"):
-        return [Source(where, None, unix(decode(data)))]
+        return [Source(where, None, unix(decode(data)), not where.endswith((".md", ".txt")))]
     return [
         Source(f"{where}, cell {index + 1}", index, unix(cell["source"]), cell["cell_type"] == "code")
         for index, cell in enumerate(_notebook(where, data)["cells"])
     ]
 
 
-def _parse(source: Source, text: str) -> ast.Module:
-    try:
-        return ast.parse(text)
-    except SyntaxError:
-        if source.cell is None:
-            raise
-        return ast.parse(_MAGIC.sub(r"\1pass", text))
-
-
-def _stand_ins(source: Source, found: list[tuple[int, int]]) -> list[str]:
-    """What takes each region's place, if it gives no text of its own."""
+def _stand_ins(source: Source, lines: list[str], found: list[tuple[int, int]]) -> tuple[list[str], bool]:
+    """What takes each region's place, and whether the result has to be Python."""
     if not source.code:
-        return ["*Your answer here.*"] * len(found)
-    lines = source.text.split("\n")
-    inside: dict[int, bool] = {}  # for each line that starts a statement: is it in a function?
-    pending: list[tuple[ast.AST, bool]] = [(_parse(source, source.text), False)]
-    while pending:
-        node, in_function = pending.pop()
-        if isinstance(node, ast.stmt):
-            decorators = getattr(node, "decorator_list", None)
-            inside.setdefault(decorators[0].lineno if decorators else node.lineno, in_function)
-        in_function |= isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
-        pending += ((child, in_function) for child in ast.iter_child_nodes(node))
-    starts, texts = sorted(inside), []
-    for begin, end in found:
-        first = next((n for n in starts[bisect_left(starts, begin) :][:1] if n < end), begin)
-        indent = lines[first - 1].removesuffix(lines[first - 1].lstrip())
-        if inside.get(first):
-            texts.append(f"{indent}raise NotImplementedError")
-        else:  # a class or a loop may have no other statement
-            texts.append(f"{indent}{'pass  ' if indent and first in inside else ''}# your code here")
-    return texts
+        return ["*Your answer here.*"] * len(found), False
+    if source.where.endswith(".java"):
+        return stand_ins.for_java(lines, found), False
+    if source.is_python:
+        try:
+            return stand_ins.for_python(lines, found, source.cell is not None), True
+        except _UNREADABLE as error:
+            if not source.text.lstrip().startswith("%%"):  # as `%%sql` does, for a cell in another language
+                problem = getattr(error, "msg", "this is not Python that can be read")
+                line = getattr(error, "lineno", 1) or 1
+                raise FairmarkError(f"{source.where}, line {line}: {problem}.") from None
+    return stand_ins.comments(lines, found), False
 
 
 def _without_solutions(source: Source) -> str:
@@ -116,24 +105,19 @@ def _without_solutions(source: Source) -> str:
     found = list(spans(lines, source.where))
     if not found:
         return source.text
-    try:
-        stand_ins = _stand_ins(source, found)
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        problem = getattr(error, "msg", "this is not Python that can be read")
-        raise FairmarkError(f"{source.where}, line {getattr(error, 'lineno', 1) or 1}: {problem}.") from None
+    defaults, must_parse = _stand_ins(source, lines, found)
     kept: list[str] = []
     places, done = [], 0
-    for (begin, end), stand_in in zip(found, stand_ins, strict=True):
+    for (begin, end), default in zip(found, defaults, strict=True):
         kept += lines[done : begin - 1]
         places.append((len(kept) + 1, begin))
-        kept += [text for line in lines[begin : end - 1] if (text := replacement(line)) is not None] or [
-            stand_in
-        ]
+        given = [text for line in lines[begin : end - 1] if (text := replacement(line)) is not None]
+        kept += given or [default]
         done = end
     text = "\n".join(kept + lines[done:])
     try:
-        if source.code:
-            _parse(source, text)
+        if must_parse:
+            stand_ins.parse_python(text, source.cell is not None)
     except SyntaxError as error:
         begin = max((begin for place, begin in places if place <= (error.lineno or 1)), default=found[0][0])
         raise FairmarkError(
@@ -154,23 +138,60 @@ def file_regions(name: str, data: bytes, folder: str = "") -> list[Region]:
     return found
 
 
+def _holds_no_answer(name: str, data: bytes) -> bool:
+    """Whether it is a package's __init__.py with only imports, a docstring and __all__."""
+    if not name.endswith("__init__.py"):
+        return False
+    try:
+        statements = ast.parse(data).body
+    except _UNREADABLE:
+        return False
+    return all(
+        isinstance(each, ast.Import | ast.ImportFrom)
+        or (isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant))
+        or ast.unparse(each).startswith(("__all__ =", "__version__ ="))
+        for each in statements
+    )
+
+
+def _shows(text: str, attachment: str) -> bool:
+    """Whether Markdown shows a picture that is attached to its cell."""
+    plain = unescape(unquote(text))
+    return any(f"attachment:{attachment}{after}" in f"{plain}\n" for after in ")>\"' \n")
+
+
+def _notebook_skeleton(where: str, data: bytes, marked_cells: set[int | None]) -> bytes:
+    notebook = _notebook(where, data)
+    originals = json.loads(decode(data))["cells"]
+    for source, cell, original in zip(sources(where, data), notebook["cells"], originals, strict=True):
+        if source.cell not in marked_cells and (found := foreign_metadata(original)):
+            raise FairmarkError(f"{source.where}: `{found}`, in its metadata, {ADVICE}")
+        text = _without_solutions(source)
+        cell["source"] = text.splitlines(keepends=True)
+        if isinstance(attached := cell.pop("attachments", None), dict):
+            cell["attachments"] = {name: each for name, each in attached.items() if _shows(text, name)}
+    return notebook_bytes(notebook)
+
+
+def notebook_bytes(notebook: dict[str, Any]) -> bytes:
+    """Laid out as Jupyter saves it."""
+    text = json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False)
+    return f"{text}\n".encode(errors="replace")
+
+
 def file_skeleton(name: str, data: bytes, folder: str = "") -> bytes:
     """One file's skeleton. A file with no region is refused: all of it would be released."""
     where = folder + name
-    if not file_regions(name, data, folder):
+    found = file_regions(name, data, folder)
+    if not found and not _holds_no_answer(name, data):
         raise FairmarkError(
             f"{where}, line 1: no solution is marked, so students would get all of it. "
-            f"Put `{BEGIN}` and `{END}` around each part that they write."
+            f"Put `{BEGIN}` and `{END}`, as comments, around each part that they write. "
+            "If they write none of it, list it under `provided:`."
         )
-    texts = [_without_solutions(source) for source in sources(where, data)]
-    if not name.endswith(".ipynb"):
-        return texts[0].encode()
-    notebook = _notebook(where, data)
-    for cell, text in zip(notebook["cells"], texts, strict=True):
-        cell["source"] = text.splitlines(keepends=True)
-    return (json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n").encode(
-        errors="replace"
-    )
+    if name.endswith(".ipynb"):
+        return _notebook_skeleton(where, data, {region.cell for region in found})
+    return _without_solutions(sources(where, data)[0]).encode()
 
 
 def regions(assignment: Assignment) -> list[Region]:

@@ -12,6 +12,7 @@ from grader.course.skeleton import skeleton
 from grader.errors import FairmarkError
 from grader.files import Files
 from grader.python.runtime import Runtime
+from grader.release.pictures import shown_pictures
 from grader.release.vendor import modules, requirements, template
 from grader.text import decode
 
@@ -33,7 +34,9 @@ def course_files(assignment: Assignment) -> Files:
     """The released files that the instructor wrote."""
     instructions = decode(assignment.handout).replace("\r\n", "\n") or f"# {assignment.spec.title}"
     readme = {"README.md": f"{instructions.rstrip()}\n".encode()}
-    return _joined(skeleton(assignment), assignment.provided, assignment.public, readme)
+    return _joined(
+        skeleton(assignment), assignment.provided, assignment.public, shown_pictures(assignment), readme
+    )
 
 
 def _joined(*parts: Files) -> Files:

@@ -5,6 +5,7 @@ such as `for row in grid:` turns up anywhere, and counts only together with its 
 """
 
 import ast
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,22 +16,26 @@ from typing import NamedTuple
 
 from grader.client.manifest import fingerprint
 from grader.course.assignment import Assignment, Course
-from grader.course.markers import looks_like_marker
+from grader.course.foreign_markers import ADVICE, foreign_marker, foreign_metadata
+from grader.course.markers import NOT_SECRET, looks_like_marker, replacement
 from grader.course.skeleton import file_regions, file_skeleton, sources
 from grader.errors import FairmarkError
 from grader.files import Files, read_folder
 from grader.release.contents import text_of, unpacked
+from grader.release.pictures import shown_pictures
 from grader.text import decode
 
 TELLING = 10  # tokens of a solution, not counting brackets and separators, that do not turn up by chance
 SHORTEST = 5  # for a whole region
 TELLING_PROSE = 20  # a model answer may well quote the question
 WINDOW = 50_000  # tokens
+SOLUTION_TEXT = "solution text"
 _PROSE = (".txt", ".md")
-_CODE = (".py", ".ipynb")
+_PYTHON = (".py", ".ipynb")
 _TOKEN = re.compile(r"\w+|[-+*/%<>=!&|^~@]+|[.,:()\[\]{}]")
 _SEPARATORS = frozenset(".,:()[]{}")
-_COMMENT = re.compile(r"(?:^|\s)#.*")
+_HASH_COMMENT = re.compile(r"(?:^|\s)#.*")
+_SLASH_COMMENT = re.compile(r"(?:^|\s)//.*|/\*(?:(?!\*/).)*(?:\*/)?")
 _PROMPT = re.compile(r"^\s*(?:>>>|\.\.\.|[>+])\s")
 _IMPORT = re.compile(r"\s*(?:from\s+\S+\s+)?import\s")
 _STAFF_NAME = re.compile(
@@ -43,31 +48,37 @@ class Secret(NamedTuple):
     origin: str
 
 
-def _tokens(text: str) -> list[str]:
-    return [token for line in text.split("\n") for token in _TOKEN.findall(_COMMENT.sub("", line))]
+def _tokens(text: str, comment: re.Pattern[str] = _HASH_COMMENT) -> list[str]:
+    return [token for line in text.split("\n") for token in _TOKEN.findall(comment.sub("", line))]
 
 
 def _weight(tokens: list[str]) -> int:
     return sum(token not in _SEPARATORS for token in tokens)
 
 
-def _passages(text: str, where: str, first: int, telling: int, shortest: int) -> Iterator[Secret]:
+def _passages(text: str, path: str, where: str, first: int, telling: int, shortest: int) -> Iterator[Secret]:
     """From each line of a solution, as few lines as are telling; or all of a short one."""
-    numbered = enumerate(text.split("\n"), first)
-    lines = [(n, tokens) for n, line in numbered if not _IMPORT.match(line) and (tokens := _tokens(line))]
-    for start, (number, _) in enumerate(lines):
+    comment = _HASH_COMMENT if path.endswith((*_PYTHON, *_PROSE, ".sh", ".r", ".R")) else _SLASH_COMMENT
+    given = [_tokens(shown, comment) for shown in map(replacement, text.split("\n")) if shown]
+    lines = []  # each one's number, tokens and weight. A line that students may see weighs nothing.
+    for number, line in enumerate(text.split("\n"), first):
+        if not _IMPORT.match(line) and replacement(line) is None and (tokens := _tokens(line, comment)):
+            lines.append((number, tokens, 0 if NOT_SECRET in line or tokens in given else _weight(tokens)))
+    for start, (number, _, own_weight) in enumerate(lines):
         passage: list[str] = []
-        for _, tokens in lines[start : start + 2 * telling]:
+        weight = 0
+        for _, tokens, line_weight in lines[start : start + 2 * telling]:
             passage += tokens
-            if _weight(passage) >= telling:
+            weight += line_weight
+            if weight >= telling:
                 break
-        if _weight(passage) >= (telling if start else shortest):
-            yield Secret(passage, f"solution text from {where}, line {number}")
+        if own_weight and weight >= (telling if start else shortest):
+            yield Secret(passage, f"{SOLUTION_TEXT} from {where}, line {number}")
 
 
 def _functions(where: str, data: bytes, kind: str) -> Iterator[Secret]:
     """Whole functions only: hidden tests rightly share many lines with public ones."""
-    for source in sources(where, data) if where.endswith(_CODE) else ():
+    for source in sources(where, data) if where.endswith(_PYTHON) else ():
         with suppress(SyntaxError, ValueError):
             lines = source.text.split("\n")
             for node in ast.walk(ast.parse(source.text)):
@@ -80,14 +91,20 @@ def _functions(where: str, data: bytes, kind: str) -> Iterator[Secret]:
 def _secrets(assignment: Assignment) -> Iterator[Secret]:
     folder = f"reference/{assignment.name}/"
     for path, data in assignment.solution.items():
-        regions = file_regions(path, data, folder) if path.endswith(_CODE) else []
+        is_marked = path.endswith(_PYTHON) or path in assignment.spec.files
+        regions = file_regions(path, data, folder) if is_marked else []
         for region in regions:
-            cell = "" if region.cell is None else f", cell {region.cell + 1}"
-            yield from _passages(region.text, folder + path + cell, region.lines.start, TELLING, SHORTEST)
+            where = folder + path if region.cell is None else f"{folder}{path}, cell {region.cell + 1}"
+            yield from _passages(region.text, path, where, region.lines.start, TELLING, SHORTEST)
+        if regions:
+            continue
         if path.endswith(_PROSE):
-            yield from _passages(decode(data), folder + path, 1, TELLING_PROSE, TELLING_PROSE)
-        elif not regions:
-            yield from _functions(folder + path, data, "solution text")
+            yield from _passages(decode(data), path, folder + path, 1, TELLING_PROSE, TELLING_PROSE)
+        yield from _functions(folder + path, data, SOLUTION_TEXT)
+    for question in assignment.spec.questions:
+        for part in (question, *question.written):
+            where = f"{folder}assignment.yaml, the model answer to {part.id}"
+            yield from _passages(part.model_answer, ".md", where, 1, TELLING_PROSE, TELLING_PROSE)
     for path, data in assignment.hidden.items():
         yield from _functions(f"tests_hidden/{assignment.name}/{path}", data, "hidden material")
 
@@ -99,12 +116,39 @@ def _staff_files(course: Course, assignment: Assignment) -> Files:
     for path in assignment.spec.files:
         with suppress(FairmarkError):  # for that assignment's own release to report
             skeletons.add(fingerprint(file_skeleton(path, assignment.solution[path])))
-    files = {f"reference/{assignment.name}/{path}": data for path, data in assignment.solution.items()}
+    shown = shown_pictures(assignment)
+    files = {
+        f"reference/{assignment.name}/{path}": data
+        for path, data in assignment.solution.items()
+        if path not in shown and fingerprint(data) not in skeletons
+    }
     for path, data in read_folder(course.root / "tests_hidden" / assignment.name).items():
         is_a_copy = PurePosixPath(path).name.lower() in released or fingerprint(data) in skeletons
         if not (path.startswith("samples/") and is_a_copy):
             files[f"tests_hidden/{assignment.name}/{path}"] = data
     return files
+
+
+def _markers(name: str, lines: list[str]) -> Iterator[str]:
+    is_code = name.endswith(_PYTHON)
+    for number, line in enumerate(lines, 1):
+        if found := foreign_marker(line, is_code):
+            yield f"{name}, line {number}: `{found}` {ADVICE}"
+        elif (name.endswith(".py") or ("BEGIN" in line and "SOLUTION" in line)) and looks_like_marker(line):
+            yield f"{name}, line {number}: a solution marker. Only those under `files:` are cut out."
+        elif is_code and line.startswith("from grader.judge.student_tests "):
+            yield f"{name}, line {number}: wrong samples are secret. Move this file to tests_hidden/."
+
+
+def _marked_cells(name: str, data: bytes) -> Iterator[str]:
+    """A notebook that is released as it is keeps its metadata."""
+    with suppress(ValueError, LookupError, TypeError, AttributeError):  # then it is no notebook
+        notebook = json.loads(decode(data)) if name.endswith(".ipynb") else {}
+        for number, cell in enumerate(notebook["cells"], 1):
+            if found := foreign_metadata(cell):
+                yield f"{name}, cell {number}: `{found}`, in its metadata, {ADVICE}"
+        if '"hidden": true' in json.dumps(notebook["metadata"]["otter"]):
+            yield f"{name} holds Otter's hidden tests in its metadata. Remove the key `otter`."
 
 
 class Scanner:
@@ -129,17 +173,18 @@ class Scanner:
             elif _STAFF_NAME.search(name):
                 yield f"{name} is, by its name, for staff only."
             else:
-                yield from self._scan_text(name, text_of(name, data).splitlines())
+                lines = text_of(name, data).splitlines()
+                yield from _markers(name, lines)
+                yield from _marked_cells(name, data)
+                yield from self._copies(name, lines)
 
-    def _scan_text(self, name: str, lines: list[str]) -> Iterator[str]:
-        for number, line in enumerate(lines, 1):
-            if (name.endswith(".py") or ("BEGIN" in line and "SOLUTION" in line)) and looks_like_marker(line):
-                yield f"{name}, line {number}: a solution marker. Only those under `files:` are cut out."
+    def _copies(self, name: str, lines: list[str]) -> Iterator[str]:
         plain = [_PROMPT.sub("", line) for line in lines]
         found = dict(self._matches(plain))
-        if any("#" in line for line in plain):  # a copy may have comments, or be one
-            found.update(self._matches(_COMMENT.sub("", line.lstrip(" \t#")) for line in plain))
-            found.update(self._matches(_COMMENT.sub("", line) for line in plain))
+        for sign, comment in (("#", _HASH_COMMENT), ("/", _SLASH_COMMENT)):
+            if any(map(comment.search, plain)):  # a copy may have comments, or be one
+                found.update(self._matches(comment.sub("", line.lstrip(f" \t*{sign}")) for line in plain))
+                found.update(self._matches(comment.sub("", line) for line in plain))
         last = -10
         for number in sorted(found):
             if number > last + 3:  # one sentence for each copied block

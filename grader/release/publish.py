@@ -9,6 +9,7 @@ from grader.client.manifest import MANIFEST, read_manifest
 from grader.client.update import apply
 from grader.client.zips import check_replaceable, zipped
 from grader.course.assignment import Assignment, Course
+from grader.course.markers import NOT_SECRET
 from grader.course.skeleton import skeleton
 from grader.errors import FairmarkError
 from grader.files import Files
@@ -18,7 +19,7 @@ from grader.judge.results import Outcome
 from grader.judge.scoring import rounded, score
 from grader.python.runtime import Runtime, importable
 from grader.release.handout import course_files, handout, public_part
-from grader.release.leaks import Scanner
+from grader.release.leaks import SOLUTION_TEXT, Scanner
 from grader.release.vendor import LIBRARIES
 from grader.reports.plain import reason
 from grader.reports.saving import save
@@ -84,7 +85,12 @@ def prepare(course: Course, name: str) -> Files:
         *_unavailable(assignment),
     ]
     if problems:
-        raise FairmarkError("\n  ".join([f"{name} was not released:", *first_few(problems, MAX_SHOWN)]))
+        lines = [f"{name} was not released:", *first_few(problems, MAX_SHOWN)]
+        if any(SOLUTION_TEXT in problem for problem in problems):
+            lines.append(
+                f"If students may see a line of a solution, end it with the comment `# {NOT_SECRET}`."
+            )
+        raise FairmarkError("\n  ".join(lines))
     return files
 
 

@@ -26,6 +26,8 @@ SKELETON = "def is_latin(square):\n    raise NotImplementedError\n"
 HIDDEN = "def test_big(student):\n    assert student.load('a').is_latin([[2, 3, 1], [3, 1, 2], [1, 2, 3]])\n"
 SAMPLE = "def is_latin(rows):\n    return sorted(map(sorted, rows)) == sorted(map(sorted, zip(*rows)))\n"
 PROOF = "A line of N cells that holds each of the N numbers has no room left,\nso no number is there twice."
+MODEL = " ".join(f"word{n}" for n in range(25))
+JAVA = "// BEGIN SOLUTION\nint half = n / 2; // rounds\nreturn half * half + n;\n// END SOLUTION\n"
 SETTINGS = "title: A\nfiles: [a.py]\nquestions: [{id: q1, marks: 1}]\n"
 
 
@@ -38,6 +40,10 @@ def scan(tmp_path_factory):
         "reference/a/a.py": SOLUTION,
         "reference/b/assignment.yaml": SETTINGS,
         "reference/b/a.py": "def f(a, b):\n    # BEGIN SOLUTION\n    return a * a + b\n    # END SOLUTION\n",
+        "reference/c/assignment.yaml": SETTINGS.replace("a.py", "A.java").replace(
+            "1}", f"1, model_answer: {MODEL}}}"
+        ),
+        "reference/c/A.java": JAVA,
         "reference/a/why.txt": f"Why?\n{PROOF}",
         "tests_hidden/a/test_a.py": HIDDEN,
         "tests_hidden/a/cases.txt": "the secret cases, 1 2 3 4",
@@ -101,6 +107,14 @@ def test_a_solution_is_found_however_it_is_kept(scan, name):
         ("data/x.py", SAMPLE, "is a copy of tests_hidden/a/samples/other/a.py"),
         ("util.py", "# BEGIN SOLUTON\nx = 1", "util.py, line 1: a solution marker"),
         ("README.md", "# BEGIN SOLUTION\n42", "README.md, line 1: a solution marker"),
+        ("test_public.py", "### BEGIN HIDDEN TESTS\nassert 1", "line 1: `BEGIN HIDDEN TESTS` is how"),
+        ("README.md", "Why?\n=== BEGIN MARK SCHEME ===", "line 2: `BEGIN MARK SCHEME` is how"),
+        ("data/a.zip", zipped({"q1.py": b"x\r\n# HIDDEN\r\n"}), "a.zip/q1.py, line 2: `# HIDDEN` is how"),
+        ("demo.ipynb", '{"cells": [{"metadata": {"nbgrader": {"solution": true}}}]}', "cell 1: `nbgrader"),
+        ("demo.ipynb", '{"cells": [], "metadata": {"otter": {"q1": {"hidden": true}}}}', "hidden tests"),
+        ("README.md", MODEL, "assignment.yaml, the model answer to q1"),
+        ("Util.java", "// int half = n / 2;\n// return half * half + n;", "reference/c/A.java, line 2"),
+        ("README.md", "int half = n/2; /* so */\nreturn half*half+n; // done", "reference/c/A.java, line 2"),
         ("test_hidden.py", "", "for staff only"),
         ("data/a.zip", zipped({"__pycache__/a.pyc": b"\0"}), "for staff only"),
     ],

@@ -5,6 +5,7 @@ import pytest
 from grader.client.zips import zipped
 from grader.commands import starter
 from grader.errors import FairmarkError
+from grader.files import write_folder
 from grader.release.publish import prepare, write
 from grader.release.skeletons import drift
 from tests.support import fairmark
@@ -120,3 +121,25 @@ def test_drift_is_reported_and_put_right(course):
     assert (found.returncode, found.stdout.count("Out of date")) == (1, 2)
     assert fairmark("skeletons", cwd=course.root).returncode == 0
     assert not drift(course)
+
+
+def test_a_line_of_the_solution_can_be_given_as_a_hint(course):
+    line = "return ordered[middle] if is_odd else (ordered[middle - 1] + ordered[middle]) / 2"
+    (course.root / "reference/median/handout.md").write_text(f"End with `{line}`.")
+    with pytest.raises(FairmarkError, match=r"(?s)median\.py, line 8.*`# NOT SECRET`"):
+        prepare(course, "median")
+    edit(course.root / "reference/median/median.py", line, f"{line}  # NOT SECRET")
+    assert line.encode() in prepare(course, "median")["README.md"]
+    (course.root / "reference/median/handout.md").write_text(starter.SOLUTION.replace("#", ""))
+    with pytest.raises(FairmarkError, match="solution text"):
+        prepare(course, "median")
+
+
+def test_pictures_that_the_handout_shows_go_with_it_and_no_others(course):
+    pictures = ("img/a plot.png", "b.JPG", "answer.png", "unused.png", "why.txt")
+    text = '![A](./img/a%20plot.png) <img src="b.JPG"> [why](why.txt)\n\n<!-- ![](answer.png) -->\n'
+    write_folder(
+        course.root / "reference/median",
+        {"handout.md": text.encode()} | {name: f"\x89PNG {name * 9}".encode() for name in pictures},
+    )
+    assert prepare(course, "median").keys() & set(pictures) == {"img/a plot.png", "b.JPG"}
