@@ -1,25 +1,27 @@
 """Which of a student's files is which. A single likely file is accepted; between two, a person chooses."""
 
-import html
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import PurePosixPath as Path
+from functools import cached_property
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from grader.course.assignment import Assignment, is_test_file
 from grader.files import Files
+from grader.intake.file_names import file_name, is_python, module_name
+from grader.intake.file_names import find_answers as find_answers
+from grader.intake.file_names import unnamed as unnamed
+from grader.intake.sources import Cell, is_notebook, read_cells, source_text
 from grader.intake.submission import Work
-from grader.text import decode
+from grader.text import decode, listed
 
 MAX_FILES = 1000  # in the sandbox's working folder; past either limit, the largest are left out
 MAX_BYTES = 32 << 20
 
-_CODE = re.compile(r"(?i)(.*?)((?:\.py|\.ipynb)+)(?:[ -]?\(?\d{1,2}\)?)?(?:\.txt|\.json)?")
-_COPY = re.compile(r"(?i)^copy of |(?: ?\(\d+\)|[- ]\d{1,2}|[ _-]+copy(?: \d+)?)+$")
-_OTHER_LANGUAGE = re.compile(
-    r"(?i).*\.(java|c|cc|cpp|cs|js|ts|go|rs|rb|r|m|jl|hs|kt|scala|swift|rkt|lisp|pl|pyc)"
-)
+_LANGUAGES = {
+    *(".java", ".c", ".cc", ".cpp", ".cs", ".js", ".ts", ".go", ".rs", ".rb", ".r", ".m", ".jl", ".hs"),
+    *(".kt", ".scala", ".swift", ".rkt", ".lisp", ".pl", ".pyc", ".py"),
+}
 _TEXT_BOXES = {"onlinetext.html", "text.html", "blackboard-receipt.txt"}  # Moodle, Canvas and Blackboard
 _OF_THE_HANDOUT = {"conftest.py", "check.py"}
 
@@ -29,196 +31,261 @@ class Source(NamedTuple):
     cells: list[tuple[str, str]]  # (label, code); a plain file is one cell
 
 
+class Module(NamedTuple):
+    path: str  # as handed in
+    place: str  # in the working folder
+    cells: list[Cell]
+    is_notebook: bool
+
+
 @dataclass
 class Layout:
     """`missing`, `doubts` and `rivals` give a sentence for each wanted file that they concern."""
 
-    sources: dict[str, Source] = field(default_factory=dict)  # by module name, helpers included
+    chosen: dict[str, str] = field(default_factory=dict)  # for each wanted file, its path as handed in
+    modules: dict[str, Module] = field(default_factory=dict)  # by dotted name, helpers included
     files: Files = field(default_factory=dict)  # the working folder
+    folder: str = ""  # which folder of the submission that is, such as "src"
+    outer_files: Files = field(default_factory=dict)  # those outside it, as handed in
     missing: dict[str, str] = field(default_factory=dict)
     doubts: dict[str, str] = field(default_factory=dict)  # a person must find the answer
     rivals: dict[str, str] = field(default_factory=dict)  # a person must look before a test counts as failed
     notes: list[str] = field(default_factory=list)
 
-
-def _bare(stem: str) -> str:
-    """A name less case, punctuation, and what browsers add to a second download."""
-    return re.sub(r"[\W_]", "", _COPY.sub("", stem)).lower()
-
-
-def _stem(path: str) -> str:
-    return match[1] if (match := _CODE.fullmatch(Path(path).name)) else Path(path).stem
-
-
-def _is_notebook(path: str) -> bool:
-    return ".ipynb" in Path(path).name.lower()
+    @property
+    def sources(self) -> dict[str, Source]:
+        """The code of each module, for showing."""
+        return {
+            name: Source(module.path, [(cell.label, cell.text) for cell in module.cells if cell.is_code])
+            for name, module in self.modules.items()
+        }
 
 
-def _holds(path: str, wanted: str) -> bool:
-    """`jo_q1.py` holds `q1`; `q10.py` does not."""
-    return bool(re.search(re.escape(_bare(_stem(wanted))) + r"(?!\d)", _bare(_stem(path))))
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
 
 
-def _is_further_on(other: bytes, code: bytes) -> bool:
-    """Whether `other` defines most of what `code` does, and leaves less of it to be written."""
-    if other.count(b"NotImplementedError") >= code.count(b"NotImplementedError"):
-        return False
-    theirs, ours = (set(re.findall(rb"\b(?:def|class) (\w+)", data)) for data in (other, code))
-    return 2 * len(theirs & ours) > len(ours)
+def _shared_folders(path: str, wanted: str) -> int:
+    """How many of the folders around the wanted file are around this one too, counting outwards."""
+    count = 0
+    for ours, theirs in zip(wanted.split("/")[-2::-1], path.split("/")[-2::-1], strict=False):
+        if ours.lower() != theirs.lower():
+            break
+        count += 1
+    return count
+
+
+def _is_near(path: str, wanted: str) -> bool:
+    name, target = file_name(path), file_name(wanted)
+    return (name.bare, name.kind) == (target.bare, target.kind)
+
+
+def _progress(code: bytes) -> tuple[set[bytes], int]:
+    """What it defines, and how much of that is left to be written."""
+    return set(re.findall(rb"\b(?:def|class) (\w+)", code)), code.count(b"NotImplementedError")
 
 
 def _is_typed_code(path: str, data: bytes) -> bool:
     """Whether this is what was typed into an LMS's text box, and looks like Python."""
-    if Path(path).name not in _TEXT_BOXES:
+    if _name(path) not in _TEXT_BOXES:
         return False
-    text = html.unescape(re.sub(r"<[^<>]*>", " ", decode(data)))
+    text = re.sub(r"<[^<>]*>|&nbsp;|&#160;", " ", decode(data))
     return bool(re.search(r"\b(def\s+\w+\s*\(|class\s+\w+\s*[:(]|import\s+\w|print\s*\()", text))
 
 
-def _listed(paths: Iterable[str]) -> str:
-    names = sorted(paths)
-    return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
-
-
-def unnamed(wanted: Iterable[str], files: Iterable[str]) -> list[str]:
-    """The wanted files that no code file is named like."""
-    code = [path for path in files if _CODE.fullmatch(Path(path).name)]
-    return [name for name in wanted if not any(_holds(path, name) for path in code)]
-
-
-def find_answers(wanted: Iterable[str], files: Iterable[str]) -> list[str]:
-    """The documents that may hold these written answers, whatever their extensions."""
-    documents = [path for path in sorted(files) if not _CODE.fullmatch(Path(path).name)]
-    found: list[str] = []
-    for name in wanted:
-        same = [path for path in files if Path(path).name.lower() == name.lower()]
-        same += [path for path in documents if _bare(Path(path).name.split(".")[0]) == _bare(_stem(name))]
-        found += same or [path for path in documents if _holds(path, name)]
-    return list(dict.fromkeys(found))
-
-
-def _cells(path: str, data: bytes) -> list[tuple[str, str]]:
-    """Raises ValueError for a notebook that cannot be read."""
-    name, text = Path(path).name, decode(data)
-    cells = [(name, text)]
-    if _is_notebook(path):
-        import nbformat
-
-        try:
-            notebook = nbformat.convert(nbformat.reader.reads(text), 4)  # type: ignore[no-untyped-call]
-            numbered = enumerate(notebook.cells, 1)
-            cells = [(f"{name}, cell {n}", "".join(c.source)) for n, c in numbered if c.cell_type == "code"]
-        except Exception as error:
-            raise ValueError(f"{path} cannot be read as a notebook.") from error
-    return [(label, re.sub("\r\n?", "\n", code)) for label, code in cells]
-
-
-class _Matcher:
+class Matcher:
     def __init__(self, assignment: Assignment, work: Work) -> None:
         self.wanted, self.work, self.layout = assignment.spec.files, work, Layout()
-        ours = {Path(path).name.lower() for path in assignment.provided if path.endswith(".py")}
-        ours = (ours | _OF_THE_HANDOUT) - {name.lower() for name in self.wanted}
-        self.own = {path: data for path, data in work.files.items() if Path(path).name.lower() not in ours}
-        self.code = [
-            path
-            for path in sorted(self.own, key=lambda path: (path.count("/"), path))
-            if _CODE.fullmatch(name := Path(path).name) and (name in self.wanted or not is_test_file(name))
-        ]
-        self.chosen: dict[str, str] = {}
-        self.near: dict[str, list[str]] = {}
+        ours = {
+            _name(path).lower() for path in assignment.sandbox_files if file_name(path).kind in _LANGUAGES
+        }
+        ours = (ours | _OF_THE_HANDOUT) - {"__init__.py", *(_name(path).lower() for path in self.wanted)}
+        self.own = {
+            path: work.files[path]
+            for path in sorted(work.files, key=lambda path: (path.count("/"), path))
+            if _name(path).lower() not in ours
+            and (not is_test_file(path) or any(_is_near(path, wanted) for wanted in self.wanted))
+        }
+        self.python = [path for path in self.own if is_python(path)]
 
-    def candidates(self, wanted: str) -> tuple[list[str], list[str]]:
-        """The likeliest files, and all that have nearly the name."""
-        others = {_bare(_stem(name)) for name in self.wanted} - {_bare(_stem(wanted))}
-        free = [p for p in self.code if Path(p).name == wanted or _bare(_stem(p)) not in others]
-        near = [path for path in free if _bare(_stem(path)) == _bare(_stem(wanted))]
-        exact = [path for path in near if Path(path).name == wanted]
-        loose = [p for p in free if [name for name in self.wanted if _holds(p, name)] == [wanted]]
-        sole = [path for path in free if Path(path).name != "__init__.py"] if len(self.wanted) == 1 else []
-        same_kind = [path for path in sole if _is_notebook(path) == _is_notebook(wanted)]
-        shallowest = [path for path in exact if path.count("/") == exact[0].count("/")]
-        return shallowest or near or loose or self.unimported(same_kind) or self.unimported(sole), near
+    @cached_property
+    def imported(self) -> set[str]:
+        """Every word on an import line, in lower case."""
+        texts = (source_text(self.own[path]) for path in self.python) if len(self.python) > 1 else ()
+        lines = (line for text in texts for line in re.findall(r"(?m)^[ \t]*(?:import|from) .*", text))
+        return {word for line in lines for word in re.findall(r"\w+", line.lower())}
 
     def unimported(self, paths: list[str]) -> list[str]:
         """Those that are not another file's helper."""
-        if not paths or len(self.code) < 2:
-            return paths
-        texts = (decode(self.own[path]) for path in self.code)
-        imports = " ".join(line for text in texts for line in re.findall(r"(?m)^\s*(?:import|from) .*", text))
-        named = set(re.findall(r"\w+", imports.lower()))
-        return [path for path in paths if _stem(path).lower() not in named]
+        return [path for path in paths if file_name(path).stem.lower() not in self.imported]
+
+    def could_be(self, path: str, wanted: str) -> bool:
+        """Whether it is of the right kind, and fits no other wanted file better."""
+
+        def fit(target: str) -> tuple[bool, int, bool]:
+            return True, _shared_folders(path, target), _name(path) == _name(target)
+
+        fits = [fit(target) for target in self.wanted if _is_near(path, target)]
+        if _is_near(path, wanted):
+            return fit(wanted) == max(fits)
+        return not fits and file_name(path).kind == file_name(wanted).kind
+
+    def likeliest(self, wanted: str) -> list[str]:
+        free = [path for path in self.own if self.could_be(path, wanted)]
+        if near := [path for path in free if _is_near(path, wanted)]:
+            closest = max(_shared_folders(path, wanted) for path in near)
+            near = [path for path in near if _shared_folders(path, wanted) == closest]
+            exact = [path for path in near if _name(path) == _name(wanted)]
+            return [path for path in exact if path.count("/") == exact[0].count("/")] or near
+        if _name(wanted) == "__init__.py":
+            return []
+        alike = [other for other in self.wanted if file_name(other).kind == file_name(wanted).kind]
+        if loose := [p for p in free if [w for w in alike if file_name(p).holds(file_name(w))] == [wanted]]:
+            return loose
+        if len(alike) > 1 or file_name(wanted).kind not in _LANGUAGES:
+            return []
+        sole = self.unimported([path for path in free if _name(path) != "__init__.py"])
+        return [
+            path for path in sole if is_notebook(path, self.own[path]) == is_notebook(wanted, b"")
+        ] or sole
 
     def choose(self, wanted: str) -> None:
-        likeliest, near = self.candidates(wanted)
+        layout, likeliest = self.layout, self.likeliest(wanted)
         if len({self.own[path] for path in likeliest}) > 1:
-            self.layout.doubts[wanted] = f"More than one file could be {wanted}: {_listed(likeliest)}."
+            layout.doubts[wanted] = f"More than one file could be {wanted}: {listed(sorted(likeliest))}."
         elif likeliest:
-            path = self.chosen[wanted] = likeliest[0]
-            if Path(path).name != wanted:
-                self.layout.notes.append(f"{path} was taken to be {wanted}.")
-            self.near[wanted] = near
+            path = layout.chosen[wanted] = likeliest[0]
+            if _name(path) != _name(wanted):
+                layout.notes.append(f"{path} was taken to be {wanted}.")
+            if wanted.endswith(".java") and not _is_near(path, wanted):  # its class has the other name
+                layout.rivals[wanted] = f"{path} was tested as {wanted}."
         else:
-            found = f"Found: {_listed(self.work.files)}." if self.work.files else "There are no files."
-            self.layout.missing[wanted] = f"{wanted} is missing. {found}"
+            found = f"Found: {listed(sorted(self.work.files))}." if self.work.files else "There are no files."
+            layout.missing[wanted] = f"{wanted} is missing. {found}"
+
+    def supply_empty_packages(self) -> None:
+        """An LMS drops an empty `__init__.py`, and Python does without one."""
+        for wanted in [path for path in self.layout.missing if _name(path) == "__init__.py"]:
+            if any(path.startswith(wanted.removesuffix("__init__.py")) for path in self.layout.chosen):
+                del self.layout.missing[wanted]
+                self.layout.notes.append(f"{wanted} is missing, so it was taken to be empty.")
+                self.place(wanted, wanted, b"")
 
     def look_for_rivals(self) -> None:
         """The real work may be in a second download, or in a copy of the skeleton under any name."""
-        spare = [path for path in self.code if path not in self.chosen.values()]
-        for wanted, path in self.chosen.items() if spare else ():
-            rivals = {other for other in self.near[wanted] if self.own[other] != self.own[path]}
-            rivals |= {other for other in spare if _is_further_on(self.own[other], self.own[path])}
+        taken = set(self.layout.chosen.values())
+        spare = {path: _progress(self.own[path]) for path in self.python if path not in taken}
+        for wanted, path in self.layout.chosen.items():
+            if _name(wanted) == "__init__.py":
+                continue
+            code = self.own[path]
+            near = (other for other in self.own if _is_near(other, wanted) and self.could_be(other, wanted))
+            rivals = {other for other in near if self.own[other] != code}
+            names, unwritten = _progress(code) if spare else (set(), 0)
+            for other, (other_names, other_unwritten) in spare.items():
+                if other_unwritten < unwritten and 2 * len(other_names & names) > len(names):
+                    rivals.add(other)
             if rivals:
-                self.layout.rivals[wanted] = f"{path} was tested, but there is also {_listed(rivals)}."
+                self.layout.rivals[wanted] = f"{path} was tested, but there is also {listed(sorted(rivals))}."
                 self.layout.notes.append(self.layout.rivals[wanted])
 
     def look_for_missing(self) -> None:
         """A missing answer may be under another name, in another language, or in what was refused."""
-        taken = {_bare(_stem(path)) for path in (*self.chosen.values(), *self.layout.doubts)}
-        spare = self.unimported([path for path in self.code if _bare(_stem(path)) not in taken])
-        leads = [path for path in spare if re.search(r"\b(def|class) \w", decode(self.own[path]))]
-        leads += [path for path, data in self.own.items() if _is_typed_code(path, data)]
+        taken = {file_name(path)[1:] for path in (*self.layout.chosen.values(), *self.layout.doubts)}
+        spare = [path for path in self.own if file_name(path)[1:] not in taken]
+        leads = {path for path in spare if file_name(path).kind in _LANGUAGES and not is_python(path)}
+        leads.update(path for path in spare if _is_typed_code(path, self.own[path]))
+        python = self.unimported([path for path in spare if is_python(path)])
+        defining = {path for path in python if re.search(r"\b(def|class) \w", source_text(self.own[path]))}
         for wanted, message in self.layout.missing.items():
-            named = [p for p in self.own if _bare(_stem(p)) == _bare(_stem(wanted)) and not Path(p).suffix]
-            foreign = [path for path in self.own if _OTHER_LANGUAGE.fullmatch(path)]
-            pasted = [p for p in find_answers([wanted], self.own) if re.search(rb"\bdef \w+\(", self.own[p])]
-            if possible := {*leads, *named, *foreign, *pasted}:
-                self.layout.doubts[wanted] = (
-                    f"{wanted} is missing, but the answer may be in {_listed(possible)}."
-                )
+            possible = leads | defining if is_python(wanted) else leads.union(python)
+            for path in find_answers([wanted], spare):
+                is_pasted = re.search(rb"\bdef \w+\(|\bmain ?\(", self.own[path])
+                if is_pasted or not file_name(path).kind:
+                    possible.add(path)
+            if possible:
+                places = listed(sorted(possible))
+                self.layout.doubts[wanted] = f"{wanted} is missing, but the answer may be in {places}."
             elif self.work.refused:
                 self.layout.doubts[wanted] = f"{message} {' '.join(self.work.refused[:3])}"
 
-    def gather(self) -> None:
+    def place(self, wanted: str, path: str, data: bytes) -> None:
+        """Put a file where the wanted one belongs. Raises ValueError for a notebook that cannot be read."""
+        self.layout.files[wanted] = data
+        if not is_python(wanted):
+            return
+        cells = read_cells(self.inside(path), data)
+        as_notebook = is_notebook(path, data) or is_notebook(wanted, b"")
+        self.layout.modules[module_name(wanted)] = Module(path, wanted, cells, as_notebook)
+        if wanted.endswith(".py") and (as_notebook or b"\0" in data):  # so that it also runs as a script
+            self.layout.files[wanted] = "\n".join(cell.text for cell in cells if cell.is_code).encode()
+
+    def inside(self, path: str) -> str:
+        """Its path from the working folder, if it lies in there."""
+        return path.removeprefix(f"{self.layout.folder}/")
+
+    def place_wanted(self) -> None:
         layout, room = self.layout, MAX_BYTES
-        for wanted, path in self.chosen.items():
+        if layout.chosen:
+            wanted, path = next(iter(layout.chosen.items()))
+            folder = PurePosixPath(path).parents[_shared_folders(path, wanted)]
+            layout.folder = "/".join(folder.parts)
+        for wanted, path in layout.chosen.items():
             try:
                 if (room := room - len(self.own[path])) < 0:
                     raise ValueError(f"{path} takes the code past {MAX_BYTES >> 20} MB, which is the limit.")
-                layout.sources[Path(wanted).stem] = Source(path, _cells(path, self.own[path]))
+                self.place(wanted, path, self.own[path])
             except ValueError as error:
                 layout.doubts[wanted] = str(error)
-        root = Path(next(iter(self.chosen.values()), "")).parent
-        usable = [path for path in self.own if not _is_notebook(path) and not is_test_file(path)]
-        usable.sort(key=lambda path: (path not in self.code, len(self.own[path]), path))
-        for count, path in enumerate(usable):
-            if count >= MAX_FILES or (room := room - len(self.own[path])) < 0:
+                layout.files.pop(wanted, None)
+
+    def place_the_rest(self) -> None:
+        layout, taken = self.layout, set(self.layout.chosen.values())
+        room = MAX_BYTES - sum(map(len, layout.files.values()))
+        runs_notebooks = any(b"%run" in self.own[path] for path in taken)
+
+        def is_needed(path: str) -> bool:
+            if is_notebook(path, self.own[path]):
+                return runs_notebooks and path not in taken
+            if is_python(path):  # under the name that it was given, too, as other files may use that
+                return path not in taken or self.inside(path) not in layout.files
+            return path not in taken  # a compiler must not find it twice
+
+        rest = sorted(filter(is_needed, self.own), key=lambda p: (not is_python(p), len(self.own[p]), p))
+        for count, path in enumerate(rest):
+            data, place = self.own[path], self.inside(path)
+            if count >= MAX_FILES or (room := room - len(data)) < 0:
                 limits = f"{MAX_FILES:,} files and {MAX_BYTES >> 20} MB"
-                layout.notes.append(f"The sandbox takes {limits}, so it lacks {_listed(usable[count:])}.")
+                layout.notes.append(
+                    f"The sandbox takes {limits}, so it lacks {listed(sorted(rest[count:]))}."
+                )
                 break
-            place = Path(path).relative_to(root) if Path(path).is_relative_to(root) else Path(path)
-            layout.files[str(place)] = self.own[path]
-            if path in self.code and path not in self.chosen.values():
-                module = ".".join((*place.parent.parts, _stem(path))).removesuffix(".__init__")
-                if module not in layout.sources and f"{module}.py" not in self.wanted:
-                    layout.sources[module] = Source(path, _cells(path, self.own[path]))
+            if layout.folder and place == path:
+                layout.outer_files[path] = data
+            if place in self.wanted or place in layout.files:
+                continue
+            layout.files[place] = data
+            if is_python(path) and path not in taken:
+                self.add_helper(path, place, data)
+
+    def add_helper(self, path: str, place: str, data: bytes) -> None:
+        name = module_name(place)
+        if name in self.layout.modules or name in map(module_name, filter(is_python, self.wanted)):
+            return
+        try:
+            self.layout.modules[name] = Module(path, place, read_cells(place, data), is_notebook(path, data))
+        except ValueError as error:
+            self.layout.notes.append(str(error))
 
 
 def arrange(assignment: Assignment, work: Work) -> Layout:
-    matcher = _Matcher(assignment, work)
+    matcher = Matcher(assignment, work)
     for wanted in assignment.spec.files:
         matcher.choose(wanted)
     matcher.look_for_rivals()
+    matcher.place_wanted()
+    matcher.supply_empty_packages()
     if matcher.layout.missing:
         matcher.look_for_missing()
-    matcher.gather()
+    matcher.place_the_rest()
     return matcher.layout

@@ -11,7 +11,8 @@ from grader.errors import FairmarkError
 from grader.files import digest, digest_files
 from grader.intake.submission import Work
 from grader.judge.digests import grader_digest
-from grader.judge.loaded_work import LoadedWork
+from grader.judge.loaded_work import LoadedWork, LoadFacts, Reading
+from grader.judge.readings import read_in_turn
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.judge.student import Student, tidy
 from grader.judge.suite import BrokenTests, Suite, suite_for
@@ -72,7 +73,16 @@ def judge(job: Job, answer: LoadedWork | None = None) -> list[TestResult]:
     suite = suite_for(job.assignment, experiments=job.experiment is not None)
     tests = _selected(suite.tests, job)
     try:
-        results = _run(suite, tests, job, answer)
+        early = [answer] if answer else []
+
+        def run(reading: Reading, some: list[TestInfo]) -> tuple[dict[str, TestResult], LoadFacts]:
+            work = early.pop() if early else _loaded(job, reading)
+            return _run(suite, some, job, work), work.facts()
+
+        if job.fail_fast or job.experiment is not None:
+            results = run(Reading.AS_WRITTEN, tests)[0]
+        else:
+            results = read_in_turn(tests, run)
         if job.assignment.solution and not job.fail_fast and job.experiment is None:
             results |= _faults_in_tests(suite, results, job)
     except Exception as error:
@@ -111,15 +121,18 @@ def _blocked(suite: Suite, test: TestInfo, results: Mapping[str, TestResult], jo
     return TestResult(test.id, outcome if outcome and outcome in rank else Outcome.BLOCKED, message)
 
 
+def _loaded(job: Job, reading: Reading) -> LoadedWork:
+    start = partial(Session, job.runtime, user=job.user)
+    return LoadedWork(job.assignment, job.work, start, job.runtime.kind == "local", reading)
+
+
 def _run(
     suite: Suite, tests: list[TestInfo], job: Job, answer: LoadedWork | None = None
 ) -> dict[str, TestResult]:
     experiment = next((e for e in job.assignment.spec.experiments if e.question == job.experiment), None)
     if job.experiment is not None and not experiment:
         raise FairmarkError(f"There is no experiment for {job.experiment!r}.")
-    answer = answer or LoadedWork(
-        job.assignment, job.work, partial(Session, job.runtime, user=job.user), job.runtime.kind == "local"
-    )
+    answer = answer or _loaded(job, Reading.AS_WRITTEN)
     results: dict[str, TestResult] = {}
     rest: tuple[Outcome, str] | None = None
     overruns = 0

@@ -1,67 +1,173 @@
-"""One submission, set out in its sandbox."""
+"""One submission, set out in its sandbox under one reading."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
+from enum import Enum
 from functools import cache
-from pathlib import PurePosixPath as Path
 from typing import NamedTuple
 
 import msgspec
 
-from grader.course.assignment import PROBES, Assignment
-from grader.intake.matching import arrange
+from grader.course.assignment import PROBES, Assignment, is_test_file
+from grader.intake.file_names import file_name, is_python, module_name
+from grader.intake.matching import Layout, arrange
+from grader.intake.sources import Cell, source_text
 from grader.intake.submission import Work
 from grader.judge.connection import Description, Sandbox, Stop, stop_for
-from grader.judge.results import Outcome
+from grader.judge.results import Note, Outcome
 from grader.python.guest import wire
+from grader.python.guest.relay import GAVE_UP
 from grader.python.runtime import importable
 from grader.python.session import Setup
 from grader.sandbox.errors import SandboxError
-from grader.text import decode
+from grader.text import clip, printable
 
-_decode_provided = cache(decode)
+MAX_NOTES = 20
+
+_provided_text = cache(source_text)
 _importable = cache(importable)
+
+
+class Reading(Enum):
+    """A way to run the top level. All those after KEEPING_FUNCTIONS keep functions too."""
+
+    FIRST = "as written, unless a demo is slow"
+    AS_WRITTEN = "as written"
+    KEEPING_FUNCTIONS = "without the assignments that hide a function"
+    DEFINITIONS = "without the demos at the top level"
+    IN_RUN_ORDER = "with the cells in the order that they were last run"
+    WITH_TEXT_CELLS = "with the code that lies in raw or Markdown cells"
+
+
+class Skipped(NamedTuple):
+    """Something that the loader left out."""
+
+    module: str
+    text: str  # our own words, naming the file and the line
+    detail: str  # the error's words; for a syntax error, with the line and a caret
+    names: list[str]  # those that it kept from being defined, directly or not
+    cause: str  # "syntax", "limit" or "other"
+
+
+class LoadReport(NamedTuple):
+    skipped: list[Skipped]
+    has_demos: bool
+    has_hidden_names: bool
+    has_threads: bool
 
 
 class Loaded(NamedTuple):
     modules: dict[str, tuple[Description, dict[str, Description]]]
-    notes: list[tuple[str, str, str]]  # module, text, detail
-    skipped_for_time: list[str]
+    report: LoadReport
+
+
+class LoadFacts(NamedTuple):
+    """What judge/readings.py needs to know of a load."""
+
+    gave_up: bool = False
+    alternatives: tuple[Reading, ...] = ()  # the readings under which this work may do better
+    skipped: tuple[Skipped, ...] = ()
+    has_threads: bool = False
+
+
+def _code_in_text(cell: Cell) -> str:
+    """A raw or Markdown cell less its fences, if it seems to hold code."""
+    if not re.search(r"(?m)^[ \t]*(?:(?:def|class) \w|\w+ ?= ?\S)", cell.text):
+        return ""
+    return re.sub(r"(?m)^[ \t]*(?:```|~~~).*", "", cell.text)
+
+
+def _cells(cells: list[Cell], reading: Reading) -> list[tuple[str, str, bool]]:
+    """The label and code of each cell to run, and whether its faults go without a note."""
+    if reading is Reading.IN_RUN_ORDER:
+        cells = sorted(cells, key=lambda cell: cell.run_order)
+    found = []
+    for cell in cells:
+        if cell.is_code:
+            found.append((cell.label, cell.text, cell.is_test))
+        elif reading is Reading.WITH_TEXT_CELLS and (code := _code_in_text(cell)):
+            found.append((cell.label, code, True))
+    return found
+
+
+def _rearrangements(layout: Layout) -> list[Reading]:
+    """The readings of a notebook that would run other definitions, or run them in another order."""
+
+    def definitions(reading: Reading) -> list[str]:
+        texts = (text for module in layout.modules.values() for _, text, _ in _cells(module.cells, reading))
+        return [text for text in texts if any(sign in text for sign in ("=", "def ", "class ", "import "))]
+
+    readings = (Reading.IN_RUN_ORDER, Reading.WITH_TEXT_CELLS)
+    return [reading for reading in readings if definitions(reading) != definitions(Reading.AS_WRITTEN)]
+
+
+def _test_code(assignment: Assignment) -> bytes:
+    files = assignment.public | assignment.hidden | assignment.sandbox_files
+    return b"\n".join(data for path, data in files.items() if path.endswith(".py"))
+
+
+def _entries(wanted: dict[str, str], test_code: bytes) -> list[str]:
+    """The modules to load before the tests. A script is left until a test imports it after all."""
+    if b"student.run(" not in test_code and not any(map(is_test_file, wanted.values())):
+        return list(wanted)
+    lines = (line for line in test_code.split(b"\n") if b"import" in line or b"load(" in line)
+    words = {word.decode() for line in lines for word in re.findall(rb"\w+", line)}
+    return [name for name in wanted if name.rpartition(".")[2] in words]
+
+
+def _preload(assignment: Assignment, test_code: bytes) -> list[str]:
+    """The student's process needs numpy or pandas to take a test's arrays, even if their code does not."""
+    spec = assignment.spec
+    sent = [name for name in ("numpy", "pandas") if f"import {name}".encode() in test_code]
+    return [*spec.preload, *(name for name in sent if name in _importable(spec.packages))]
 
 
 class LoadedWork:
     """One submission, as the tests will see it."""
 
     def __init__(
-        self, assignment: Assignment, work: Work, start: Callable[[Setup], Sandbox], local: bool
+        self,
+        assignment: Assignment,
+        work: Work,
+        start: Callable[[Setup], Sandbox],
+        local: bool,
+        reading: Reading = Reading.FIRST,
     ) -> None:
         spec = self.spec = assignment.spec
         layout = self.layout = arrange(assignment, work)
-        self.wanted = {Path(name).stem: name for name in spec.files}
+        ours, test_code = assignment.sandbox_files, _test_code(assignment)
+        self.wanted = {module_name(path): path for path in spec.files if is_python(path)}
         self.provided = {
-            path.removesuffix(".py").replace("/", ".").removesuffix(".__init__"): (
-                path,
-                _decode_provided(data),
-            )
-            for path, data in assignment.sandbox_files.items()
+            module_name(path): (path, _provided_text(data))
+            for path, data in ours.items()
             if path.endswith(".py")
         }
-        entries = [module for module in self.wanted if module in layout.sources]
-        setup = Setup(
-            files=assignment.sandbox_files
-            | {p: d for p, d in layout.files.items() if p not in assignment.sandbox_files},
-            sources={module: (Path(path).name, cells) for module, (path, cells) in layout.sources.items()},
+        present = {name: module for name, module in layout.modules.items() if name in self.wanted}
+        self.setup = Setup(
+            files=ours | {path: data for path, data in layout.files.items() if path not in ours},
+            folder=layout.folder,
+            outer_files=layout.outer_files | ours if layout.folder else {},
+            sources={
+                name: (module.place, _cells(module.cells, reading), module.is_notebook)
+                for name, module in layout.modules.items()
+                if name not in self.provided
+            },
             provided=self.provided,
-            aliases={Path(layout.sources[module].path).stem.lower(): module for module in entries},
-            entries=entries,
-            shortcuts=[Path(PROBES).stem] if PROBES in assignment.provided else [],
-            preload=list(spec.preload),
+            aliases={file_name(module.path).stem.lower(): name for name, module in present.items()},
+            entries=[name for name in _entries(self.wanted, test_code) if name in present],
+            shortcuts=[module_name(PROBES)] if PROBES in ours else [],
+            preload=_preload(assignment, test_code),
             stubs=list(spec.stubs),
             installed=_importable(spec.packages) if local else None,
-            load_seconds=spec.limits.cpu_seconds,
+            load_seconds=spec.limits.load_seconds,
             memory_mb=spec.limits.memory_mb,
+            is_impatient=reading is Reading.FIRST,
+            keeps_functions=reading not in (Reading.FIRST, Reading.AS_WRITTEN),
+            skips_demos=reading is Reading.DEFINITIONS,
         )
-        self.sandbox = start(setup)
+        self.sandbox = start(self.setup)
         self.loaded: Loaded | None = None
+        self.gave_up = False
 
     def load(self) -> Loaded:
         """Raises Stop."""
@@ -69,10 +175,32 @@ class LoadedWork:
             try:
                 reply = self.sandbox.load()
                 if reply.status != "ok":
-                    raise stop_for(reply)
+                    self.gave_up = reply.payload == GAVE_UP.encode()
+                    raise Stop(Outcome.NEEDS_REVIEW, stop_for(reply).message)
                 self.loaded = msgspec.convert(wire.decode(reply.payload), Loaded)
             except SandboxError as error:
                 raise Stop(Outcome.NOT_GRADED, str(error), error) from None
             except (wire.WireError, msgspec.ValidationError):
                 raise Stop(Outcome.CRASHED, "The code wrote to the grader's channel.") from None
         return self.loaded
+
+    def facts(self) -> LoadFacts:
+        if not self.loaded:
+            return LoadFacts(self.gave_up)
+        report, alternatives = self.loaded.report, []
+        if report.has_hidden_names:
+            alternatives.append(Reading.KEEPING_FUNCTIONS)
+        if report.has_demos:
+            alternatives.append(Reading.DEFINITIONS)
+        alternatives += _rearrangements(self.layout)
+        return LoadFacts(False, tuple(alternatives), tuple(report.skipped), report.has_threads)
+
+    def notes_for(self, used: Iterable[str]) -> list[Note]:
+        """What a test that used these of the wanted modules should be told."""
+        others = self.wanted.keys() - set(used)
+        skipped = self.loaded.report.skipped if self.loaded else []
+        found = [(text, "") for text in self.layout.notes]
+        found += [(each.text, each.detail) for each in skipped if each.module not in others]
+        if len(found) > MAX_NOTES:
+            found[MAX_NOTES:] = [(f"There are {len(found) - MAX_NOTES} more notes like these.", "")]
+        return [Note(printable(clip(text, 500)), printable(clip(detail, 500))) for text, detail in found]

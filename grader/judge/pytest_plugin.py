@@ -11,7 +11,7 @@ import pytest
 from grader.course.assignment import Assignment
 from grader.intake.submission import Work
 from grader.judge.fixtures import Fixtures
-from grader.judge.loaded_work import LoadedWork
+from grader.judge.loaded_work import LoadedWork, Reading
 from grader.judge.markers import Found, read_markers
 from grader.judge.results import Outcome
 from grader.judge.student import Student
@@ -19,17 +19,17 @@ from grader.judge.verdict import conclude
 from grader.python.guest.loader import Loader
 from grader.python.guest.server import Server
 from grader.python.runtime import local_runtime
-from grader.python.session import Reply, Session, Setup
+from grader.python.session import Reply, Session, Setup, ipython_sources
 
 
 class InProcess:
     """No limits and no fresh process, so that a debugger can step into the student's code."""
 
     def __init__(self, folder: Path, setup: Setup) -> None:
-        for module, (path, cells) in setup.sources.items():
+        for module, (path, cells, is_notebook) in setup.sources.items():
             if len(cells) == 1:  # breakpoints are set by full path
-                place = next(folder.rglob(path), folder / path)
-                setup.sources[module] = path, [(str(place), cells[0][1])]
+                place = folder / setup.folder / cells[0][0]
+                setup.sources[module] = path, [(str(place), cells[0][1], False)], is_notebook
         self.setup = setup
         self.server: Server | None = None
 
@@ -38,7 +38,7 @@ class InProcess:
 
     def begin(self, cpu_seconds: float) -> None:
         self.close()
-        self.server = Server(Loader(vars(self.setup)))
+        self.server = Server(Loader(vars(self.setup) | {"site": [], "ipython": ipython_sources()}))
         self.server.loader.install()
         self.loaded = self.server.load()
 
@@ -48,9 +48,8 @@ class InProcess:
 
     def close(self) -> None:
         if self.server:
-            sys.meta_path.remove(self.server.loader.importer)
-            for name in self.setup.sources:
-                sys.modules.pop(name, None)
+            self.server.loader.importer.uninstall()
+            self.server = None
 
 
 def _is_debugging(config: pytest.Config, work: Work) -> bool:
@@ -70,7 +69,7 @@ class Live:
         self.student: Student | None = None
         runtime = local_runtime(self.spec.packages)
         start = partial(InProcess, folder) if _is_debugging(config, work) else partial(Session, runtime)
-        self.answer = LoadedWork(assignment, work, start, local=True)
+        self.answer = LoadedWork(assignment, work, start, True, Reading.AS_WRITTEN)
         config.add_cleanup(self.answer.sandbox.close)
 
     @pytest.hookimpl(tryfirst=True)

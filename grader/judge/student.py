@@ -13,7 +13,6 @@ from grader.judge.loaded_work import LoadedWork
 from grader.judge.results import Figure, Note, Outcome, TestInfo
 from grader.text import clip, printable
 
-MAX_NOTES = 20
 MAX_GRID = 40
 
 
@@ -63,16 +62,7 @@ class Student:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        loaded, others = self.answer.loaded, self.answer.wanted.keys() - self.used
-        found = [(text, "") for text in self.answer.layout.notes]
-        found += [
-            (text, detail)
-            for module, text, detail in (loaded.notes if loaded else ())
-            if module not in others
-        ]
-        if len(found) > MAX_NOTES:
-            found[MAX_NOTES:] = [(f"There are {len(found) - MAX_NOTES} more notes like these.", "")]
-        return tuple(Note(tidy(text, 500), tidy(detail, 500)) for text, detail in found)
+        return tuple(self.answer.notes_for(self.used))
 
     def review(self, reason: str) -> NoReturn:
         self.link.stop(Stop(Outcome.NEEDS_REVIEW, reason))

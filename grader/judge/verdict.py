@@ -52,8 +52,6 @@ def _doubt(student: Student, error: BaseException | None) -> str:
     answer = student.answer
     if isinstance(error, AttributeError) and student.link.is_look_alike(error.obj):
         return f"The code's own class arrived as a plain {type(error.obj).__name__}, less its attributes."
-    if answer.loaded and (names := student.link.wanted.intersection(answer.loaded.skipped_for_time)):
-        return f"The code needs {min(names)!r}, which a statement that was skipped for time would have set."
     return " ".join(answer.layout.rivals.get(answer.wanted[name], "") for name in set(student.used)).strip()
 
 

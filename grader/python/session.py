@@ -2,7 +2,10 @@
 
 import marshal
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 from grader.files import Files
@@ -13,13 +16,18 @@ from grader.python.runtime import Runtime
 from grader.sandbox.channel import Channel
 from grader.sandbox.errors import SandboxError
 
+LIBRARIES_MB = 768  # room for the assignment's packages, which are not the student's doing
+
 
 @dataclass
 class Setup:
     """All that the guest is told."""
 
     files: Files  # the working folder
-    sources: dict[str, tuple[str, list[tuple[str, str]]]]  # student's module: path, [(label, text)]
+    folder: str  # which folder of the submission that is
+    outer_files: Files  # what lies around it
+    # The student's modules: the path, each cell's (label, code, is quiet), and whether it is a notebook.
+    sources: dict[str, tuple[str, list[tuple[str, str, bool]], bool]]
     provided: dict[str, tuple[str, str]]  # course's module: path, text
     aliases: dict[str, str]  # another name, in lower case, for a module
     entries: list[str]  # the student's modules to load
@@ -29,8 +37,10 @@ class Setup:
     installed: list[str] | None  # if not None, the only third-party modules that the student may import
     load_seconds: float
     memory_mb: int
-    stopped: dict[tuple[str, int], str] = field(default_factory=dict)  # what an earlier load had to skip
-    hurry: bool = False
+    is_impatient: bool = False  # give up on the load if a demo is slow
+    keeps_functions: bool = False
+    skips_demos: bool = False
+    history: bytes = marshal.dumps(({}, None), 4)  # what an earlier load had to stop; only the guest reads it
 
 
 class Reply(NamedTuple):
@@ -47,6 +57,15 @@ class Lost(SandboxError):
     def __init__(self, cause: str, message: str) -> None:
         super().__init__(message)
         self.cause = cause
+
+
+@cache
+def ipython_sources() -> dict[str, str]:
+    """The files in which IPython turns its syntax into Python. They are read, and not imported."""
+    if not (spec := find_spec("IPython")) or not spec.origin:
+        return {}
+    paths = (Path(spec.origin).parent / name for name in ("utils/tokenutil.py", "core/inputtransformer2.py"))
+    return {path.stem: path.read_text("utf-8") for path in paths}
 
 
 class Session:
@@ -80,6 +99,8 @@ class Session:
         if step != relay.NEW_PROCESS and not self.channel:
             raise Lost("unknown", "The sandbox was lost.")
         for _ in range(2):
+            if (loaded := self.load()).status != "ok":
+                return loaded
             if not self.channel and (loaded := self._start()).status != "ok":
                 return loaded
             reply = self._exchange(relay.REQUEST.pack(step, self.limit, credit, len(payload)) + payload)
@@ -95,12 +116,15 @@ class Session:
 
     def _start(self) -> Reply:
         contained = self.runtime.kind == "docker"
-        self.channel = launch(self.runtime, self.setup.memory_mb, self.setup.files, self.user)
+        memory_mb = self.setup.memory_mb + (LIBRARIES_MB if self.runtime.packages else 0)
+        outer_files = {f"../{path}": data for path, data in self.setup.outer_files.items()}
+        self.channel = launch(self.runtime, memory_mb, self.setup.files | outer_files, self.user)
         setup = vars(self.setup) | {
             "contained": contained,
             "fork": contained or (hasattr(os, "fork") and not os.environ.get("FAIRMARK_NO_FORK")),
             "scratch": self.channel.scratch,
             "site": self.runtime.site,
+            "ipython": ipython_sources() if self.setup.sources else {},
         }
         reply = self._exchange(
             wire.frame(guest_code(self.runtime.python)) + wire.frame(marshal.dumps(setup, 4))
@@ -108,12 +132,13 @@ class Session:
         if reply.status != "ok":
             self.close()
             return reply
-        payload, self.setup.stopped, self.setup.hurry = wire.decode(reply.payload)
-        return Reply("ok", payload)
+        self.setup.history, self.setup.is_impatient = reply.output, False
+        return Reply("ok", reply.payload)
 
     def _read(self, size: int) -> bytes:
         assert self.channel
-        patience = 600 + 100 * self.limit  # the guest enforces the limits; this is for a guest that has hung
+        # The guest enforces the limits. This is for a guest that has hung.
+        patience = 600 + 100 * self.limit + 20 * self.setup.load_seconds
         chunks = []
         while size:
             if not (chunk := self.channel.read(size, patience)):

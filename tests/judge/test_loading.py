@@ -1,14 +1,12 @@
 """Files as students really hand them in. Every runner must give the same verdicts."""
 
-import json
-from textwrap import indent
-
 import pytest
 
-from tests.judge.judging import outcomes, results
-from tests.support import RIGHT, WRONG
+from tests.judge.judging import outcomes, results, rewrite
+from tests.judge.wrappings import BUSY, PASSED, notebook, settings
+from tests.support import RIGHT, WRONG, write
 
-PASSED = ["passed"] * 4
+ONE_LINE = "def is_latin(s): return all(len({*line}) == len(s) for line in [*s, *zip(*s)])\n"
 
 
 @pytest.fixture(params=[pytest.param("docker", marks=pytest.mark.docker), "local", "no-fork"])
@@ -18,27 +16,52 @@ def sandbox(request, monkeypatch):
     return "docker" if request.param == "docker" else "local"
 
 
-def notebook(*cells):
-    code = [{"cell_type": "code", "metadata": {}, "outputs": [], "source": cell} for cell in cells]
-    return json.dumps({"nbformat": 4, "nbformat_minor": 0, "metadata": {}, "cells": code}).encode()
-
-
-def test_demos_are_skipped_with_a_note_naming_the_line(toy, sandbox):
-    demos = (
-        "import sys, os, absent\nn = input()\nsys.exit(0)\n1 / 0\nwhile True: pass\nos._exit(0)\nprint 'x'\n"
-    )
-    found = results(toy, demos + RIGHT + "open('nothing.txt')\n", sandbox)
+def test_what_cannot_run_is_skipped_with_a_note_naming_it(toy, sandbox):
+    code = """\
+        import sys, os, absent
+        n = input()
+        sys.exit(0)
+        1 / 0
+        os._exit(0)
+        while True:
+            try: input()
+            except: pass
+        def mean(xs):
+            return sum(xs) / / len(xs)
+    """
+    found = results(toy, {"toy.py": "from helper import *\n" + RIGHT, "helper.py": code}, sandbox)
     assert [result.outcome for result in found] == PASSED
-    assert sorted(note.text.replace("skipped a statement that ", "") for note in found[0].notes) == [
-        "toy.py, line 11: fails.",
-        "toy.py, line 1: fails.",
-        "toy.py, line 2: waits for input.",
-        "toy.py, line 3: exits.",
-        "toy.py, line 4: fails.",
-        "toy.py, line 5: ran for too long.",
-        "toy.py, line 6: ended the process, or left something running.",
-        "toy.py, line 7: has a syntax error.",
+    assert [note.text.removeprefix("helper.py, ") for note in found[0].notes] == [
+        "line 1: skipped the import of `absent`, which fails.",
+        "line 2: skipped the assignment to `n`, which waits for input.",
+        "line 3: skipped a call to `sys.exit`, which exits.",
+        "line 4: skipped a line, which fails.",
+        "line 5: skipped a call to `os._exit`, which ends the process.",
+        "line 6: skipped a loop, which waits for input.",
+        "line 10: skipped the function `mean`, which has a syntax error.",
     ]
+
+
+def test_a_syntax_error_is_the_reason_for_the_tests_that_it_breaks(toy):
+    code = "import math\n\ndef size(square)\n    return len(square)\n\n" + RIGHT.replace("len(", "size(")
+    for result in results(toy, code, "local"):
+        assert result.message.split("\n")[:4] == [
+            "toy.py, line 3: skipped the function `size`, which has a syntax error.",
+            "SyntaxError: expected ':'",
+            "    def size(square)",
+            "                    ^",
+        ]
+        assert result.outcome == "error"
+
+
+@pytest.mark.docker
+@pytest.mark.parametrize("line", ["while len(square) == 5: pass", "sum(range(10**12 * (len(square) == 5)))"])
+def test_a_time_out_gives_the_line_that_was_running(toy, line):
+    found = results(
+        settings(toy, cpu_seconds=0.2), RIGHT.replace("    wanted =", f"    {line}\n    wanted =")
+    )
+    assert found[2].outcome == "timeout"
+    assert f"toy.py, line 2: `{line}`" in found[2].message
 
 
 def test_limits_hold_in_every_runner(toy, sandbox):
@@ -48,35 +71,122 @@ def test_limits_hold_in_every_runner(toy, sandbox):
     assert outcomes(toy, code, sandbox) == ["passed", "passed", "timeout", "crashed"]
 
 
-def test_a_slow_table_that_a_function_needs_gets_the_full_limit(toy):
-    code = """
-        import time
-        TABLE = []
-        def put(table): table[:] = [True]
-        while time.process_time() < 0.5:
-            put(table=TABLE)
-        def is_latin(square):
-            return TABLE[0] and all(len(set(line)) == len(square) for line in [*square, *zip(*square)])
-    """
-    assert [(result.outcome, result.notes) for result in results(toy, code, "local")] == [("passed", ())] * 4
+def test_a_slow_variable_is_an_answer(toy):
+    code = (
+        BUSY + "rolls = []\nfor _ in range(4):\n    busy(0.1)\n    rolls.append(7)\np = rolls.count(7) / 8\n"
+    )
+    rewrite(toy, "def test_p(student):\n    assert student.load('toy').p == 0.5", "p = 0.5")
+    assert [(result.outcome, result.notes) for result in results(toy, code, "local")] == [("passed", ())]
 
 
-def test_a_slow_loop_is_a_demo_even_if_a_function_reads_its_variable(toy):
-    code = "n = 1\n" + RIGHT.replace("range(1,", "range(n,") + "for n in range(10**12): pass\n"
-    found = results(toy, code, "local")
+def test_an_endless_demo_is_not_waited_for(toy):
+    found = results(settings(toy, load_seconds=3600), RIGHT + "while True: is_latin([[1]])\n", "local")
     assert [result.outcome for result in found] == PASSED
     assert [note.text for note in found[0].notes] == [
-        "toy.py, line 5: skipped a statement that ran for too long."
+        "The work was tested without the demos at the top level.",
+        "toy.py, line 4: skipped a loop, which is a demo.",
     ]
 
 
-def test_a_name_that_was_skipped_for_time_goes_to_a_person(toy):
-    code = "TABLE = sum(range(10**12))\ndef is_latin(square):\n    return TABLE\n"
-    assert outcomes(toy, code, "local") == ["needs_review"] * 4
+def test_a_failure_is_final_once_the_work_has_been_read_as_written(toy, sandbox):
+    found = results(settings(toy, load_seconds=0.3), "while True: pass\n" + WRONG, sandbox)
+    assert [result.outcome for result in found] == ["passed", "passed", "passed", "failed"]
+    assert "line 1: skipped a loop, which ran past the time limit" in found[3].notes[0].text
 
 
-def test_many_looping_demos_cost_nothing(toy):
-    assert outcomes(toy, RIGHT + "sum(range(10**12))\n" * 40, "local") == PASSED
+@pytest.mark.parametrize(
+    "top",
+    [
+        "OK = sum(range(10**12))",
+        "OK = False\nOK = bytearray(1 << 30)",
+        "rolls = []\nfor i in range(10**12): rolls.append(1); rolls.pop()\nOK = len(rolls) > 0",
+        "OK = []\ndef fill():\n    sum(range(10**12))\n    OK.append(1)\nfill()",
+        "OK = " + "+".join("1" * 9000),
+    ],
+    ids=["slow", "large", "used later", "filled by a function", "long"],
+)
+def test_a_value_that_a_limit_kept_from_being_set_goes_to_a_person(toy, top):
+    code = f"{top}\ndef is_latin(square):\n    return bool(OK)\n"
+    found = outcomes(settings(toy, load_seconds=0.2), code, "local")
+    assert found[0] == found[2] == "needs_review"  # those that want True
+
+
+def test_many_endless_demos_cost_no_marks(toy):
+    code = "sum(range(10**12))\n" * 40 + WRONG
+    assert outcomes(settings(toy, load_seconds=0.2), code, "local") == [*PASSED[:3], "failed"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "answer = 42\ndef more(x): return x + 1\nanswer = more(answer)",
+        "answer = [42]\ndef f(): pass\nanswer.append(1)",
+        "def answer(): return 42\ndef spoil(f): return lambda: 0\nanswer = spoil(answer)\nanswer()",
+    ],
+)
+def test_leaving_code_out_does_not_bring_back_an_earlier_answer(toy, code):
+    tests = """
+        def test_answer(student):
+            answer = student.load("toy").answer
+            assert answer in (42, [42]) if isinstance(answer, int | list) else answer() == 42
+    """
+    assert outcomes(rewrite(toy, tests, "answer = 42"), code, "local") == ["failed"]
+
+
+def test_two_readings_are_not_two_guesses_at_each_test(toy):
+    code = "SEEN = []\ndef flip(): SEEN.append(1)\ndef is_latin(square): return not SEEN\nflip()\n"
+    assert outcomes(toy, code, "local").count("passed") == 2
+
+
+@pytest.mark.docker
+def test_a_pool_of_spawned_processes_finds_the_code(toy):
+    code = RIGHT.replace("def is_latin", "def check") + (
+        "def is_latin(square):\n    import multiprocessing\n"
+        "    with multiprocessing.get_context('spawn').Pool(1) as pool:\n"
+        "        return pool.apply(check, [square])\n"
+    )
+    rewrite(
+        settings(toy, cpu_seconds=10),
+        "def test_one(student):\n    assert student.load('toy').is_latin([[1]])",
+    )
+    assert outcomes(toy, {"Toy (1).py": code}) == ["passed"]
+
+
+GEO = {"geo/__init__.py": "from .area import square\n", "geo/area.py": "def square(x): return x * x\n"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        GEO,
+        {f"hw1/src/{path}": text for path, text in GEO.items()},
+        {"__init__.py": GEO["geo/__init__.py"], "Area (1).py": GEO["geo/area.py"]},
+        GEO | {"geo/area.py": "from .util import square", "geo/util.py": GEO["geo/area.py"]},
+        {"__init__.py": "from .area import *", "area.py": "from . import util\nsquare = util.square"}
+        | {"util.py": GEO["geo/area.py"]},
+    ],
+    ids=["as asked", "in folders", "flat", "with a helper", "flat with a helper"],
+)
+def test_a_package_is_put_together(toy, files):
+    tests = """
+        def test_square(student):
+            assert student.load("geo").square(3) == student.load("geo.area").square(3) == 9
+    """
+    write(rewrite(settings(toy, files=list(GEO)), tests) / "reference/toy", GEO)
+    assert outcomes(toy, files, "local") == ["passed"]
+
+
+def test_files_lie_under_their_proper_names(toy):
+    wanted = {"toy.py": "", "test_mine.py": "", "app/Main.java": ""}
+    probe = "import glob\ndef look(): return sorted(glob.glob('**/*.*', recursive=True))"
+    tests = """
+        def test_names(student):
+            assert student.probes.look() == ["Toy.py", "app/Main.java", "probes.py", "test_mine.py", "toy.py"]
+            assert not [note for note in student.notes if "skipped" in note.text]
+    """
+    write(rewrite(settings(toy, files=list(wanted)), tests) / "reference/toy", wanted | {"probes.py": probe})
+    files = {"Toy.py": "", "test_mine.py": "import pytest", "Main (1).java.txt": ""}
+    assert outcomes(toy, files, "local") == ["passed"]
 
 
 @pytest.mark.docker
@@ -92,7 +202,29 @@ def test_many_looping_demos_cost_nothing(toy):
             "toy.py": "F = open('toy.py')\n"
             + RIGHT.replace("    wanted =", "    assert F.read()\n    wanted =")
         },
-        {"toy.ipynb": notebook(indent(RIGHT, " "))},
+        {"toy.py": f"# coding: cp1251\nif ord('ж') == 0x436:\n    {ONE_LINE}".encode("cp1251")},
+        {"toy.py": "# a\0b\n" + RIGHT},
+        {"toy.py": RIGHT + "Out: [1, 2 it's\n" * 3000},
+        {"toy.py": RIGHT + "\n    Output: it printed True\n>>> is_latin = lambda s: 0\n"},
+        {"toy.py": "'''\nnot code\n'''\nN = [\n1,\n]\nIt's (nearly) done\n" + RIGHT.replace("(1,", "(N[0],")},
+        {"toy.py": RIGHT + "%load_ext x\n" * 600},
+        {"toy.py": RIGHT + "print(" + "+".join("1" * 5000) + ")"},
+        {"toy.py": RIGHT + "is_latin = is_latin([[1]])\nlist = [4, 5]\n"},
+        {"toy.py": RIGHT + "def spoil():\n    global sorted\n    sorted = list\nspoil()"},
+        {"toy.py": RIGHT.replace("def is_latin", "def f") + "import __main__\nis_latin = __main__.f"},
+        {
+            "toy.py": "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\n"
+            + RIGHT.replace("    wanted =", "    print(square)\n    wanted =")
+        },
+        {
+            "toy.py": RIGHT
+            + "import threading\ndef spin():\n    while True: pass\nthreading.Thread(target=spin).start()"
+        },
+        {
+            "src/toy.py": "import os\nN = len(open(os.path.dirname(__file__) + '/../n.txt').read())\n"
+            + RIGHT.replace("(1,", "(N,"),
+            "n.txt": "x",
+        },
         {"Toy.py": RIGHT},
         {"toy (1).py": RIGHT, "notes.py": "x = 1"},
         {"toy.py.txt": RIGHT},

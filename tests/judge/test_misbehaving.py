@@ -96,7 +96,8 @@ def test_bytes_that_are_not_text_are_replaced(toy):
 )
 def test_time_cannot_be_hidden(toy, body):
     third = results(toy, in_third_test(body))[2]
-    assert (third.outcome, third.message) == ("timeout", "The code used more than 1 s of CPU time.")
+    assert third.outcome == "timeout"
+    assert third.message.startswith("The code used more than 1 s of CPU time")
 
 
 def test_each_test_starts_clean(toy):

@@ -2,16 +2,42 @@
 
 from __future__ import annotations
 
-from . import wire
-from .loader import MEMORY_EXIT
-from .server import MAX_OUTPUT
+import sys
+
+from . import streams, wire
+from .streams import INPUT_EXIT, MAX_OUTPUT, send
+from .top_level import MEMORY_EXIT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from .server import Server
+
+# How each message from a loading process starts: the libraries are in; a statement begins; the result.
+READY, STEP, LOADED = b"R", b"S", b"L"
+
+
+def become_student(server: Server, sink: int, limit_memory: Callable[[], None] | None = None) -> None:
+    """In the new process: take on the streams and the limits, and load, announcing each step."""
+    streams.take_over()
+    sys.argv, sys.dont_write_bytecode = [""], True
+    server.loader.install()
+    if limit_memory:
+        limit_memory()
+    sys.setrecursionlimit(sys.getrecursionlimit() + 50)  # our own frames must not count against theirs
+    send(sink, READY)
+    server.loader.announce = lambda step, patience: send(sink, STEP + bytes([patience]) + step)
+    result = server.load()
+    streams.flush()
+    send(sink, LOADED + result)
 
 
 class Stopped(Exception):
     """The process has ended, or must. `outcome` is "timeout", "memory" or "crashed"."""
 
-    def __init__(self, outcome: str, why: str) -> None:
-        self.outcome, self.why = outcome, why
+    def __init__(self, outcome: str, why: str, cause: str = "") -> None:
+        self.outcome, self.why, self.cause = outcome, why, cause or outcome
 
 
 def ended(code: int) -> Stopped:
@@ -19,7 +45,8 @@ def ended(code: int) -> Stopped:
         return Stopped("memory", "ran out of memory")
     if code == -9:
         return Stopped("memory", "was killed, most likely for using too much memory")
-    return Stopped("crashed", f"was killed by signal {-code}" if code < 0 else f"exited with status {code}")
+    why = f"was killed by signal {-code}" if code < 0 else f"exited with status {code}"
+    return Stopped("crashed", why, "input" if code == INPUT_EXIT else "")
 
 
 class Child:
@@ -39,6 +66,13 @@ class Child:
 
     def kill(self) -> None:
         raise NotImplementedError
+
+    def has_ended(self) -> bool:
+        raise NotImplementedError
+
+    def last_frames(self) -> bytes:
+        """End the process, and return its stack as `faulthandler` prints it, where that can be had."""
+        return b""
 
     def keep_output(self, data: bytes) -> None:
         kept = data[: self.output_room]

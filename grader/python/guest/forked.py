@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import _signal as signal  # type: ignore[import-not-found]
 import _socket as socket
+import faulthandler
 import gc
 import os
 import resource
 import select
+import sys
+import time
 from _struct import Struct
 
 from . import wire
-from .child import Child, Stopped, ended
-from .server import Server, become_student
+from .child import Child, Stopped, become_student, ended
+from .server import Server
 
 _NUMBER = Struct("i")
 _DESCRIPTORS = Struct("ii")
@@ -95,16 +98,36 @@ class Template(_Connected):
 
     def __init__(self, server: Server, memory_mb: int) -> None:
         super().__init__()
+        self.stacks, far_stacks = os.pipe()
+        os.set_blocking(self.stacks, False)
+        self.has_threads = False
         gc.freeze()  # a collection would copy every shared page
         self.pid = os.fork()
         if not self.pid:
             try:
                 self.close()
+                faulthandler.register(signal.SIGUSR2, far_stacks, all_threads=False, chain=True)
                 _be_template(server, memory_mb, *self.far)
+            except BaseException:
+                sys.excepthook(*sys.exc_info())
             finally:
                 os._exit(1)
         self.let_go()
+        os.close(far_stacks)
         self.code: int | None = None
+
+    def close(self) -> None:
+        super().close()
+        os.close(self.stacks)
+
+    def has_ended(self) -> bool:
+        return self.code is not None
+
+    def read_stacks(self) -> bytes:
+        try:
+            return b"" if self.has_ended() else os.read(self.stacks, 1 << 20)
+        except BlockingIOError:
+            return b""
 
     def hung_up(self) -> Stopped:
         self.kill()
@@ -148,6 +171,22 @@ class Fork(_Connected):
         self.alive = True
         self.code: int | None = None
         self.poll.register(template.channel, select.POLLIN)  # a grandchild may hold our own channel open
+        if template.has_threads:  # they would run on this test's clock
+            os.kill(template.pid, signal.SIGSTOP)
+
+    def has_ended(self) -> bool:
+        return not self.alive
+
+    def last_frames(self) -> bytes:
+        self.template.read_stacks()
+        deadline = time.monotonic() + 1
+        try:
+            os.kill(self.pid, signal.SIGUSR2)
+            while time.monotonic() < deadline:
+                self.pump(0.05)
+        except (Stopped, ProcessLookupError):
+            pass
+        return self.template.read_stacks()
 
     def hung_up(self) -> Stopped:
         self.kill()
@@ -169,7 +208,9 @@ def _limit_memory(memory_mb: int) -> None:
     try:
         with open("/proc/self/statm", "rb") as file:
             ours = int(file.read().split()[5]) * resource.getpagesize()
-        resource.setrlimit(resource.RLIMIT_DATA, (ours + (memory_mb << 20),) * 2)
+        # The soft limit alone, as some programs must lift it. The meter still holds them.
+        hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+        resource.setrlimit(resource.RLIMIT_DATA, (ours + (memory_mb << 20), hard))
     except (OSError, ValueError):
         pass  # not Linux: the meter watches memory by itself
 
@@ -194,10 +235,9 @@ def _file_positions() -> list[tuple[int, int]]:
 
 def _be_template(server: Server, memory_mb: int, descriptor: int, output: int) -> None:
     _redirect(output)
-    _limit_memory(memory_mb)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     channel = socket.socket(fileno=descriptor)
-    become_student(server, descriptor)
+    become_student(server, descriptor, lambda: _limit_memory(memory_mb))
     signal.alarm(0)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     channel.settimeout(None)

@@ -3,22 +3,32 @@
 from __future__ import annotations
 
 import builtins
+import os
 import sys
-from _frozen_importlib import ModuleSpec
+from _frozen_importlib import BuiltinImporter, FrozenImporter, ModuleSpec
+from _frozen_importlib_external import PathFinder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
     from typing import Any
 
-Module = type(sys)
+MARK = "__fairmark__"  # in the globals of the student's modules and the provided ones
+# Tools around the work and not in it. Unless the assignment has them, they import and do nothing.
+_TOOLS = ("IPython", "ipywidgets", "matplotlib", "nbgrader", "otter", "seaborn")
+_DISPLAYS = ("display", "clear_output", "HTML", "Image", "Latex", "Markdown", "Math")
+_GENERATORS = ("random", "numpy.random")
+
+ModuleType = type(sys)
 _import = builtins.__import__
 
 
-class Inert(Module):  # type: ignore[misc, valid-type]
+class Inert(ModuleType):  # type: ignore[misc, valid-type]
     """Stands in for a module, such as a drawing library, and for everything that comes out of it."""
 
     def __getattr__(self, name: str) -> Any:
+        if name == "__all__" and self.__name__ == "IPython.display":
+            return _DISPLAYS
         if name.startswith("__"):
             raise AttributeError(name)
         return self
@@ -26,46 +36,109 @@ class Inert(Module):  # type: ignore[misc, valid-type]
     def __iter__(self) -> Iterator[Any]:
         return iter((self, self))  # `figure, axes = subplots()`
 
-    def _itself(self, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        is_decorating = len(args) == 1 and type(args[0]) is type(seed_random)
+        return args[0] if is_decorating else self
+
+    def _itself(self, *args: Any) -> Any:
         return self
 
     def _nothing(self, *args: Any) -> None:
         pass
 
-    __call__ = __getitem__ = __enter__ = _itself
+    __getitem__ = __enter__ = _itself
     __setitem__ = __exit__ = _nothing
 
 
-def seed_random(names: tuple[str, ...] = ("random", "numpy.random")) -> None:
+def seed_random(names: Iterable[str] = _GENERATORS) -> None:
     """The same work gets the same marks, even if it shuffles."""
     for name in names:
-        if seed := getattr(sys.modules.get(name), "seed", None):
-            seed(0)
+        module = sys.modules.get(name)
+        if module and MARK not in vars(module) and hasattr(module, "seed"):
+            module.seed(0)
+
+
+def imported_names(text: str) -> Iterator[str]:
+    """The dotted names that the import lines of some code may mean. Some will be no module."""
+    for line in text.split("\n") if "import " in text else ():
+        before, found, after = line.partition("#")[0].partition("import ")
+        source = before.split()
+        if found and (not source or (len(source) == 2 and source[0] == "from")):
+            names = [part.split()[0] for part in after.strip("()\\ ").split(",") if part.strip()]
+            package = source[1].lstrip(".") if source else ""
+            yield from [package, *(f"{package}.{name}" for name in names)] if package else names
+
+
+class _LibraryOnly:
+    def __init__(self, importer: Importer) -> None:
+        self.importer = importer
+
+    def __enter__(self) -> None:
+        self.names = self.importer.names
+        self.importer.names = self.names - sys.stdlib_module_names
+        shadows = self.names & sys.stdlib_module_names
+        self.hidden = {name: sys.modules.pop(name, None) for name in shadows}
+        sys.modules.update({name: each for name, each in self.importer.displaced.items() if name in shadows})
+
+    def __exit__(self, *error: object) -> None:
+        self.importer.names = self.names
+        for name, own in self.hidden.items():
+            if library := sys.modules.pop(name, None):
+                self.importer.displaced[name] = library
+            if own:
+                sys.modules[name] = own
 
 
 class Importer:
     """Finds the student's modules, the provided ones and the stubs, ahead of anything installed."""
 
     def __init__(self, setup: dict[str, Any], run: Callable[[Any], None]) -> None:
-        self.run = run
-        self.names: set[str] = set()
-        self.admit(setup["provided"], {})
+        self.setup, self.run = setup, run
         self.stubs: list[str] = setup["stubs"]
-        self.installed: list[str] | None = setup["installed"]
-        self.builtins = {**vars(builtins), "__import__": self.student_import}
-        self.builtins |= {"exit": sys.exit, "quit": sys.exit, "display": Inert("display")}
+        self.names: set[str] = set()
+        self.packages: set[str] = set()
+        self.folded: dict[str, str] = {}  # a module's last name, in lower case, to its full name
+        self.displaced: dict[str, Any] = {}  # the library's modules whose names the student's have
+        self.admit({name: path for name, (path, _) in setup["provided"].items()})
 
-    def admit(self, names: Iterable[str], aliases: dict[str, str]) -> None:
-        self.names |= {*names}
-        self.folded = {name.rpartition(".")[2].lower(): name for name in sorted(self.names, reverse=True)}
-        self.folded |= aliases
-        self.packages = {name[:i] for name in self.names for i, c in enumerate(name) if c == "."}
+    def install(self) -> None:
+        sys.meta_path.insert(0, self)
+        builtins.__import__ = self.student_import
+
+    def uninstall(self) -> None:
+        sys.meta_path.remove(self)
+        builtins.__import__ = _import
+        for name in self.names | self.packages:
+            sys.modules.pop(name, None)
+        sys.modules.update(self.displaced)
+
+    def admit(self, paths: dict[str, str]) -> None:
+        """Make these modules importable. As in Python, they hide all but the interpreter's own."""
+        for name, path in paths.items():
+            if BuiltinImporter.find_spec(name) or FrozenImporter.find_spec(name):
+                continue
+            self.names.add(name)
+            self.folded.setdefault(name.rpartition(".")[2].lower(), name)
+            self.packages.update(name[:end] for end, letter in enumerate(name) if letter == ".")
+            if path.endswith("__init__.py"):
+                self.packages.add(name)
+            if library := sys.modules.pop(name, None):
+                self.displaced[name] = library
+
+    def library_only(self) -> _LibraryOnly:
+        """For our own imports: within this, `fractions` is the library's even if the student has one."""
+        return _LibraryOnly(self)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> Any:
-        is_package = name in self.packages or name.partition(".")[0] in self.stubs
-        if is_package or name in self.names:
-            return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
-        return None
+        is_stub = name.partition(".")[0] in self.stubs
+        if not is_stub and name not in self.names and name not in self.packages:
+            return None
+        if not is_stub and name not in self.names and self.is_library(name):
+            return None  # a mere folder hides no library
+        spec = ModuleSpec(name, self)  # type: ignore[arg-type]
+        if is_stub or name in self.packages:
+            spec.submodule_search_locations = [os.path.join(self.setup["home"], *name.split("."))]
+        return spec
 
     def create_module(self, spec: ModuleSpec) -> Any:
         return Inert(spec.name) if spec.name.partition(".")[0] in self.stubs else None
@@ -74,12 +147,23 @@ class Importer:
         if module.__name__ in self.names:
             self.run(module)
 
-    def _exists(self, top: str) -> bool:
-        if top in self.names or top in self.packages or top in self.stubs or top in sys.stdlib_module_names:
+    def is_installed(self, top: str) -> bool:
+        """Whether it is one of the assignment's packages. Outside the image, others may lie beside them."""
+        if self.setup["installed"] is not None:
+            return top in self.setup["installed"]
+        return top not in sys.stdlib_module_names and bool(PathFinder.find_spec(top, self.setup["site"]))
+
+    def is_library(self, top: str) -> bool:
+        return top in sys.stdlib_module_names or top == "__main__" or self.is_installed(top)
+
+    def _is_importable(self, name: str) -> bool:
+        top = name.partition(".")[0]
+        if name in self.names or name in self.packages or top in self.stubs or self.is_library(top):
             return True
-        if self.installed is not None:  # outside the image, pretend to have only what the image has
-            return top in self.installed
-        return any(finder.find_spec(top, None) for finder in sys.meta_path) and top.lower() not in self.folded
+        if top in self.packages or name.rpartition(".")[2].lower() in self.folded:
+            return False
+        # The code may have written a module, or added a folder to the path.
+        return bool(PathFinder.find_spec(top, [p for p in sys.path if p not in self.setup["site"]]))
 
     def _own(self, name: str) -> Any:
         _import(found := self.folded[name.lower()])
@@ -89,14 +173,22 @@ class Importer:
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
         """As usual, but a module of theirs is found in any letter case, and through any made-up package."""
+        if not globals or MARK not in globals:
+            return _import(name, globals, locals, fromlist, level)
         parts = name.split(".")
-        within_package = level and globals and globals.get("__package__")
-        is_misplaced = parts[0] in self.packages and name not in self.names | self.packages
-        if within_package or (name and self._exists(parts[0]) and not is_misplaced):
-            unseeded = tuple(m for m in ("random", "numpy.random") if m not in sys.modules)
-            module = _import(name, globals, locals, fromlist, level if within_package else 0)
+        if level and (package := globals.get("__package__")):
+            base = package.rsplit(".", level - 1)[0]
+            meant = [f"{base}.{each}" for each in ([name] if name else fromlist)]
+            strays = [each for each in meant if each not in self.names and each not in self.packages]
+            if not any(each.rpartition(".")[2].lower() in self.folded for each in strays):
+                return _import(name, globals, locals, fromlist, level)
+        elif name and self._is_importable(name):
+            unseeded = [each for each in _GENERATORS if each not in sys.modules]
+            module = _import(name, globals, locals, fromlist, 0)
             seed_random(unseeded)
             return module
+        if parts[0] in _TOOLS and parts[0].lower() not in self.folded:
+            return Inert(name)  # not in sys.modules, where a real library would take it for the real thing
         if parts[-1].lower() in self.folded:
             module = self._own(parts[-1])
             for part in () if fromlist else reversed(parts[1:]):
@@ -108,6 +200,6 @@ class Importer:
 
 
 def _holding(members: dict[str, Any]) -> Any:
-    package = Module("package")
+    package = ModuleType("package")
     vars(package).update(members)
     return package

@@ -1,159 +1,212 @@
-"""Run a student's top level statement by statement, skipping what fails.
+"""Run a student's top level statement by statement, leaving out what fails.
 
 Each statement is announced first. If it overruns or ends the process, the supervisor starts again with that
-statement in `stopped`, so nothing half-done is left behind, and a bare `except:` cannot hold out.
+statement in `history`, so nothing half-done is left behind, and a bare `except:` cannot hold out.
 """
 
 from __future__ import annotations
 
 import _ast
 import _thread
+import builtins
+import marshal
 import os
 import sys
 
-from .imports import Importer, seed_random
-from .needs import DEFINITIONS, Needs, binds
-from .parsing import parse, walk
+from . import parsing
+from .imports import MARK, Importer, Inert, ModuleType, imported_names, seed_random
+from .notes import Notes
+from .notes import describe as describe
+from .top_level import MEMORY_EXIT as MEMORY_EXIT
+from .top_level import TopLevel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
     from typing import Any
 
-MEMORY_EXIT = 199
-_FUTURE_ANNOTATIONS = 0x1000000
-_REASONS = {
-    "slow": "ran for too long",
-    "timeout": "ran past the time limit",
-    "memory": "ran out of memory",
-    "crashed": "ended the process, or left something running",
-}
+    from .jupyter import Syntax
 
-
-def describe(error: BaseException) -> str:
-    try:
-        text = str(error)[:2000]
-    except Exception:
-        text = ""
-    return f"{type(error).__name__}: {text}" if text else type(error).__name__
+_PLOTS = (".plot", ".hist(", ".boxplot(")  # with these, pandas imports pyplot
 
 
 class Loader:
     def __init__(self, setup: dict[str, Any]) -> None:
         self.setup = setup
-        self.importer = Importer(setup, self._run)
-        self.announce: Callable[[tuple[str, int], bool], None] | None = None
+        self.importer = Importer(setup, self._run_module)
+        self.announce: Callable[[bytes, int], None] | None = None
+        # Why each statement was stopped; and, once many have been, the only demos that may still run.
+        self.stopped, self.only = marshal.loads(setup["history"])
         self.lines: dict[str, list[str]] = {}  # the student's own code, by the name in its frames
-        self.notes: list[tuple[str, str, str]] = []  # module, text, detail
-        self.skipped_for_time: set[str] = set()
-        self.running: list[tuple[tuple[str, int], bool]] = []
+        self.notes = Notes()
+        self.syntax: Syntax | None = None
+        self.own: set[str] = set()  # the student's functions, classes and modules
+        self.definitions: dict[str, _ast.stmt] = {}
+        texts = (text for _, cells, _ in setup["sources"].values() for _, text, _ in cells)
+        self.has_functions = any("def " in text or "class " in text for text in texts)
+        self.has_demos = self.has_hidden_names = False
+        self.running: list[tuple[bytes, int]] = []
+        self.hidden: dict[str, Any] = {}  # the student's modules whose names the interpreter keeps for itself
         self.pid = os.getpid()
 
     def install(self) -> None:
-        """Import what the course provides. No student code runs yet."""
-        sys.meta_path.insert(0, self.importer)
+        """Import the libraries that the code will use. No student code runs yet."""
+        self.setup["home"] = os.getcwd()
+        self.importer.install()
+        vars(builtins).update(exit=sys.exit, quit=sys.exit, get_ipython=self._shell)
+        for name in ("display", "help"):
+            vars(builtins).setdefault(name, Inert(name))
         for name in self.setup["preload"]:
             __import__(name)
+        self.reachable = self._reachable()
+        for name in self.reachable:
+            top = name.partition(".")[0]
+            is_own = top in self.setup["sources"] or top in self.setup["provided"] or "__main__" in name
+            if not is_own and top not in self.setup["stubs"] and self.importer.is_installed(top):
+                try:  # noqa: SIM105
+                    __import__(name)
+                except (Exception, SystemExit):
+                    pass  # it is no module, or the statement that imports it will say why
+
+    def _reachable(self) -> list[str]:
+        """What the entries import, directly or through other modules of the student or the course."""
+        found = dict.fromkeys(self.setup["entries"] + self.setup["shortcuts"])
+        todo = list(found)
+        for name in todo:
+            if name in self.setup["sources"]:
+                text = "\n".join(text for _, text, _ in self.setup["sources"][name][1])
+            else:
+                text = self.setup["provided"].get(name, ("", ""))[1]
+            names = list(imported_names(text))
+            if "pandas" in names and any(word in text for word in _PLOTS):
+                names.append("matplotlib.pyplot")
+            todo += (each for each in dict.fromkeys(names) if each not in found)
+            found.update(dict.fromkeys(names))
+        return todo
 
     def load(self) -> None:
         self.pid = os.getpid()
-        # Not before now, or the supervisor's own `import select` could run a student's select.py.
-        self.importer.admit(self.setup["sources"], self.setup["aliases"])
+        sources = self.setup["sources"]
+        self.importer.admit({name: source[0] for name, source in sources.items()})
+        self.importer.folded |= self.setup["aliases"]
+        self.own |= {name.rpartition(".")[2] for name in sources}
+        if self.announce:
+            sys.path.append(self.setup["home"])  # for the processes that `multiprocessing` spawns
+            vars(sys.modules["__main__"])["__getattr__"] = self._from_first_entry
         seed_random()
-        for name in self.setup["entries"]:
-            self.module(name)
-        # A helper that is imported inside a function should not run its demos on a test's clock.
-        for name in self.setup["sources"]:
-            if name not in sys.modules and any(self._imports(line, name) for line in self._all_lines()):
+        # Helpers too: one that is imported inside a function should not run its top level on a test's clock.
+        for name in self.reachable:
+            if name in self.setup["entries"] or (name in sources and name in self.importer.names):
                 self.module(name)
         self.announce = None
 
+    def report(self) -> tuple[Any, ...]:
+        """What `LoadReport` in judge/loaded_work.py holds."""
+        notes = [(*note[:3], sorted(note[3]), note[4]) for note in self.notes.all]
+        return notes, self.has_demos and self.has_functions, self.has_hidden_names, _thread._count() > 0
+
+    def enter(self, step: bytes, patience: int) -> None:
+        self.running.append((step, patience))
+        if self.announce:
+            self.announce(step, patience)
+
+    def leave(self) -> None:
+        if os.getpid() != self.pid:
+            os._exit(0)  # the statement forked, and this is the copy
+        self.running.pop()
+        if self.announce and self.running:
+            self.announce(*self.running[-1])
+
     def module(self, name: str) -> Any:
-        if name in self.setup["sources"] and not hasattr(sys.modules.get(name), "__fairmark__"):
-            sys.modules.pop(name, None)  # the student's queue.py, and not the library's
+        if name in self.setup["sources"] and name not in self.importer.names:
+            if name not in self.hidden:
+                self._run_module(self.hidden.setdefault(name, ModuleType(name)))
+            return self.hidden[name]
         __import__(name)
         return sys.modules[name]
 
-    def _all_lines(self) -> list[str]:
-        return [line for lines in self.lines.values() for line in lines if "import" in line]
+    def _from_first_entry(self, name: str) -> Any:
+        if name.startswith("__") or not self.setup["entries"]:
+            raise AttributeError(name)
+        return getattr(sys.modules.get(self.setup["entries"][0]), name)
 
-    @staticmethod
-    def _imports(line: str, name: str) -> bool:
-        words = line.replace(",", " ").split()
-        return words[0] in ("import", "from") and name in words[1:] and name not in sys.stdlib_module_names
+    def _shell(self) -> Any:
+        from .jupyter import Shell
 
-    def _run(self, module: Any) -> None:
-        name = module.__name__
+        return Shell(self)
+
+    def _run_module(self, module: Any) -> None:
+        name, scope = module.__name__, vars(module)
+        scope[MARK] = name
         if name in self.setup["provided"]:
             path, text = self.setup["provided"][name]
-            module.__file__ = os.path.abspath(path)
-            exec(compile(text, path, "exec", dont_inherit=True), vars(module))
+            module.__file__ = os.path.join(self.setup["home"], path)
+            exec(compile(text, path, "exec", dont_inherit=True), scope)
             return
-        path, cells = self.setup["sources"][name]
-        vars(module).update(
-            __file__=os.path.abspath(path), __builtins__=self.importer.builtins, __fairmark__=1
-        )
-        statements = [pair for label, text in cells for pair in self._parse(name, label, text)]
-        needs = None
-        flags = 0
-        for index, (label, statement) in enumerate(statements):
-            reason = self.setup["stopped"].get((name, index))
-            essential = isinstance(statement, DEFINITIONS)
-            if (
-                self.setup["hurry"]
-                and not essential
-                and any(isinstance(n, _ast.Call) for n in walk(statement))
-            ):
-                reason = "timeout"
-            if reason:
-                needs = needs or Needs([s for _, s in statements])
-                essential = reason == "slow" and statement in needs.needed
-                if not essential:
-                    self._note(name, label, statement.lineno, _REASONS[reason])
-                    if reason in ("slow", "timeout"):
-                        self.skipped_for_time |= needs.effects(statement)
-                    continue
-            flags |= self._execute(module, label, statement, flags, ((name, index), essential))
-
-    def _parse(self, name: str, label: str, text: str) -> list[tuple[str, _ast.stmt]]:
-        def report(line: int, error: SyntaxError) -> None:
-            self._note(name, label, line, "has a syntax error", f"{type(error).__name__}: {error.msg}")
-
-        self.lines[label] = text.split("\n")
-        return [(label, statement) for statement in parse(text, label, report)]
-
-    def _execute(
-        self, module: Any, label: str, statement: _ast.stmt, flags: int, step: tuple[tuple[str, int], bool]
-    ) -> int:
-        """Run one statement. Returns the `__future__` flags that later ones inherit."""
-        self.running.append(step)
-        threads = _thread._count()
-        try:
+        path, cells, is_notebook = self.setup["sources"][name]
+        scope.update(__file__=os.path.join(self.setup["home"], path), __builtins__=vars(builtins))
+        if is_notebook:
+            scope.update(__name__="__main__", __spec__=None)
             if self.announce:
-                self.announce(*step)
-            code = compile(_ast.Module([statement], []), label, "exec", flags, dont_inherit=True)
-            exec(code, vars(module))
-            if self.announce and not step[1] and _thread._count() > threads:
-                os._exit(1)  # the thread would run on every test's clock
-            return int(code.co_flags & _FUTURE_ANNOTATIONS)
-        except BaseException as error:
-            if isinstance(error, MemoryError):
-                os._exit(MEMORY_EXIT)
-            reason = {EOFError: "waits for input", SystemExit: "exits"}.get(type(error), "fails")
-            self._note(module.__name__, label, statement.lineno, reason, describe(error))
-            if isinstance(error, NameError) and error.name in self.skipped_for_time:
-                self.skipped_for_time |= binds(statement)
-            return 0
-        finally:
-            if os.getpid() != self.pid:
-                os._exit(0)  # the statement forked, and this is the copy
-            self.running.pop()
-            if self.announce and self.running:
-                self.announce(*self.running[-1])
+                sys.modules["__main__"] = module
+        self._run_cells(cells, scope, is_notebook)
 
-    def _note(self, module: str, label: str, line: int, reason: str, detail: str = "") -> None:
-        if len(self.notes) < 200:
-            self.notes.append((module, f"{label}, line {line}: skipped a statement that {reason}.", detail))
+    def run_text(self, text: str, label: str, scope: dict[str, Any]) -> None:
+        self._run_cells([(label, text, False)], scope, True)
+
+    def run_file(self, path: str, scope: dict[str, Any]) -> None:
+        """For `%run`."""
+        wanted = {os.path.normpath(path + ending) for ending in ("", ".py", ".ipynb")}
+        for place, cells, is_notebook in self.setup["sources"].values():
+            if os.path.normpath(place) in wanted:
+                return self._run_cells(cells, scope, is_notebook)
+        with open(path if os.path.exists(path) else f"{path}.py", encoding="utf-8") as file:
+            return self.run_text(file.read(), path, scope)
+
+    def write_file(self, path: str, text: str, appends: bool) -> None:
+        """For `%%writefile`. A module that is written takes the place of one that was handed in."""
+        with open(path, "a" if appends else "w", encoding="utf-8") as file:
+            file.write(text)
+        name = os.path.relpath(path, self.setup["home"]).removesuffix(".py").replace(os.sep, ".")
+        if path.endswith(".py") and name not in self.setup["provided"] and name not in sys.modules:
+            with open(path, encoding="utf-8") as file:
+                self.setup["sources"][name] = (path, [(path, file.read(), False)], False)
+            self.importer.admit({name: path})
+
+    def _parse(self, label: str, text: str, is_notebook: bool) -> list[_ast.stmt | parsing.Broken]:
+        self.lines[label] = text.split("\n")
+        has_prompt = text.lstrip().startswith("In [")  # which parses, as an annotation
+        whole = None if has_prompt else parsing.parse_whole(text)
+        if whole is not None and not is_notebook:
+            return list(whole)
+        with self.importer.library_only():
+            if is_notebook:
+                import linecache  # for `inspect.getsource`
+
+                linecache.cache[label] = (len(text), None, text.splitlines(keepends=True), label)
+            return list(self._repair(text, is_notebook) if whole is None else whole)
+
+    def _repair(self, text: str, is_notebook: bool) -> Iterator[_ast.stmt | parsing.Broken]:
+        def syntax() -> Syntax:
+            from .jupyter import Syntax
+
+            self.syntax = self.syntax or Syntax(self.setup["ipython"])
+            return self.syntax
+
+        def translate(block: str) -> str:
+            return syntax().block(block) if any(sign in block for sign in "%!?") else block
+
+        first_line = 1
+        if text.lstrip("\n").startswith((" ", "\t", ">>>", "In [")) or is_notebook:
+            text, first_line = syntax().cell(text)
+        return parsing.parse_blocks(text, first_line, translate)
+
+    def _run_cells(
+        self, cells: list[tuple[str, str, bool]], scope: dict[str, Any], is_notebook: bool
+    ) -> None:
+        top_level = TopLevel(self, scope, "\n".join(text for _, text, _ in cells))
+        for label, text, is_quiet in cells:
+            top_level.run_cell(label, self._parse(label, text, is_notebook), is_quiet)
 
     def traceback(self, error: BaseException) -> str:
         """The student's own frames."""

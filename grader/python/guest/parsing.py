@@ -1,88 +1,132 @@
-"""Source text to statements, losing only the lines that are not Python."""
+"""Source text to statements, losing only the blocks that are not Python."""
 
 from __future__ import annotations
 
 import _ast
 
+from .statements import IMPORTS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-MAX_REPAIRS = 200
-_WRAPPERS = ("time", "timeit", "capture", "prun", "debug")  # magics whose argument or cell is Python
 _CONTINUES = ("else", "elif", "except", "finally")
+_DEFINES = r"(?m)^(?:async +)?(def|class) +(\w+)|^(\w+)(?: *: *\w+)? *=(?!=)"
+# Comments, strings, brackets, and the start of a line that cannot be inside a bracket.
+_TOKENS = r"""(?mx) \#.* | \\\n | [()\[\]{}] | ^(?:def|class|import|from)\b
+    | \"\"\"(?:\\[\s\S]|[^\\])*?\"\"\" | '''(?:\\[\s\S]|[^\\])*?'''
+    | "(?:\\.|[^"\\\n])*+"? | '(?:\\.|[^'\\\n])*+'?"""
 
 
-def walk(node: _ast.AST) -> Iterator[_ast.AST]:
-    stack = [node]
-    while stack:
-        yield (node := stack.pop())
-        for field in node._fields:
-            value = getattr(node, field, None)
-            stack.extend(
-                v for v in (value if isinstance(value, list) else [value]) if isinstance(v, _ast.AST)
-            )
+class Broken:
+    """A block that does not parse."""
+
+    def __init__(self, error: BaseException, first_line: int, text: str) -> None:
+        import re
+
+        self.error = error
+        self.line = first_line + min(max(getattr(error, "lineno", None) or 1, 1), text.count("\n") + 1) - 1
+        self.names, self.title = set(), "some text"
+        if found := re.search(_DEFINES, text):
+            name = found[2] or found[3]
+            kind = {"def": "function", "class": "class", None: "assignment to"}[found[1]]
+            self.names, self.title = {name}, f"the {kind} `{name}`"
 
 
-def _without_magic(line: str) -> str | None:
-    """The Python in an IPython line, or None if it is not such a line."""
-    text = line.lstrip()
-    indent = line[: len(line) - len(text)]
-    name, _, rest = text.partition(" ")
-    if name == "%time" and rest.strip():
-        return indent + rest.lstrip()
-    asks_for_help = text.rstrip().endswith("?") and " " not in text.rstrip()
-    is_assigned = text.partition("=")[2].lstrip()[:1] in ("%", "!") and name.partition("=")[0].isidentifier()
-    return indent + "pass" if text[:1] in ("%", "!", "?") or asks_for_help or is_assigned else None
+def _compile(text: str, first_line: int = 1) -> list[_ast.stmt]:
+    # Given a real file's name, Python would take an error's line from there.
+    tree = compile(text + "\n", "<block>", "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+    assert isinstance(tree, _ast.Module)
+    if first_line > 1:
+        import ast
 
-
-def _block_around(lines: list[str], row: int) -> range:
-    """The rows of the top-level statement that holds this row, judged by indentation."""
-
-    def opens(index: int) -> bool:
-        line = lines[index]
-        follows_decorator = index > 0 and lines[index - 1].startswith("@")
-        continues = line.partition(":")[0].partition(" ")[0] in _CONTINUES
-        return line[:1] not in " \t#)]}" and not continues and not follows_decorator
-
-    start = next((i for i in range(row, -1, -1) if opens(i)), 0)
-    return range(start, next((i for i in range(row + 1, len(lines)) if opens(i)), len(lines)))
+        ast.increment_lineno(tree, first_line - 1)
+    return [part for statement in tree.body for part in _one_name_each(statement)]
 
 
 def _one_name_each(statement: _ast.stmt) -> list[_ast.stmt]:
     """Split `import a, b`, so that a missing a does not take b with it."""
-    if not isinstance(statement, (_ast.Import, _ast.ImportFrom)):
+    if not isinstance(statement, IMPORTS):
         return [statement]
     return [type(statement)(**{**vars(statement), "names": [name]}) for name in statement.names]
 
 
-def parse(text: str, label: str, report: Callable[[int, SyntaxError], None]) -> list[_ast.stmt]:
-    """The statements of a file or a cell. Each block with a syntax error is reported and left out."""
-    lines = text.split("\n")
-    first_line = next((line for line in lines if line.strip()), "")
-    first = first_line.lstrip()
-    if first.startswith("%%") and first[2:].partition(" ")[0] not in _WRAPPERS:
-        return []  # a cell in another language
-    if ", cell " in label:  # IPython forgives a cell that is indented throughout
-        lines = [line.removeprefix(first_line.removesuffix(first)) for line in lines]
-    for _ in range(MAX_REPAIRS):
+def parse_whole(text: str, first_line: int = 1) -> list[_ast.stmt] | None:
+    """None unless all of it is Python."""
+    try:
+        return _compile(text, first_line)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _enclosed(text: str) -> dict[int, int]:
+    """Where each string, pair of brackets and continued line starts, and where it ends."""
+    import re
+
+    spans: dict[int, int] = {}
+    opened: list[int] = []
+    for token in re.finditer(_TOKENS, text):
+        first = token[0][0]
+        if first in "([{":
+            opened.append(token.start())
+        elif first in ")]}" and opened:
+            spans[opened.pop()] = token.end()
+        elif first in "\"'\\":
+            spans[token.start()] = token.end() + (first == "\\")
+        elif first.isalpha():
+            opened.clear()
+    return spans
+
+
+def _blocks(text: str) -> Iterator[tuple[int, list[str]]]:
+    """The first line's number and the lines of each top-level statement, judged by indentation."""
+    spans = sorted(_enclosed(text).items(), reverse=True)
+    block: list[str] = []
+    first_line, offset, enclosed_until, is_decorated = 1, 0, 0, False
+    for line in text.split("\n"):
+        while spans and spans[-1][0] < offset:
+            enclosed_until = max(enclosed_until, spans.pop()[1])
+        if offset >= enclosed_until and line[:1] not in " \t#":
+            continues = is_decorated or line.partition(":")[0].partition(" ")[0] in _CONTINUES
+            if block and not continues:
+                yield first_line, block
+                first_line, block = first_line + len(block), []
+            is_decorated = line.startswith("@")
+        block.append(line)
+        offset += len(line) + 1
+    yield first_line, block
+
+
+def _is_whole(statement: _ast.stmt, lines: list[str], row: int) -> bool:
+    """Whether the lines from this row on, though indented, can be no part of the statement above them."""
+    body = getattr(statement, "body", None)
+    if not body or isinstance(body[-1], _ast.Return):
+        return True
+    depths = (len(line) - len(line.lstrip()) for line in lines[row:] if line.strip())
+    return not lines[row - 1].strip() and max(depths, default=0) < body[0].col_offset
+
+
+def parse_blocks(text: str, first_line: int, translate: Callable[[str], str]) -> Iterator[_ast.stmt | Broken]:
+    """For text that does not parse as a whole. `translate` turns IPython's syntax into Python."""
+    for number, lines in _blocks(text):
+        number += first_line - 1
+        block = "\n".join(lines)
+        if (statements := parse_whole(block, number)) is not None:
+            yield from statements
+            continue
         try:
-            tree = compile("\n".join(lines) + "\n", label, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
-        except SyntaxError as error:
-            row = min(max(error.lineno or 1, 1), len(lines)) - 1
-            if (python := _without_magic(lines[row])) is not None:
-                lines[row] = python
-                continue
-            report(row + 1, error)
-            if error.msg.startswith("expected an indented block") and "on line" in error.msg:
-                row = int(error.msg.rpartition(" ")[2]) - 1  # the empty block, and not what follows it
-            is_stray = error.msg.startswith("unindent does not match")  # it belongs to no block
-            for index in [row] if is_stray else _block_around(lines, row):
-                lines[index] = ""
-        except (RecursionError, MemoryError):
-            report(1, SyntaxError("nested too deeply"))
-            break
-        else:
-            assert isinstance(tree, _ast.Module)
-            return [part for statement in tree.body for part in _one_name_each(statement)]
-    return []
+            yield from _compile(translate(block), number)
+        except (SyntaxError, ValueError, RuntimeError, MemoryError) as error:
+            row = min((getattr(error, "lineno", None) or 1), len(lines)) - 1
+            above = parse_whole("\n".join(lines[:row]), number)
+            if above and _is_whole(above[-1], lines, row):
+                yield from above
+                broken = Broken(error, number, "\n" * len(lines))
+            else:
+                broken = Broken(error, number, block)
+            yield broken
+
+
+def parse(text: str, label: str, report: object = None) -> list[_ast.stmt]:
+    """The statements that are plain Python."""
+    return [each for each in parse_blocks(text, 1, str) if not isinstance(each, Broken)]

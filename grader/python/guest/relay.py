@@ -13,3 +13,6 @@ STATUSES = ("ok", "timeout", "memory", "crashed", "spoilt")
 
 # The status's index, CPU seconds, MB, and the lengths of the output and the payload that follow.
 REPLY = Struct("<BdIII")
+
+# Why an impatient load ended.
+GAVE_UP = "has a slow demo"

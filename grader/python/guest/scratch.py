@@ -4,14 +4,22 @@ from __future__ import annotations
 
 import os
 
-_LONG_AGO = (10**9, 10**9)  # so that any write shows in a file's time, however soon it comes
+_LONG_AGO = 10**9  # so that any write shows in a file's time, however soon it comes
 
 
 class Scratch:
-    def __init__(self, roots: list[str], files: dict[str, bytes]) -> None:
+    def __init__(
+        self, roots: list[str], files: dict[str, bytes], folder: str, outer_files: dict[str, bytes]
+    ) -> None:
+        """`files` go in the working folder. That is `folder` of the submission, amid `outer_files`."""
         self.roots = [root for root in roots if os.path.isdir(root)]
-        self.work = os.path.join(roots[0], "work")
-        self.files = files
+        top = os.path.join(roots[0], "work")
+        self.work = os.path.normpath(os.path.join(top, folder))
+        self.files = {
+            os.path.normpath(os.path.join(base, name)): data
+            for base, group in ((self.work, files), (top, outer_files))
+            for name, data in group.items()
+        }
         self.clean: dict[str, tuple[int, ...]] = {}
 
     def fill(self) -> None:
@@ -19,17 +27,20 @@ class Scratch:
         os.chdir(self.roots[0])
         self.clean = {}
         self.restore()
-        os.mkdir(self.work)
-        for name, data in self.files.items():
-            path = os.path.join(self.work, name)
+        os.makedirs(self.work)
+        for path in self.files:
             try:
                 os.makedirs(os.path.dirname(path), exist_ok=True)
-                with open(path, "xb") as file:
-                    file.write(data)
+                self._write(path, "xb")
             except (FileExistsError, NotADirectoryError):
                 continue  # two names that this file system takes for one; the course's files come first
-            os.utime(path, _LONG_AGO)
         os.chdir(self.work)
+
+    def _write(self, path: str, mode: str) -> None:
+        with open(path, mode) as file:
+            file.write(self.files[path])
+        os.chmod(path, 0o755)
+        os.utime(path, (_LONG_AGO, _LONG_AGO))
 
     def remove(self) -> None:
         os.chdir(os.sep)
@@ -60,12 +71,18 @@ class Scratch:
         self.clean = self._survey()
 
     def restore(self) -> None:
-        """Remove what is new. Raises OSError if that is not enough."""
+        """Remove what is new, and rewrite given files. Raises OSError if that is not enough."""
         found = self._survey()
         if found == self.clean:
             return
-        for path in reversed(list(found)):
-            if path not in self.clean:
-                (os.rmdir if len(found.pop(path)) == 2 else os.unlink)(path)
-        if found != self.clean:
+        for path, now in reversed(found.items()):
+            before = self.clean.get(path)
+            if not before:
+                (os.rmdir if len(now) == 2 else os.unlink)(path)
+            elif now != before and now[:2] == before[:2] and self._is_as_given(path):
+                self._write(path, "wb")  # in place, since the top level may hold it open
+        if self._survey() != self.clean:
             raise OSError("a file was changed")
+
+    def _is_as_given(self, path: str) -> bool:
+        return path in self.files and self.clean[path][-1] == _LONG_AGO * 10**9

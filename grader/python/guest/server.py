@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import _operator as operator
-import io
 import os
 import sys
 
-from . import wire
+from . import streams, wire
 from .imports import seed_random
 from .linked_copies import Boxes, members
 from .loader import MEMORY_EXIT, Loader, describe
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-MAX_OUTPUT = 16 << 10
+MAX_OUTPUT = streams.MAX_OUTPUT
 
 
 def _names(kind: type) -> list[str]:
@@ -62,10 +61,10 @@ class Server:
             functions = {
                 key: self._refer(value, f"{name}.{key}")
                 for key, value in vars(module).items()
-                if type(value) in (type, type(_names)) and value.__module__ == name
+                if type(value) in (type, type(_names)) and value.__module__ == module.__name__
             }
             modules[name] = (self._refer(module, name), functions)
-        return wire.encode((modules, self.loader.notes, sorted(self.loader.skipped_for_time)))
+        return wire.encode((modules, self.loader.report()))
 
     def _refer(self, value: Any, name: str | None = None) -> tuple[int | str, str, list[str]]:
         ref = self.refs.setdefault(id(value), name or len(self.refs))
@@ -118,51 +117,10 @@ class Server:
         """Answer one test's requests, until the process is killed."""
         self.loader.pid = pid = os.getpid()
         seed_random()
-        for stream in _streams:
-            stream.room = MAX_OUTPUT + 1
+        streams.reset_output()
         while True:
             reply = self.answer(wire.read_frame(lambda size: os.read(source, size)))
             if os.getpid() != pid:
                 os._exit(0)  # the call forked, and this is the copy
-            send(sink, reply)
-
-
-def send(descriptor: int, payload: bytes) -> None:
-    view = memoryview(wire.frame(payload))
-    while view:
-        view = view[os.write(descriptor, view) :]
-
-
-class _Output(io.RawIOBase):
-    """Unbuffered up to the cap, so that a time-out loses nothing; past it, printing is nearly free."""
-
-    def __init__(self, descriptor: int) -> None:
-        self.descriptor, self.room = descriptor, MAX_OUTPUT + 1
-
-    def writable(self) -> bool:
-        return True
-
-    def fileno(self) -> int:
-        return self.descriptor
-
-    def write(self, data: Any) -> int:
-        if self.room > 0:
-            self.room -= os.write(self.descriptor, bytes(data)[: self.room])
-        return len(data)
-
-
-_streams = [_Output(1), _Output(2)]
-
-
-def become_student(server: Server, sink: int) -> None:
-    """Take on the limits and the streams, then load, telling the supervisor of each step."""
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    sys.stdin = open(0, closefd=False)  # noqa: SIM115
-    sys.stdout, sys.stderr = (
-        io.TextIOWrapper(stream, "utf-8", "backslashreplace", write_through=True)  # type: ignore[type-var]
-        for stream in _streams
-    )
-    sys.setrecursionlimit(sys.getrecursionlimit() + 50)  # our own frames must not count against theirs
-    sys.argv, sys.dont_write_bytecode = [""], True
-    server.loader.announce = lambda *step: send(sink, wire.encode(step))
-    send(sink, wire.encode(server.load()))
+            streams.flush()
+            streams.send(sink, reply)

@@ -12,9 +12,9 @@ from contextlib import suppress
 from typing import IO, Any
 
 from . import wire
-from .child import Child, ended
+from .child import Child, become_student, ended
 from .loader import Loader
-from .server import Server, become_student
+from .server import Server
 
 
 class Spawn(Child):
@@ -29,7 +29,7 @@ class Spawn(Child):
         self.departures: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._write, daemon=True).start()
         self.send(code)
-        self.send(marshal.dumps({**setup, "files": {}}))
+        self.send(marshal.dumps({**setup, "files": {}, "outer_files": {}}))
 
     def _read(self, stream: IO[bytes], is_output: bool) -> None:
         with stream, suppress(queue.Full):
@@ -64,6 +64,9 @@ class Spawn(Child):
             raise ended(self.process.returncode)
         return True
 
+    def has_ended(self) -> bool:
+        return self.process.returncode is not None
+
     def kill(self) -> None:
         self.departures.put(b"")
         self.process.kill()
@@ -76,6 +79,5 @@ def main(code: bytes) -> None:
     setup = marshal.loads(wire.read_frame(lambda size: os.read(source, size)))
     sys.path += setup["site"]
     server = Server(Loader(setup))
-    server.loader.install()
     become_student(server, sink)
     server.serve(source, sink)

@@ -11,23 +11,19 @@ import marshal
 import os
 import sys
 
-from . import relay, wire
+from . import attempts, relay
 from .child import Child, Stopped
 from .clock import OWN_MEMORY_MB as OWN_MEMORY_MB
 from .clock import Clock
 from .loader import Loader
 from .meter import ContainerMeter, Meter
 from .scratch import Scratch
-from .server import MAX_OUTPUT, Server
+from .server import Server
+from .streams import MAX_OUTPUT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-DEMO_SECONDS = 0.25  # for a top-level statement that no definition needs
-LATER_DEMO_SECONDS = 0.05  # once demos have had DEMO_TOTAL in all
-DEMO_TOTAL = 0.6
-MAX_RELOADS = 30
 
 
 def _patience(cpu_seconds: float) -> float:
@@ -38,71 +34,41 @@ class Supervisor:
     def __init__(self, code: bytes, setup: dict[str, Any]) -> None:
         self.code, self.setup = code, setup
         self.meter = ContainerMeter() if setup["contained"] else Meter()
-        self.scratch = Scratch(setup["scratch"], setup["files"])
-        self.server = Server(Loader(setup))
+        self.scratch = Scratch(setup["scratch"], setup["files"], setup["folder"], setup["outer_files"])
         self.template: Any = None
         self.child: Child | None = None
-        self.finished: set[tuple[str, int] | None] = set()  # statements that an earlier load got past
 
-    def start(self) -> tuple[str, bytes]:
-        self.scratch.fill()
-        if self.setup["fork"]:
-            self.server.loader.install()
+    def start(self) -> None:
         try:
-            loaded = self._load()
+            result = self._load()
         except Stopped as stop:
-            return stop.outcome, stop.why.encode()
+            _reply(stop.outcome, stop.why.encode())
+            return
         self.meter.sweep(self.template.pid)
         self.scratch.remember()
-        return "ok", wire.encode((loaded, self.setup["stopped"], self.setup["hurry"]), limit=1 << 30)
+        if self.setup["contained"]:
+            self.template.has_threads = len(os.listdir(f"/proc/{self.template.pid}/task")) > 1
+        _reply("ok", result, self.setup["history"])
+
+    def _load(self) -> bytes:
+        result, libraries_mb = attempts.load(self.meter, self.setup, self._launch)
+        self.memory_mb = self.setup["memory_mb"] + libraries_mb
+        return result
 
     def _launch(self) -> Child:
+        if self.template:
+            self.meter.sweep(None)
+        self.scratch.fill()
         if self.setup["fork"]:
             from .forked import Template
 
-            return Template(self.server, self.setup["memory_mb"])
-        from .spawned import Spawn
+            self.template = Template(Server(Loader(self.setup)), self.setup["memory_mb"])
+        else:
+            from .spawned import Spawn
 
-        return Spawn(self.code, self.setup)
-
-    def _load(self) -> bytes:
-        """Load again and again, leaving out each statement that had to be stopped."""
-        full = self.setup["load_seconds"]
-        ceiling = 10 + 5 * full
-        spent, reloads = 0.0, 0
-        while True:
-            self.template = self._launch()
-            clock = Clock(self.meter, self.template, self.setup["memory_mb"])
-            clock.allow(ceiling, ceiling)
-            step, essential = None, True
-            try:
-                while not isinstance(message := wire.decode(clock.wait()), bytes):
-                    self.finished.add(step)
-                    (module, index), essential = message
-                    step = (str(module), int(index))
-                    used = spent + clock.cpu + clock.slept
-                    if used > ceiling:
-                        raise Stopped("timeout", "took too long to load")
-                    brief = DEMO_SECONDS if used < DEMO_TOTAL else LATER_DEMO_SECONDS
-                    brief = 4 * DEMO_SECONDS if step in self.finished else brief
-                    clock.allow(*((full, _patience(full)) if essential else (brief, brief)))
-                return message
-            except (Stopped, wire.WireError, TypeError, ValueError, OverflowError) as error:
-                stop = (
-                    error
-                    if isinstance(error, Stopped)
-                    else Stopped("crashed", "wrote to the grader's channel")
-                )
-            self.template.kill()
-            self.meter.sweep(None)
-            spent, reloads = spent + clock.cpu + clock.slept, reloads + 1
-            if step is None or reloads > MAX_RELOADS or spent > ceiling:
-                if step is None or self.setup["hurry"]:
-                    raise stop
-                self.setup["hurry"], spent, reloads = True, 0.0, 0  # from now on, skip every top-level call
-            is_slow = stop.outcome == "timeout" and not essential
-            self.setup["stopped"][step] = "slow" if is_slow else stop.outcome
-            self.scratch.fill()
+            self.template = Spawn(self.code, self.setup)
+        child: Child = self.template
+        return child
 
     def begin(self) -> None:
         """Clear up after the last test, and start the next. Raises OSError if only a new sandbox will do."""
@@ -123,7 +89,7 @@ class Supervisor:
             self.template.take_output()
             self.template.output_room = MAX_OUTPUT + 1
         assert self.child
-        self.clock = Clock(self.meter, self.child, self.setup["memory_mb"])
+        self.clock = Clock(self.meter, self.child, self.memory_mb)
         self.ending: Stopped | None = None
         if not self.setup["fork"]:
             self.clock.cpu = self.meter.sample()[0]  # what the load cost
@@ -150,10 +116,27 @@ class Supervisor:
             child.send(request)
             status, payload = "ok", clock.wait()
         except Stopped as stop:
+            if stop.outcome == "timeout" and not self.ending:
+                stop.why += self._running_line(child.last_frames())
             child.kill()
             self.ending = stop
-            status, payload = stop.outcome, stop.why.encode()
+            status, payload = stop.outcome, stop.why.encode(errors="replace")
         _reply(status, payload, child.take_output(), clock.charged(), clock.peak_mb)
+
+    def _running_line(self, stack: bytes) -> str:
+        """The innermost line of the student's own. The stack is not trusted, so it only picks the line."""
+        cells = {
+            label.encode("ascii", "backslashreplace"): (label, text)
+            for _, module_cells, _ in self.setup["sources"].values()
+            for label, text, _ in module_cells
+        }
+        for frame in stack.split(b"\n")[:200]:
+            file, _, rest = frame.removeprefix(b'  File "').rpartition(b'", line ')
+            if file in cells and (digits := rest.partition(b" ")[0][:9]).isdigit():
+                label, text = cells[file]
+                if line := "".join(text.split("\n")[int(digits) - 1 : int(digits)]).strip():
+                    return f", and was stopped in {label}, line {int(digits)}: `{line[:120]}`"
+        return ""
 
     def stop(self) -> None:
         """The local runner has no container to take its processes and files away with it."""
@@ -198,7 +181,7 @@ def main(code: bytes) -> None:
     os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), setup["scratch"][0]))
     supervisor = Supervisor(code, setup)
     try:
-        _reply(*supervisor.start())
+        supervisor.start()
         while True:
             step, cpu_seconds, credit, size = relay.REQUEST.unpack(_read(relay.REQUEST.size))
             supervisor.pass_on(step, cpu_seconds, credit, _read(size))

@@ -1,0 +1,45 @@
+"""What the loader left out, and why."""
+
+from __future__ import annotations
+
+MAX_NOTES = 200
+
+# The causes that the worker acts on.
+SYNTAX, LIMIT, OTHER = "syntax", "limit", "other"
+
+
+def describe(error: BaseException) -> str:
+    try:
+        text = str(error)[:2000]
+    except Exception:
+        text = ""
+    return f"{type(error).__name__}: {text}" if text else type(error).__name__
+
+
+def with_caret(error: SyntaxError, line: str) -> str:
+    """As Python shows it."""
+    column = min(max(error.offset or 1, 1), len(line) + 1) - 1
+    start = max(len(line) - len(line.lstrip()), column - 80)
+    shown = line[start : start + 120].rstrip().replace("\t", " ")
+    # Lines that the message names are counted from the start of the block, and so would mislead.
+    message = error.msg.partition(" (detected at line")[0].partition(" on line ")[0]
+    return f"{type(error).__name__}: {message}\n    {shown}\n    {' ' * (column - start)}^"
+
+
+class Notes:
+    def __init__(self) -> None:
+        # The module, our words, the error's words, the names that it left undefined, and the cause.
+        self.all: list[tuple[str, str, str, set[str], str]] = []
+
+    def add(self, module: str, text: str, detail: str, names: set[str], cause: str) -> None:
+        if len(self.all) < MAX_NOTES or cause == LIMIT or (names and cause == SYNTAX):
+            self.all.append((module, text, detail, names, cause))
+
+    def behind(self, error: BaseException) -> tuple[set[str], str] | None:
+        """If this error is for want of a name that was left undefined: that note's names, and its cause."""
+        if isinstance(error, (NameError, ImportError, AttributeError)):
+            quoted = set(describe(error).split("'")[1::2])
+            for _, _, _, names, cause in reversed(self.all):
+                if cause != OTHER and quoted & names:
+                    return names, cause
+        return None
