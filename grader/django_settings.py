@@ -22,6 +22,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "grader.gradebook",
     "grader.web",
+    "grader.lms",
 ]
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
@@ -44,7 +45,10 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.jinja2.Jinja2",
         "DIRS": [_PACKAGE / part / "templates" for part in ("web", "reports", "lms")],
-        "OPTIONS": {"environment": "grader.web.rendering.environment"},
+        "OPTIONS": {
+            "environment": "grader.web.rendering.environment",
+            "context_processors": ["grader.lms.context.for_templates"],
+        },
     }
 ]
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"

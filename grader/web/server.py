@@ -106,6 +106,7 @@ def serve(
             ident="Fairmark",
             **(forwarded if address.url else {}),
         )
+        serving.send(sender=None, service=service)  # first, as a receiver may refuse a setting
         if secret := invite_instructor(invite):
             print(f"An instructor can join, once, at {address.site}{reverse('join', args=[secret])}")
         print(
@@ -116,7 +117,6 @@ def serve(
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         threading.Thread(target=_warm_up, args=[service], daemon=True).start()
         service.dispatcher.start()
-        serving.send(sender=None, service=service)
         server.run()  # it returns on Ctrl-C
         service.dispatcher.stop()
         raise KeyboardInterrupt  # so that running jobs are abandoned: they are still pending

@@ -1,0 +1,178 @@
+"""What an LMS opens. It often does so in a frame, where browsers may drop our cookies.
+
+So Deep Linking and registration use no cookie, and sign nobody in. Any other launch moves to a new window.
+"""
+
+import base64
+import hashlib
+from contextlib import suppress
+from urllib.parse import urlencode
+
+from django.contrib import auth, messages
+from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from grader.errors import FairmarkError
+from grader.gradebook.database import GradebookError
+from grader.lms import courses, people
+from grader.lms.addresses import is_safe
+from grader.lms.claims import Launch
+from grader.lms.columns import out_of
+from grader.lms.lti import launches
+from grader.lms.lti.keys import public_keys
+from grader.lms.lti.links import LinkChoice, signed_answer
+from grader.lms.lti.registering import CHOOSING, INVITATIONS, Registrar, ToolAddresses
+from grader.lms.models import LmsCourse, Platform
+from grader.lms.views import offers
+from grader.lms.views.common import cookie_name, show
+from grader.web import offerings
+from grader.web.models import Account, Role
+from grader.web.service import Request
+
+CLOSE = "(window.opener || window.parent).postMessage({subject: 'org.imsglobal.lti.close'}, '*')"
+CLOSE_HASH = base64.b64encode(hashlib.sha256(CLOSE.encode()).digest()).decode()
+# A form may go anywhere, since an LMS's return address may redirect. These pages act for no session.
+FRAMED_POLICY = (
+    f"default-src 'none'; style-src 'self'; img-src 'self'; script-src 'sha256-{CLOSE_HASH}'; base-uri 'none'"
+)
+NOT_CONNECTED = (
+    "This course in the LMS is not connected to this Fairmark site. "
+    "Its instructor can connect it by opening this link."
+)
+NO_COOKIE = (
+    "This launch began in another browser, or your browser has blocked Fairmark's cookie. "
+    "Go back to your course in the LMS, and open the link in a new window."
+)
+
+
+def _framed(request: Request, template: str, status: int = 200, **values: object) -> HttpResponse:
+    """A page that any site may put in a frame."""
+    response = show(request, template, status, **values)
+    response["Content-Security-Policy"] = FRAMED_POLICY
+    response["Cross-Origin-Opener-Policy"] = "unsafe-none"
+    response.xframe_options_exempt = True
+    return response
+
+
+def _refusal(request: Request, text: str) -> HttpResponse:
+    return _framed(request, "refused", 403, text=text)
+
+
+def keys(request: Request) -> HttpResponse:
+    return JsonResponse(public_keys())
+
+
+def login(request: Request) -> HttpResponse:
+    given = request.POST or request.GET
+    try:
+        state, onward = launches.begin(given, ToolAddresses.of(request.service.address.site).launch)
+    except FairmarkError as error:
+        return _refusal(request, str(error))
+    is_in_frame = request.headers.get("Sec-Fetch-Dest") in ("iframe", "frame")
+    if is_in_frame and CHOOSING not in given.get("target_link_uri", ""):
+        return _framed(request, "new_window", link=f"{reverse('lti-login')}?{urlencode(given.dict())}")
+    response = HttpResponseRedirect(onward)
+    response.set_cookie(
+        cookie_name(request, f"launch-{state}"),
+        "1",
+        max_age=launches.NONCES.life,
+        httponly=True,
+        secure=request.is_secure(),
+        samesite="None" if request.is_secure() else None,  # it must come back with another site's POST
+    )
+    return response
+
+
+def launch(request: Request) -> HttpResponse:
+    if request.method != "POST":
+        return _refusal(request, "This address is for an LMS to open. Open Fairmark from your course there.")
+    try:
+        platform, message = launches.finish(request)
+        cookie = cookie_name(request, f"launch-{request.POST['state']}")
+        if message.is_choosing:
+            response = _choose(request, platform, message)
+        elif cookie in request.COOKIES:
+            response = _enter(request, platform, message)
+        else:
+            raise FairmarkError(NO_COOKIE)
+    except GradebookError:
+        raise
+    except FairmarkError as error:
+        return _refusal(request, str(error))
+    response.delete_cookie(cookie, samesite="None" if request.is_secure() else None)
+    return response
+
+
+def _enter(request: Request, platform: Platform, message: Launch) -> HttpResponse:
+    course = courses.course_of(platform, message)
+    if course is None:
+        if message.context and message.person.role == Role.INSTRUCTOR:
+            return offers.with_offer(request, redirect("lms-offer"), platform, message)
+        raise FairmarkError(NOT_CONNECTED)
+    courses.learn_from(course, message)
+    name = message.assignment
+    is_known = name in request.service.assignment_cache.course.names
+    if is_known and message.grades and message.grades.lineitem:
+        courses.learn_column(course, name, message.grades.lineitem)
+    account = people.admit(course, message.person)
+    auth.login(request, account)
+    if not name:
+        return redirect("home")
+    if account.role == Role.STUDENT and not (is_known and offerings.offering(name).released):
+        messages.info(request, "That assignment is not open yet.")
+        return redirect("home")
+    if not is_known:
+        messages.warning(request, f"That link is to {name}, but the course has no assignment of that name.")
+        return redirect("home")
+    return redirect(_landing(account), name)
+
+
+def _landing(account: Account) -> str:
+    if account.role == Role.STUDENT:
+        return "assignment"
+    return "dashboard" if account.role == Role.INSTRUCTOR else "marking"
+
+
+def _choose(request: Request, platform: Platform, message: Launch) -> HttpResponse:
+    if message.person.role != Role.INSTRUCTOR:
+        raise FairmarkError("Only a course's instructors can add links to Fairmark.")
+    if not message.choosing or not is_safe(message.choosing.deep_link_return_url):
+        raise FairmarkError("The LMS's return address does not begin with https://.")
+    course = courses.course_of(platform, message)
+    choices = _assignments(request, course, message) if course else []
+    launch_url = ToolAddresses.of(request.service.address.site).launch
+    answers = [
+        (choice, signed_answer(platform, message, choice, launch_url))
+        for choice in (*choices, LinkChoice("Fairmark"))
+    ]
+    back = message.choosing.deep_link_return_url
+    return _framed(request, "choose", answers=answers, back=back, is_connected=bool(course))
+
+
+def _assignments(request: Request, course: LmsCourse, message: Launch) -> list[LinkChoice]:
+    people.admit(course, message.person)  # an instructor who is disabled here sees no titles
+    cache, choices = request.service.assignment_cache, []
+    for name in cache.course.names:
+        with suppress(FairmarkError):  # staff see the reason on the home page
+            record = cache.record(name)
+            choices.append(LinkChoice(record.spec.title, name, out_of(record)))
+    return choices
+
+
+def register(request: Request, secret: str) -> HttpResponse:
+    """Only a finished registration uses the link up."""
+    used = "This link has been used, or has run out. Ask the course's instructor for a new one."
+    if INVITATIONS.read(secret) is None:
+        return _refusal(request, used)
+    if not (configuration := request.GET.get("openid_configuration")):
+        return _framed(request, "registered", script="")
+    if not INVITATIONS.spend(secret):
+        return _refusal(request, used)
+    site, title = request.service.address.site, request.service.assignment_cache.course.spec.title
+    try:
+        Registrar(site, title, configuration, request.GET.get("registration_token")).run()
+    except FairmarkError as error:
+        INVITATIONS.give_back(secret)
+        return _refusal(request, f"Fairmark was not registered. {error}")
+    return _framed(request, "registered", script=CLOSE)

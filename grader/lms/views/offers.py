@@ -1,0 +1,39 @@
+"""A launch from a course that is not connected yet, kept in a cookie until an instructor here accepts it.
+
+It is never put in a link. Another course's teacher could send that to our instructor, and get their account.
+"""
+
+from datetime import timedelta
+
+import msgspec
+from django.core import signing
+from django.http import HttpResponse
+
+from grader.lms.claims import Launch
+from grader.lms.models import Platform
+from grader.lms.views.common import cookie_name
+from grader.web.service import Request
+
+LIFE = timedelta(minutes=30)
+SALT = "grader.lms.offer"
+
+
+def with_offer(request: Request, response: HttpResponse, platform: Platform, launch: Launch) -> HttpResponse:
+    brief = msgspec.structs.replace(launch, custom=None, roles=[])
+    signed = signing.dumps([platform.id, msgspec.to_builtins(brief)], salt=SALT, compress=True)
+    name = cookie_name(request, "offer")
+    response.set_cookie(name, signed, LIFE, secure=request.is_secure(), httponly=True, samesite="Lax")
+    return response
+
+
+def offer_text(request: Request) -> str:
+    return request.COOKIES.get(cookie_name(request, "offer"), "")
+
+
+def read_offer(request: Request) -> tuple[Platform, Launch] | None:
+    try:
+        number, claims = signing.loads(offer_text(request), salt=SALT, max_age=LIFE)
+    except signing.BadSignature:
+        return None
+    platform = Platform.objects.filter(id=number).first()
+    return (platform, msgspec.convert(claims, Launch)) if platform else None

@@ -1,0 +1,72 @@
+"""Signing in by OpenID Connect, and undoing a link between a person and an account."""
+
+from django.contrib import auth, messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from grader.errors import FairmarkError
+from grader.lms import people
+from grader.lms.forms import UnlinkForm
+from grader.lms.oidc_settings import OidcSettings, oidc_settings
+from grader.lms.views.common import show
+from grader.web import accounts
+from grader.web.models import Account
+from grader.web.service import Request
+from grader.web.views.common import cleaned
+
+ONWARD = "oidc-next"  # in the session
+
+
+def _settings() -> OidcSettings:
+    if settings := oidc_settings():
+        return settings
+    raise Http404
+
+
+def _failed(request: Request, error: FairmarkError) -> HttpResponse:
+    messages.error(request, str(error))
+    return redirect("sign-in")
+
+
+def start(request: Request) -> HttpResponse:
+    settings = _settings()
+    from grader.lms import oidc
+
+    onward = request.GET.get("next", "")
+    is_ours = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None)
+    request.session[ONWARD] = onward if is_ours else reverse("home")
+    try:
+        return oidc.to_provider(settings, request, request.service.address.site + reverse("oidc-callback"))
+    except FairmarkError as error:
+        return _failed(request, error)
+
+
+def callback(request: Request) -> HttpResponse:
+    settings = _settings()
+    from grader.lms import oidc
+
+    try:
+        account = oidc.from_provider(settings, request)
+    except FairmarkError as error:
+        return _failed(request, error)
+    onward = request.session.pop(ONWARD, reverse("home"))
+    auth.login(request, account)
+    return redirect(onward)
+
+
+def unlink(request: Request) -> str:
+    typed = cleaned(UnlinkForm, request)["username"]
+    account = Account.objects.filter(student=typed).first()
+    account = account or Account.objects.filter(username=accounts.folded(typed)).first()
+    if account is None:
+        raise FairmarkError(f"Nobody has the id or user name {typed}.")
+    if account == request.user:
+        raise FairmarkError("Another instructor must do that, so that the course always has one.")
+    people.unlink(account)
+    return f"{account.name} is unlinked and signed out, and has no password."
+
+
+def without_lti(request: Request) -> HttpResponse:
+    return show(request, "without_lti")
