@@ -35,9 +35,10 @@ def evidence(
     """Measure what written answers claim. This runs the assignment's experiments."""
     from grader.gradebook.audit_log import Actor
     from grader.gradebook.compute_grades import compute_grades, compute_grades_of
-    from grader.gradebook.evidence import measure, read_evidence, trials
+    from grader.gradebook.evidence import read_evidence
     from grader.judge.results import Outcome
     from grader.reports.folder import check_folder
+    from grader.workers.experiments import measure, unmeasured
     from grader.workers.runs import Run
     from grader.workers.workers import Workers
 
@@ -50,7 +51,7 @@ def evidence(
     )
     with Workers(sandbox, jobs, scheduler) as workers:
         run = Run.start(record, workers, Actor.local(None, "evidence"))
-        todo = trials(run, found, question)
+        todo = unmeasured(run, found, question)
         with progress("Measuring", len(todo)) as advance:
             faults = measure(run, todo, advance)
     for grade in found:

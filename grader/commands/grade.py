@@ -44,9 +44,8 @@ def grade(
 ) -> None:
     """Grade a class, and write its reports. Run it again to resume."""
     from grader.commands.roster import load_roster
-    from grader.gradebook.audit_log import Actor
+    from grader.gradebook.audit_log import Actor, last_change
     from grader.gradebook.downloads import check_path, take_download
-    from grader.gradebook.moves import last_change
     from grader.reports.folder import check_folder
     from grader.reports.wording import plural
     from grader.workers.runs import Run
@@ -60,7 +59,7 @@ def grade(
     check_path(record, path, student)
     check_folder(out)
     with Workers(sandbox, jobs, scheduler) as workers:
-        run, since = Run.start(record, workers, actor), last_change(record)
+        run, since = Run.start(record, workers, actor), last_change(name)
         if roster:
             load_roster(roster, by)
         taken = take_download(record, path, actor, student=student)
@@ -86,8 +85,7 @@ def regrade(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Rerun what a change can affect, and show whose marks moved."""
-    from grader.gradebook.audit_log import Actor
-    from grader.gradebook.moves import last_change
+    from grader.gradebook.audit_log import Actor, last_change
     from grader.reports.folder import check_folder
     from grader.workers.runs import Run
     from grader.workers.workers import Workers
@@ -96,7 +94,7 @@ def regrade(
     if out:
         check_folder(out)
     with Workers(sandbox, jobs, scheduler) as workers:
-        run, since = Run.start(record, workers, Actor.local(by, reason)), last_change(record)
+        run, since = Run.start(record, workers, Actor.local(by, reason)), last_change(name)
         if not run.attempts().exists():
             raise FairmarkError(
                 f"The gradebook has no work for {name} that this can run. See `fairmark grade`."
@@ -150,7 +148,7 @@ def report(record: "AssignmentRecord", out: Path | None) -> int:
 
 
 def _show_moves(record: "AssignmentRecord", since: int, most: int | None = None) -> bool:
-    from grader.gradebook.moves import moves
+    from grader.gradebook.compute_grades import moves
     from grader.reports.wording import plural, shown, state
 
     if moved := moves(record, since):

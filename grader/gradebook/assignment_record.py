@@ -11,11 +11,12 @@ import msgspec
 
 from grader.course.assignment import Assignment, Course
 from grader.course.policy import instants, read_deadline
-from grader.errors import FairmarkError, suggest
+from grader.errors import FairmarkError
 from grader.files import digest, digest_files
 from grader.gradebook import models
 from grader.gradebook.audit_log import Actor, change
 from grader.gradebook.database import open_gradebook, writing
+from grader.gradebook.finding import find_student
 from grader.gradebook.snapshots import Snapshot
 from grader.judge.digests import grader_digest
 from grader.judge.results import TestInfo
@@ -136,16 +137,4 @@ class AssignmentRecord:
 
     def student(self, who: str) -> str:
         """The id of the one student with this id, name or email address."""
-        if models.StoredStudent.objects.filter(id=who).exists():
-            return who
-        everyone = list(models.StoredStudent.objects.values_list("id", "name", "email"))
-        found: list[str] = [
-            row[0] for row in everyone if who.strip().casefold() in (text.casefold() for text in row if text)
-        ]
-        if len(found) > 1:
-            raise FairmarkError(f"{who!r} could be {' or '.join(sorted(found))}. Give the id.")
-        if not found:
-            raise FairmarkError(
-                f"The gradebook has no student {who!r}. {suggest(who, (row[0] for row in everyone))}"
-            )
-        return found[0]
+        return find_student(who)

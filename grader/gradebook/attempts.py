@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 import msgspec
+from django.db.models import Exists, OuterRef, QuerySet
 
 from grader.files import digest
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.audit_log import Actor, change
 from grader.gradebook.database import upsert, writing
 from grader.gradebook.models import Attempt, Blob, Change, Entry, StoredResult, StoredStudent
+from grader.gradebook.snapshots import to_json
 from grader.intake.submission import Submission, Work
 from grader.judge.results import TestResult
 from grader.text import printable
@@ -59,10 +61,33 @@ def load_work(files: dict[str, str], refused: list[str], notes: list[str]) -> Wo
     return Work({path: bytes(blobs[files[path]]) for path in sorted(files)}, tuple(refused), tuple(notes))
 
 
-def read_results(attempt: int) -> list[tuple[str, TestResult]]:
+def read_results(record: AssignmentRecord, attempt: int) -> list[tuple[str, TestResult]]:
     """Each with its key."""
-    rows = StoredResult.objects.filter(attempt=attempt).values_list("key", "data")
-    return [(key, msgspec.json.decode(data, type=TestResult)) for key, data in rows]
+    rows = StoredResult.objects.filter(attempt=attempt)
+    # In one query, so that a regrade cannot come between the outcomes and the rest.
+    stored = list(rows.values_list("attempt__snapshot", "attempt__outcomes", "test", "key", "data"))
+    if not stored:
+        return []
+    outcomes = record.snapshot(stored[0][0]).outcomes(stored[0][1])
+    return [
+        (
+            key,
+            msgspec.convert(msgspec.json.decode(data) | {"id": test, "outcome": outcomes[test]}, TestResult),
+        )
+        for _, _, test, key, data in stored
+    ]
+
+
+def result_row(attempt: int, key: str, result: TestResult) -> StoredResult:
+    rest = msgspec.to_builtins(result)
+    del rest["id"], rest["outcome"]
+    return StoredResult(attempt_id=attempt, test=result.id, key=key, data=to_json(rest))
+
+
+def not_dropped(attempts: QuerySet[Attempt]) -> QuerySet[Attempt]:
+    """Leave out the attempts of dropped students."""
+    own = Entry.objects.filter(assignment=OuterRef("assignment"), student=OuterRef("student"))
+    return attempts.exclude(Exists(own.filter(dropped=True)))
 
 
 def _attempt(record: AssignmentRecord, student: str, work: Work, blobs: Blobs) -> Attempt:

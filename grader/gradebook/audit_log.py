@@ -45,6 +45,22 @@ def change(
     )
 
 
+def log_moves(
+    assignment: str, actor: Actor, student: str, attempt: int, before: dict[str, str], after: dict[str, str]
+) -> None:
+    """Log each question whose automatic marks differ between two gradings of an attempt."""
+    for question in before | after:
+        old, new = before.get(question, ""), after.get(question, "")
+        if old != new:
+            change(assignment, actor, student, question, old, new, attempt).save()
+
+
+def last_change(assignment: str) -> int:
+    """A place in the log, to pass to `compute_grades.moves` afterwards."""
+    changes = Change.objects.filter(assignment=assignment).order_by("id")
+    return changes.values_list("id", flat=True).last() or 0
+
+
 def history(assignment: str, student: str | None = None) -> Iterator[Change]:
     """Oldest first. One student's includes the changes for the whole class."""
     changes = Change.objects.filter(assignment=assignment).order_by("id")

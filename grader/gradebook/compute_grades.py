@@ -7,7 +7,7 @@ from datetime import datetime
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Model, Q
 
@@ -58,6 +58,23 @@ def compute_grade(
 ) -> Grade:
     """One student's. With one of their attempts' ids, as it would be if that were their only one."""
     return next(_standings(_scorer(record), [record.student(student)], detail, attempt))
+
+
+class Move(NamedTuple):
+    grade: Grade  # as it is now
+    changes: list[models.Change]  # one for each question whose automatic marks moved
+
+
+def moves(record: AssignmentRecord, since: int) -> list[Move]:
+    """Whose marks grading has moved since a place in the log, less the attempts that cannot count."""
+    changes = defaultdict(list)
+    for entry in models.Change.objects.filter(assignment=record.name, id__gt=since).exclude(attempt=None):
+        changes[str(entry.student_id)].append(entry)
+    found, best = [], record.spec.policy.attempt == "best"
+    for now in compute_grades_of(record, changes, detail=False):
+        if own := [entry for entry in changes[now.student] if best or entry.attempt_id == now.attempt]:
+            found.append(Move(now, own))
+    return found
 
 
 def _standings(scorer: Scorer, ids: Sequence[str], detail: bool, only: int | None = None) -> Iterator[Grade]:
@@ -141,7 +158,7 @@ def _lacking(record: AssignmentRecord, attempt: Row, questions: list[QuestionGra
     ):  # a lone file of any name was tested in its place, and may have earned marks
         return names if len(zeros) == len(coded) else []
     tests = {test.id for part in zeros for test, _ in part.tests}
-    said = [result.message for _, result in read_results(attempt.id) if result.id in tests]
+    said = [result.message for _, result in read_results(record, attempt.id) if result.id in tests]
     return [name for name in names if any(text.startswith(f"{name} is missing.") for text in said)]
 
 
@@ -237,7 +254,7 @@ def detailed(record: AssignmentRecord, brief: Grade) -> Grade:
     """A grade that was read without detail, with it."""
     if not brief.handed_in:
         return brief
-    results = {result.id: result for _, result in read_results(brief.attempt)}
+    results = {result.id: result for _, result in read_results(record, brief.attempt)}
     evidence = read_evidence(record, brief.attempt)
 
     def full(outcome: TestResult) -> TestResult:

@@ -8,6 +8,7 @@ import msgspec
 from grader.course.spec import AssignmentSpec
 from grader.gradebook import models
 from grader.judge.results import Outcome, TestInfo
+from grader.judge.scoring import Status, rounded, score
 from grader.python.runtime import Runtime
 
 # Stored, so a letter's meaning never changes.
@@ -49,3 +50,12 @@ class Snapshot:
 
     def outcomes(self, letters: str) -> dict[str, Outcome]:
         return {test.id: OUTCOMES[letter] for test, letter in zip(self.plan, letters, strict=True)}
+
+    def marks(self, letters: str) -> dict[str, str]:
+        """Each question's automatic marks as they were then, as the log shows them."""
+        outcomes, marks = self.outcomes(letters), {}
+        for question in self.spec.questions:
+            earned, status = score(question, self.plan, outcomes)
+            graded = status is Status.GRADED
+            marks[question.id] = str(rounded(earned, question.marks)) if graded else status.replace("_", " ")
+        return marks

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from grader.gradebook import models
+from grader.gradebook import finding, models
 from grader.gradebook.audit_log import Actor, change
 from grader.gradebook.compute_grades import TOTAL
 from grader.gradebook.database import upsert, writing
@@ -13,12 +13,7 @@ from grader.intake.roster import Member, Roster, known_as
 
 
 def roster() -> list[Member]:
-    return _members(enrolled=True)
-
-
-def _members(**which: bool) -> list[Member]:
-    rows = models.StoredStudent.objects.filter(**which).order_by("id")
-    return [Member(*row) for row in rows.values_list("id", "name", "email", "ids")]
+    return finding.members(enrolled=True)
 
 
 def enrol(members: Sequence[Member], actor: Actor) -> list[str]:
@@ -27,7 +22,7 @@ def enrol(members: Sequence[Member], actor: Actor) -> list[str]:
     with writing():
         entries = models.Entry.objects.values_list("student", "lms_ids")
         numbers = {(student, ids["moodle"]) for student, ids in entries if "moodle" in ids}
-        same = known_as(list(members), _members(listed=True), numbers)
+        same = known_as(list(members), finding.members(listed=True), numbers)
         members = [_as_before(m, same[m.student]) if m.student in same else m for m in members]
         rows = [
             models.StoredStudent(m.student, m.name, m.email, enrolled=True, listed=True, ids=m.ids)

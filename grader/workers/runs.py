@@ -13,10 +13,9 @@ from django.utils import timezone
 
 from grader.gradebook import models
 from grader.gradebook.assignment_record import AssignmentRecord
-from grader.gradebook.attempts import read_results, read_work
-from grader.gradebook.audit_log import Actor
+from grader.gradebook.attempts import not_dropped, read_results, read_work, result_row
+from grader.gradebook.audit_log import Actor, log_moves
 from grader.gradebook.database import writing
-from grader.gradebook.moves import log_moves
 from grader.gradebook.snapshots import to_json, to_letters
 from grader.judge.results import Outcome, TestResult
 from grader.python.runtime import Runtime
@@ -63,8 +62,7 @@ class Run:
 
     def attempts(self) -> QuerySet[models.Attempt]:
         """Those that this run may touch."""
-        dropped = models.Entry.objects.filter(assignment=self.record.name, dropped=True).values("student")
-        found = models.Attempt.objects.filter(assignment=self.record.name).exclude(student__in=dropped)
+        found = not_dropped(models.Attempt.objects.filter(assignment=self.record.name))
         return found if self.workers.sandbox == "docker" else found.filter(uploaded=False)
 
     def pending(self, among: Iterable[int] | None = None) -> list[int]:
@@ -80,16 +78,14 @@ class Run:
         from grader.judge.grading import Job, result_keys
 
         record, work = self.record, read_work(attempt)
-        student, files, snapshot = models.Attempt.objects.values_list("student", "work", "snapshot").get(
-            id=attempt
-        )
+        student, files = models.Attempt.objects.values_list("student", "work").get(id=attempt)
         seed = record.seed(student)
         keys = result_keys(record.plan, work, seed, self.runtime)
         twins = models.Attempt.objects.filter(work=files, snapshot=self.snapshot, pending=False).values_list(
             "id"
         )
-        stored = dict(pair for (twin,) in twins[:1] for pair in read_results(twin))
-        stored |= dict(read_results(attempt) if snapshot else ())
+        stored = dict(pair for (twin,) in twins[:1] for pair in read_results(record, twin))
+        stored |= dict(read_results(record, attempt))
         kept: dict[str, TestResult] = {}
         for test in record.plan:
             if keys[test.id] in stored and all(need in kept for need in test.needs):
@@ -118,8 +114,7 @@ class Run:
             if snapshot:
                 models.StoredResult.objects.filter(attempt=task.attempt).delete()
             models.StoredResult.objects.bulk_create(
-                models.StoredResult(None, task.attempt, r.id, "" if _open(r) else task.keys[r.id], to_json(r))
-                for r in final
+                result_row(task.attempt, "" if _open(r) else task.keys[r.id], r) for r in final
             )
             outcomes = to_letters(result.outcome for result in final)
             pending = any(map(_open, final))
@@ -127,14 +122,9 @@ class Run:
                 snapshot=self.snapshot, outcomes=outcomes, fault="", pending=pending, graded=timezone.now()
             )
             if snapshot and self.snapshot:
-                log_moves(
-                    self.record,
-                    self.actor,
-                    student,
-                    task.attempt,
-                    (snapshot, letters),
-                    (self.snapshot, outcomes),
-                )
+                before = self.record.snapshot(snapshot).marks(letters)
+                after = self.record.snapshot(self.snapshot).marks(outcomes)
+                log_moves(self.record.name, self.actor, student, task.attempt, before, after)
 
     def grade(self, attempts: Iterable[int], saved: Callable[[Task], None] = lambda _: None) -> int:
         """Grade these attempts, calling `saved` as each is committed. Return how many tests got a verdict."""

@@ -37,7 +37,10 @@ def test_opens_the_first_format(desk, first_format):
     assert (ann.student, ann.name, ann.lms_ids["moodle"]) == ("alee", "Ann Lee", "7")
     assert (ann.seed, ann.runtime.kind) == (6376608208204845928, "docker")
     assert ann.read().files["toy.py"].startswith(b"def is_latin")
-    assert sorted(result.outcome for _, result in read_results(ann.attempt)) == ["failed", *["passed"] * 3]
+    assert sorted(result.outcome for _, result in read_results(desk.record, ann.attempt)) == [
+        "failed",
+        *["passed"] * 3,
+    ]
     assert [(w.marks, w.mark.comment) for w in ann.questions[1].written] == [(3.5, "Très bien"), (1, "")]
     assert (
         msgspec.json.decode(models.Measurement.objects.get().cases, type=list[TestResult])[0].outcome
