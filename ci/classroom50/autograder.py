@@ -6,7 +6,8 @@ from pathlib import Path
 
 result = Path("result.json")
 result.unlink(missing_ok=True)
-subprocess.run(
-    [sys.executable, Path(__file__).with_name("check.py"), ".", "--classroom50", result], check=False
-)
-sys.exit(0 if result.exists() else 1)  # failed tests are a result; only a fault of ours is an error
+check = Path(__file__).with_name("check.py")
+status = subprocess.call([sys.executable, check, ".", "--classroom50", result])
+if status not in (0, 1):  # failed tests are a result; a fault of ours is an error, and never a score
+    result.unlink(missing_ok=True)
+sys.exit(0 if result.exists() else 1)

@@ -43,9 +43,9 @@ STAFF_ONLY = (
 # From PyPI. pytest comes too, in the version that the instructor has.
 LIBRARIES = (
     "charset-normalizer>=3.4",
+    "ipython>=8.20",  # two of its files are read, so check.py installs none of what it requires
     "junit-xml==1.9",
     "msgspec>=0.19",
-    "nbformat>=5.10",
     "packaging>=24",
     "psutil>=6",
 )

@@ -22,4 +22,4 @@ def check(
         ci.write_junit(report, junit)
     if classroom50:
         ci.write_classroom50(report, classroom50)
-    return 0 if report.is_success else 1
+    return report.exit_code

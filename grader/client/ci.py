@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from grader.client.precheck import Report
-from grader.judge.results import Outcome
+from grader.client.report import UNDECIDED, Report
+from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.reports.plain import details, heading, hint, reason
 from grader.reports.saving import save
 from grader.text import clip, printable
@@ -31,7 +31,10 @@ def _escaped(text: str, special: str = "%\r\n") -> str:
 
 
 def annotations(report: Report) -> Iterator[str]:
-    for test, result in sorted(report.failures, key=lambda pair: report.is_bonus(pair[0]))[:MAX_ANNOTATIONS]:
+    def level(test: TestInfo, result: TestResult) -> str:
+        return "warning" if report.is_bonus(test) or result.outcome in UNDECIDED else "error"
+
+    for test, result in sorted(report.unpassed, key=lambda pair: level(*pair))[:MAX_ANNOTATIONS]:
         properties = {"title": heading(test, result)}
         # The student's process wrote the traceback, so only a file of theirs is believed.
         for file, line in re.findall(r'File "([^"\n]+)", line (\d{1,7})', result.traceback):
@@ -39,7 +42,7 @@ def annotations(report: Report) -> Iterator[str]:
                 properties |= {"file": file, "line": line}
         listed = ",".join(f"{key}={_escaped(value, _IN_PROPERTY)}" for key, value in properties.items())
         message = _escaped(f"{clip(reason(result), 1000)}\n{hint(test, result)}".strip())
-        yield f"::{'warning' if report.is_bonus(test) else 'error'} {listed}::{message}"
+        yield f"::{level(test, result)} {listed}::{message}"
 
 
 def _inline(text: str) -> str:
@@ -53,14 +56,14 @@ def _fenced(text: str) -> str:
 
 
 def summary(report: Report) -> str:
-    parts = [f"## {_inline(report.manifest.spec.title)}\n", f"{_inline(report.verdict)}\n"]
-    parts += ["| Question | Public tests passed |", "|---|---|"]
-    parts += (f"| {_inline(row.label)} | {row.passed} of {len(row.tests)} |" for row in report.rows)
+    parts = [f"## {_inline(report.spec.title)}\n", f"{_inline(report.verdict)}\n"]
+    parts += ["| Question | Public tests |", "|---|---|"]
+    parts += (f"| {_inline(row.label)} | {row.summary} |" for row in report.questions)
     parts.append("")
     if report.notices:
         parts.append(_fenced(clip(printable("\n".join(report.notices)), 10_000)))
     room = MAX_SUMMARY
-    for test, result in report.failures:
+    for test, result in report.unpassed:
         block = _fenced(clip(details(test, result, notes=False), 4000))
         parts.append(f"### {_inline(heading(test, result))}\n\n{block}")
         if (room := room - len(parts[-1])) < 0:
@@ -88,14 +91,18 @@ def publish_to_github(report: Report) -> None:
 
 
 def write_classroom50(report: Report, path: Path) -> None:
-    """A point for each public test outside the bonus. After a fault of ours, there is no result to write."""
-    if any(result.outcome is Outcome.NOT_GRADED for _, result in report.tests):
+    """A point for each public test outside the bonus. A test with no verdict must not read as a zero."""
+    if any(result.outcome in UNDECIDED for _, result in report.required):
+        print("No score was written, as some tests have no verdict. Tell your instructor.")
         return
     tests: list[dict[str, Any]] = []
-    for test, result in (pair for row in report.rows for pair in row.tests):
-        passed, worth = result.outcome is Outcome.PASSED, int(not report.is_bonus(test))
-        name = f"{test.question}.{test.ordinal} {test.title}"
-        tests.append({"test-name": name, "passed": passed, "score": worth * passed, "max-score": worth})
+    for test, result in (pair for row in report.questions for pair in row.tests):
+        passed = result.outcome is Outcome.PASSED
+        worth = 0 if report.is_bonus(test) else 1
+        name = f"{test.title.rstrip('.')} ({test.question}.{test.ordinal})"
+        tests.append(
+            {"test-name": name, "passed": passed, "score": worth if passed else 0, "max-score": worth}
+        )
     setting = os.environ.get
     document = {
         "schema": "classroom50/result/v1",

@@ -3,9 +3,11 @@
 It uses argparse, so that a handout has nothing more to install or to wait for.
 """
 
-from argparse import ArgumentParser
+import sys
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from grader.errors import FairmarkError
 from grader.text import printable
 
 SUMMARIES = {
@@ -35,6 +37,11 @@ def _parser(program: str, here: Path) -> ArgumentParser:
     add("--server", metavar="URL", help="the site; by default, FAIRMARK_SERVER")
     add("--assignment", metavar="NAME", help="needed when PATH is a file")
     add("--wait", type=float, default=600, metavar="SECONDS", help="for results; 0 gets just the receipt")
+    add(
+        "--earlier",
+        choices=("keep", "drop"),
+        help="what to do about files that your last attempt had and this one lacks; by default, ask",
+    )
     return parser
 
 
@@ -43,6 +50,22 @@ def run(program: str, arguments: list[str], handout: Path | None = None) -> int:
     if not arguments or arguments[0] not in (*SUMMARIES, "-h", "--help"):
         arguments = ["check", *arguments]
     given = _parser(program, handout or Path()).parse_args(arguments)
+    try:
+        return _carry_out(given, handout)
+    except FairmarkError:
+        raise
+    except ModuleNotFoundError as error:
+        raise FairmarkError(f"This Python lacks {error.name}. Remove .venv, and run this again.") from None
+    except Exception as error:  # left to Python, it would exit with 1, as a failed test does
+        import traceback
+
+        print(printable(traceback.format_exc()), file=sys.stderr)
+        raise FairmarkError(
+            f"Fairmark failed ({type(error).__name__}). That says nothing of your work. Tell your instructor."
+        ) from None
+
+
+def _carry_out(given: Namespace, handout: Path | None) -> int:
     if given.command == "pack":
         from grader.client.pack import pack
 
@@ -50,7 +73,7 @@ def run(program: str, arguments: list[str], handout: Path | None = None) -> int:
     if given.command == "submit":
         from grader.client.submit import submit
 
-        return submit(given.path, given.server, given.assignment, given.junit, given.wait)
+        return submit(given.path, given.server, given.assignment, given.junit, given.wait, given.earlier)
     if given.command == "update":
         from grader.client.update import apply, read_release
 

@@ -23,8 +23,8 @@ def configure_pytest(config: "pytest.Config", folder: Path) -> None:
     from grader.judge.pytest_plugin import configure
 
     try:
-        kit = read_kit(folder)
-        configure(config, kit.assignment, read_own(folder, kit.manifest), folder)
+        manifest, assignment = read_kit(folder)
+        configure(config, assignment, read_own(folder, manifest), folder)
     except FairmarkError as error:
         raise pytest.UsageError(printable(str(error))) from None
 
@@ -39,10 +39,6 @@ def main(handout: str, arguments: list[str]) -> int:
         return run("python check.py", arguments, Path(handout))
     except FairmarkError as error:
         print(printable(str(error)), file=sys.stderr)
-    except ModuleNotFoundError as error:
-        print(
-            f"This Python lacks {error.name}. Remove the folder .venv, and run this again.", file=sys.stderr
-        )
     except KeyboardInterrupt:
         return 130
     return 2

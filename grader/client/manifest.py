@@ -2,24 +2,33 @@
 
 import hashlib
 import os
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import msgspec
 
 from grader.course.assignment import Assignment
 from grader.course.spec import AssignmentSpec
 from grader.errors import FairmarkError
-from grader.files import read_folder
+from grader.files import Files
 
 KIT = ".precheck"
 MANIFEST = f"{KIT}/release.json"
+SETTINGS = f"{KIT}/assignment.json"
 NEWER = ".new"  # ends the name of a corrected file that stands beside one that the student has changed
 
 
+class Outline(msgspec.Struct, frozen=True):
+    title: str
+    files: tuple[str, ...]
+    questions: tuple[dict[str, Any], ...]  # each with its id
+
+
 class Manifest(msgspec.Struct, frozen=True):
+    """Every handout's `update` must be able to read every later one, so none of this may ever change."""
+
     name: str
-    spec: AssignmentSpec  # less what only staff may see
+    spec: Outline
     python: str
     packages: dict[str, str]
     has_hidden_tests: bool
@@ -64,22 +73,39 @@ def read_manifest(folder: Path) -> Manifest:
     return parse_manifest((folder / MANIFEST).read_bytes(), folder)
 
 
-@dataclass(frozen=True)
-class Kit:
+class PublicSettings(msgspec.Struct, frozen=True):
+    spec: AssignmentSpec  # less what only staff may see
+    planned: str = ""
+
+
+class Kit(NamedTuple):
     manifest: Manifest
     assignment: Assignment  # with no solution and no hidden test
 
 
 def read_kit(folder: Path) -> Kit:
     manifest = read_manifest(folder)
-    parts = {part: read_folder(folder / KIT / part) for part in ("provided", "public")}
-    for part, files in parts.items():
-        prefix = f"{KIT}/{part}/"
-        wanted = [path.removeprefix(prefix) for path in manifest.files if path.startswith(prefix)]
-        for path in wanted:
-            if path not in files or not manifest.is_untouched(prefix + path, files[path]):
-                raise FairmarkError(
-                    f"{prefix}{path} is missing or changed. Copy {KIT} from the handout again."
-                )
-        parts[part] = {path: files[path] for path in wanted}
-    return Kit(manifest, Assignment(manifest.name, manifest.spec, parts["provided"], parts["public"]))
+
+    def released(path: str) -> bytes:
+        if not (folder / path).is_file() or not manifest.is_untouched(path, (folder / path).read_bytes()):
+            raise FairmarkError(f"{path} is missing or changed. Copy {KIT} from the handout again.")
+        return (folder / path).read_bytes()
+
+    def part(name: str) -> Files:
+        prefix = f"{KIT}/{name}/"
+        return {
+            path.removeprefix(prefix): released(path) for path in manifest.files if path.startswith(prefix)
+        }
+
+    # The first handouts have their settings in the manifest itself.
+    data = released(SETTINGS) if SETTINGS in manifest.files else (folder / MANIFEST).read_bytes()
+    try:
+        settings = msgspec.json.decode(data, type=PublicSettings)
+    except msgspec.DecodeError as error:
+        raise FairmarkError(
+            f"This Fairmark cannot read the handout in {folder} ({error}). Run `python check.py` there."
+        ) from None
+    planned = settings.planned.encode()
+    return Kit(
+        manifest, Assignment(manifest.name, settings.spec, part("provided"), part("public"), planned=planned)
+    )

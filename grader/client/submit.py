@@ -7,19 +7,21 @@ import json
 import os
 import sys
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from getpass import getpass
 from http.client import HTTPException, HTTPResponse, HTTPSConnection
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import quote, urlsplit
 from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
 
 from grader.client.zips import zipped
 from grader.errors import FairmarkError
 from grader.reports.saving import save
-from grader.text import printable
+from grader.text import listed, printable
 
 WAIT = 600  # seconds
 MAX_UPLOAD = 25 << 20
@@ -29,6 +31,13 @@ CONNECT_SECONDS, ANSWER_SECONDS = 10, 120
 
 class Unreachable(FairmarkError):
     """The service did not answer. It may on another try."""
+
+
+class LacksEarlierFiles(FairmarkError):
+    """Nothing was handed in, as the service wants to know whether to keep these."""
+
+    def __init__(self, lacking: list[str]) -> None:
+        super().__init__(f"Your last attempt had {listed(lacking)}, and this one does not.")
 
 
 class _Connection(HTTPSConnection):
@@ -94,16 +103,20 @@ class Client:
             answer = dict(json.loads(body))
         except (ValueError, TypeError):
             answer = {}
+        if status == 409 and "lacking" in answer:
+            raise LacksEarlierFiles(answer["lacking"])
         if "receipt" not in answer:
             unknown = f"{self.site} did not answer as Fairmark does (HTTP {status}). Check the address."
             raise FairmarkError(answer.get("error", unknown))
         return answer
 
-    def send(self, assignment: str, name: str, data: bytes) -> dict[str, Any]:
+    def send(self, assignment: str, name: str, data: bytes, earlier: str | None = None) -> dict[str, Any]:
         """Trying again is safe: the same work gets the same receipt."""
         path = (
-            f"/api/assignments/{quote(assignment, safe='')}/submit?{urlencode({'name': os.fsencode(name)})}"
+            f"/api/assignments/{quote(assignment, safe='')}/submit?name={quote(os.fsencode(name), safe='')}"
         )
+        if earlier:
+            path += f"&earlier={earlier}"
         for pause in range(TRIES - 1):
             try:
                 return self._ask(path, data)
@@ -115,10 +128,17 @@ class Client:
         except Unreachable as error:
             raise FairmarkError(f"{error} There is no receipt, so submit again.") from None
 
-    def result(self, receipt: dict[str, Any], wait: float) -> dict[str, Any] | None:
-        """None if there is none in time. A restart of the service only delays it."""
+    def result(
+        self, receipt: dict[str, Any], wait: float, show: Callable[[str], None] = lambda line: None
+    ) -> dict[str, Any] | None:
+        """None if there is none in time. `show` gets a line for each test as it ends."""
         end, answer = time.monotonic() + wait, receipt
+        shown: set[str] = set()
         while "pause" in answer:
+            for line in answer.get("so_far", ()):
+                if line not in shown:
+                    shown.add(line)
+                    show(line)
             if (left := end - time.monotonic()) <= 0:
                 return None
             time.sleep(min(answer["pause"], left))
@@ -149,11 +169,32 @@ def _packed(path: Path, assignment: str | None) -> tuple[str, str, bytes]:
     return assignment, path.name, data
 
 
+def _send_or_ask(client: Client, assignment: str, name: str, data: bytes) -> dict[str, Any]:
+    try:
+        return client.send(assignment, name, data, "ask")
+    except LacksEarlierFiles as lack:
+        print(printable(str(lack)))
+    choices = {"k": "keep", "keep": "keep", "d": "drop", "drop": "drop"}
+    with suppress(EOFError):
+        answer = input("Keep the earlier files in this attempt, or drop them? [keep/drop/cancel] ")
+        if earlier := choices.get(answer.strip().lower()):
+            return client.send(assignment, name, data, earlier)
+    raise FairmarkError("Nothing was handed in. Submit again, and answer keep or drop.")
+
+
 def submit(
-    path: Path, server: str | None, assignment: str | None, junit: Path | None, wait: float = WAIT
+    path: Path,
+    server: str | None,
+    assignment: str | None,
+    junit: Path | None,
+    wait: float = WAIT,
+    earlier: str | None = None,
 ) -> int:
     """Send a handout's folder or one file. The exit code is 0 if every public test passed, bonus apart."""
     from grader.client.ci import inert
+
+    def show(text: str) -> None:
+        print(inert(printable(text)), flush=True)
 
     if not (server := server or os.environ.get("FAIRMARK_SERVER")):
         raise FairmarkError("Say where to submit, with --server URL or FAIRMARK_SERVER.")
@@ -162,19 +203,24 @@ def submit(
         raise FairmarkError(f"The work is larger than {MAX_UPLOAD >> 20} MB, the limit. Nothing was sent.")
     token = os.environ.get("FAIRMARK_TOKEN") or (getpass("Token: ") if sys.stdin.isatty() else "")
     client = Client(server, token.strip())
-    receipt = client.send(assignment, name, data)
-    print(inert(printable(receipt["text"])), flush=True)
-    if not wait:
+    if earlier is None and sys.stdin.isatty():
+        receipt = _send_or_ask(client, assignment, name, data)
+    else:  # with nobody to ask, the service keeps the earlier files that the assignment asks for
+        receipt = client.send(assignment, name, data, earlier)
+    show(receipt["text"])
+    if wait <= 0:
         return 0
     try:
-        result = client.result(receipt, wait)
+        result = client.result(receipt, wait, show)
     except FairmarkError as error:
-        print(inert(printable(str(error))))
+        show(str(error))
         result = None
     if result is None:
         print("\nYour work is handed in, but there is no result yet. It will be on the receipt's page.")
-        return 1
-    print(inert(printable(f"\n{result['report']}")))
+        return 2
+    show(f"\n{result['report']}")
     if junit:
         save(junit, result["junit"].encode())
+    if result["state"] == "not_graded":
+        return 2
     return 0 if result["passed"] else 1

@@ -1,23 +1,18 @@
 """A student's own files in a handout's folder, and what is amiss with them."""
 
-import ast
-import re
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from grader.client.manifest import MANIFEST, NEWER, Manifest
-from grader.course.assignment import Assignment
 from grader.course.spec import AssignmentSpec
 from grader.errors import FairmarkError
 from grader.intake.entries import TreeEntry, on_disk
-from grader.intake.matching import Layout, find_answers
+from grader.intake.file_names import find_answers
+from grader.intake.matching import Layout
 from grader.intake.reading import collect
 from grader.intake.submission import Work
-from grader.python.guest.parsing import parse
-from grader.python.runtime import importable
 
 
 def read_own(folder: Path, manifest: Manifest) -> Work:
@@ -77,28 +72,3 @@ def answer_notices(missing: dict[str, bool]) -> Iterator[str]:
     if missing:
         names = (f"{name} (bonus)" if missing[name] else name for name in sorted(missing))
         yield f"Written answers not found: {', '.join(names)}."
-
-
-def _inner_imports(label: str, text: str) -> Iterator[tuple[int, str, list[str]]]:
-    """The line, the module and what is taken from it. The loader speaks for those at the top level."""
-    if not re.search(r"(?m)(^[ \t]+|[:;]\s*)(import|from)\b", text):
-        return
-    for statement in parse(text, label, lambda line, error: None):
-        for node in ast.walk(statement):
-            if isinstance(node, ast.Import) and node is not statement:
-                yield from ((node.lineno, alias.name, []) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node is not statement and node.module:
-                yield node.lineno, node.module, [alias.name for alias in node.names]
-
-
-def absent_imports(assignment: Assignment, layout: Layout) -> Iterator[str]:
-    """Imports that grading will refuse, even if no public test gets as far as them."""
-    known = {*sys.stdlib_module_names, *assignment.spec.stubs}
-    ours = {PurePosixPath(path).stem.lower() for path in assignment.provided}
-    ours |= {module.rpartition(".")[2].lower() for module in layout.sources}
-    for label, text in (cell for source in layout.sources.values() for cell in source.cells):
-        for line, module, names in _inner_imports(label, text):
-            top, last = module.partition(".")[0], module.rpartition(".")[2]
-            is_found = top in known or not ours.isdisjoint(name.lower() for name in (last, *names))
-            if not is_found and top not in importable(assignment.spec.packages):
-                yield f"{label}, line {line}: {top} is not available in grading."

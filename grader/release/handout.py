@@ -5,7 +5,16 @@ from importlib.metadata import packages_distributions
 
 import msgspec
 
-from grader.client.manifest import KIT, MANIFEST, NEWER, Manifest, fingerprint
+from grader.client.manifest import (
+    KIT,
+    MANIFEST,
+    NEWER,
+    SETTINGS,
+    Manifest,
+    Outline,
+    PublicSettings,
+    fingerprint,
+)
 from grader.course.assignment import Assignment
 from grader.course.policy import Policy
 from grader.course.skeleton import skeleton
@@ -55,11 +64,16 @@ def _stubbed(assignment: Assignment) -> bytes:
     return "".join(f"{name}\n" for name in sorted(names)).encode()
 
 
+def _json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"
+
+
 def handout(assignment: Assignment, runtime: Runtime) -> Files:
     """Every file, with no check on what is in it: `release.publish.prepare` is the way to a safe one."""
     python = runtime.python.rpartition(".")[0]
     spec = public_part(assignment).spec
-    manifest = Manifest(assignment.name, spec, python, runtime.packages, bool(assignment.hidden), {})
+    outline = Outline(spec.title, spec.files, tuple({"id": question.id} for question in spec.questions))
+    manifest = Manifest(assignment.name, outline, python, runtime.packages, bool(assignment.hidden), {})
     kit = {
         **modules(),
         **{f"provided/{path}": data for path, data in assignment.provided.items()},
@@ -71,6 +85,7 @@ def handout(assignment: Assignment, runtime: Runtime) -> Files:
     }
     ours = {
         **{f"{KIT}/{path}": data for path, data in kit.items()},
+        SETTINGS: _json(PublicSettings(spec)),
         "check.py": template("launcher.py"),
         "conftest.py": template("for_pytest.py"),
         "pytest.ini": template("pytest.ini"),
@@ -85,4 +100,4 @@ def handout(assignment: Assignment, runtime: Runtime) -> Files:
         files=names, question=spec.questions[0].id, packed=manifest.packed
     ).encode()
     manifest.files.update((path, fingerprint(files[path])) for path in sorted(files))
-    return files | {MANIFEST: msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n"}
+    return files | {MANIFEST: _json(manifest)}

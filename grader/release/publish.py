@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from grader.client.manifest import MANIFEST, read_manifest
+from grader.client.manifest import MANIFEST, SETTINGS, read_manifest
 from grader.client.update import apply
 from grader.client.zips import check_replaceable, zipped
 from grader.course.assignment import Assignment, Course
@@ -78,7 +78,7 @@ def prepare(course: Course, name: str) -> Files:
     runtime = runtime_for(assignment, "local")
     files = handout(assignment, runtime)
     # The rest is Fairmark's own code, and copies of these.
-    written = {path: files[path] for path in (*course_files(assignment), MANIFEST)}
+    written = {path: files[path] for path in (*course_files(assignment), SETTINGS)}
     problems = list(Scanner(course).scan(written)) or [
         *_skeleton_faults(assignment, runtime),
         *_reference_faults(assignment, runtime),

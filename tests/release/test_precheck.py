@@ -72,7 +72,7 @@ def test_one_option_of_a_question_is_enough(course, tmp_path, capsys):
     assert check(folder, folder) == 1
     answer(folder, "return 3.5")
     assert check(folder, folder, "q1") == 0
-    assert "ok   q1 The median  1 of 1 passed, and one option is enough" in capsys.readouterr().out
+    assert "ok   The median (q1)  1 of 1 passed, and one option is enough" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("no_fork", ["", "1"])

@@ -14,6 +14,8 @@ VERIFIED = os.path.join(KIT, "__pycache__", "verified.txt")
 VENV = os.path.join(HERE, ".venv")
 PYTHON = os.path.join(VENV, *(("Scripts", "python.exe") if os.name == "nt" else ("bin", "python")))
 STAMP = os.path.join(VENV, "precheck-installed.txt")
+ONLY_READ = "ipython>="  # it is never imported, so the many packages that it requires are left out
+NO_PACKAGES = "The packages could not be installed. Check your network, and run this again."
 sys.path[0] = KIT  # in place of this folder, where a file such as random.py would hide Python's own
 
 
@@ -60,11 +62,15 @@ def set_up() -> None:
         stop("Python could not make .venv. On Debian or Ubuntu: sudo apt install python3-venv")
     if call([PYTHON, "-Ic", "import sys; sys.exit(sys.version_info < (3, 11))"]):
         stop("The .venv in this folder has a Python older than 3.11. Remove it, and run this again.")
-    pip = [PYTHON, "-Im", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    if call([*pip, "--only-binary", ":all:", "-r", NEEDED]):
+    pip = [PYTHON, "-Im", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-warn-conflicts"]
+    bare = [line for line in read(NEEDED).split() if line.startswith(ONLY_READ)]
+    whole = [line for line in read(NEEDED).split() if line not in bare]
+    if call([*pip, "--no-deps", *bare]):
+        stop(NO_PACKAGES)
+    if call([*pip, "--only-binary", ":all:", *whole]):
         print("Trying again, with whichever versions suit this Python.", file=sys.stderr)
-        if call([*pip, "--prefer-binary", *(line.split("==")[0] for line in read(NEEDED).split())]):
-            stop("The packages could not be installed. Check your network, and run this again.")
+        if call([*pip, "--prefer-binary", *(line.split("==")[0] for line in whole)]):
+            stop(NO_PACKAGES)
     extras = read(os.path.join(KIT, "extras.txt")).split()
     if extras and not os.environ.get("CI") and call([*pip, "--prefer-binary", *extras]):
         print("The pre-check will work, but your own runs may need: " + " ".join(extras), file=sys.stderr)
@@ -79,8 +85,10 @@ def main() -> None:
         stop("The hidden folder .precheck is missing. Copy it here from the handout, and commit it too.")
     is_ready = read(STAMP) == read(NEEDED) and os.path.exists(PYTHON)
     if (os.path.realpath(sys.prefix) == os.path.realpath(VENV)) if is_ready else has_everything():
-        from grader.client.main import main as run
-
+        try:
+            from grader.client.main import main as run
+        except Exception as error:
+            stop("The pre-check is damaged (" + repr(error) + "). Copy .precheck from the handout again.")
         sys.exit(run(HERE, sys.argv[1:]))
     if not is_ready:
         set_up()
