@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from docker.errors import NotFound
 
-from grader.sandbox import engine
+from grader.sandbox import direct, engine
 from grader.sandbox.channel import WRITE_SECONDS
 from grader.sandbox.errors import SandboxError
 
@@ -33,10 +33,11 @@ def settings(
     """Everything that confines a container, as the engine's API takes it."""
     facts = engine.facts()
     memory = (sizes.memory_mb + sizes.scratch_mb + SHARED_MB) << 20  # files in /tmp lie in memory
-    # Compiled programs run from /tmp. Podman refuses nr_inodes; there, the memory limit bounds files.
-    scratch = f"size={sizes.scratch_mb}m,mode=1777,exec"
-    if not facts.is_podman:
-        scratch += ",nr_inodes=20000"
+    tmpfs = {"/tmp": f"size={sizes.scratch_mb}m,mode=1777,exec"}  # compiled programs run from there
+    if facts.is_podman:  # it would make these writable, and it refuses nr_inodes
+        tmpfs |= {"/run": "ro", "/var/tmp": "ro"}
+    else:
+        tmpfs["/tmp"] += ",nr_inodes=20000"
     return {
         "Image": image,
         "Entrypoint": list(command[:1]),
@@ -55,7 +56,7 @@ def settings(
             "NetworkMode": "none",
             "CgroupnsMode": "private" if facts.has_cgroup_v2 else "",
             "ReadonlyRootfs": True,
-            "Tmpfs": {"/tmp": scratch},
+            "Tmpfs": tmpfs,
             "ShmSize": SHARED_MB << 20,
             "CapDrop": ["ALL"],
             "SecurityOpt": ["no-new-privileges"],
@@ -83,10 +84,9 @@ class Container:
         self.since = int(time.time()) - 60
         try:
             with STARTING:
-                api: Any = engine.client()
+                api = direct.client()
                 self.id = api.create_container_from_config(settings(image, command, environment, sizes))["Id"]
-                streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
-                self.attachment = api.attach_socket(self.id, streams)
+                self.attachment = api.attach_socket(self.id, dict(direct.STREAMS))
                 self.socket: Any = getattr(self.attachment, "_sock", self.attachment)
                 api.start(self.id)
         except BaseException as error:

@@ -12,6 +12,7 @@ from docker.errors import DockerException
 from grader.sandbox.errors import NoEngine
 
 LABEL = "fairmark"
+TIMEOUT_SECONDS = 120
 FAULTS = (DockerException, OSError)  # requests' errors are OSErrors
 _ADVICE = (
     "Start Docker (Docker Desktop, `colima start` or `sudo systemctl start docker`), or set DOCKER_HOST. "
@@ -22,6 +23,8 @@ _ADVICE = (
 class EngineFacts(NamedTuple):
     is_podman: bool
     has_cgroup_v2: bool
+    socket_path: str  # if the engine is on a Unix socket
+    api_version: str
     problem: str  # why it cannot hold a student's code
 
 
@@ -31,7 +34,7 @@ _api_version = "auto"  # asking costs the engine more than creating a container,
 @cache
 def _client(pid: int) -> docker.APIClient:
     global _api_version
-    api = docker.from_env(timeout=120, version=_api_version).api
+    api = docker.from_env(timeout=TIMEOUT_SECONDS, version=_api_version).api
     api.trust_env = False  # searching the environment for proxies would double the cost of each request
     _api_version = api.api_version
     return api
@@ -54,7 +57,13 @@ def facts() -> EngineFacts:
             f"The Docker engine cannot enforce limits ({', '.join(lacking) or 'it has no cgroup driver'}). "
             "Use cgroup v2, and for rootless Docker, systemd too."
         )
-    return EngineFacts("BuildahVersion" in info, info.get("CgroupVersion") == "2", problem)
+    return EngineFacts(
+        is_podman="BuildahVersion" in info,
+        has_cgroup_v2=info.get("CgroupVersion") == "2",
+        socket_path=getattr(client().get_adapter(client().base_url), "socket_path", ""),
+        api_version=client().api_version,
+        problem=problem,
+    )
 
 
 def owner() -> str:
