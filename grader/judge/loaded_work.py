@@ -14,6 +14,7 @@ from grader.intake.matching import Layout, arrange
 from grader.intake.sources import Cell, source_text
 from grader.intake.submission import Work
 from grader.judge.connection import Description, Sandbox, Stop, stop_for
+from grader.judge.programs import Programs
 from grader.judge.results import Note, Outcome
 from grader.python.guest import wire
 from grader.python.guest.relay import GAVE_UP
@@ -166,12 +167,19 @@ class LoadedWork:
             skips_demos=reading is Reading.DEFINITIONS,
         )
         self.sandbox = start(self.setup)
+        self.programs = Programs(spec, layout, self.setup, start)
         self.loaded: Loaded | None = None
         self.gave_up = False
+
+    def close(self) -> None:
+        self.sandbox.close()
+        self.programs.close()
 
     def load(self) -> Loaded:
         """Raises Stop."""
         if not self.loaded:
+            if self.spec.build:
+                self.setup.files = self.programs.files_for_imports()
             try:
                 reply = self.sandbox.load()
                 if reply.status != "ok":
@@ -201,6 +209,8 @@ class LoadedWork:
         skipped = self.loaded.report.skipped if self.loaded else []
         found = [(text, "") for text in self.layout.notes]
         found += [(each.text, each.detail) for each in skipped if each.module not in others]
+        if self.loaded and self.programs.built and self.programs.built.failure:
+            found.append(("The build failed.", self.programs.built.failure[1]))
         if len(found) > MAX_NOTES:
             found[MAX_NOTES:] = [(f"There are {len(found) - MAX_NOTES} more notes like these.", "")]
         return [Note(printable(clip(text, 500)), printable(clip(detail, 500))) for text, detail in found]

@@ -88,6 +88,13 @@ class Programs:
             self.built = built
         return self.built
 
+    def files_for_imports(self) -> Files:
+        """The working folder for a test that imports the work. A failed build may not touch that test."""
+        built = self.build()
+        if built.failure and built.failure[0] in (Outcome.NOT_GRADED, Outcome.NEEDS_REVIEW):
+            raise Stop(*built.failure)
+        return built.files | self.setup.files
+
     def _build(self, sandbox: Sandbox) -> Build:
         step = f"The build (`{shlex.join(self.spec.build)}`)"
         sandbox.begin(self.spec.limits.load_seconds)
@@ -134,6 +141,12 @@ class ProgramRuns:
     def output(self) -> str:
         """What the last program printed."""
         return clip(self.last.stdout, 8000) + clip(self.last.stderr, 8000) if self.last else ""
+
+    @property
+    def doubt(self) -> str:
+        """Why a failure may be ours: another file could be the one that was meant."""
+        rivals = self.programs.layout.rivals
+        return " ".join(rivals[path] for path in sorted(self.used) if path in rivals)
 
     def run(
         self, command: Sequence[object], typed: str | bytes, files: Mapping[str, str | bytes]
