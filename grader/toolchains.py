@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from grader.course.assignment import Assignment
+from grader.course.spec import AssignmentSpec
 from grader.course.tools import needed_tools
 from grader.errors import FairmarkError
 from grader.files import digest
@@ -23,7 +25,14 @@ _BASICS = (
 )
 _C_HEADER_FOLDERS = ("arpa", "asm", "asm-generic", "bits", "gnu", "linux", "net", "netinet", "sys")
 _C_LIBRARIES = ("c", "c_nonshared", "m", "mvec", "pthread", "dl", "rt", "gcc_s", "stdc++", "asan", "ubsan")
-_DEBIAN_PACKAGES = {"javac": "default-jdk-headless", "java": "", "gcc": "gcc libc6-dev", "sh": ""}
+_DEBIAN_PACKAGES = {  # where the package is not named after the program
+    **dict.fromkeys(("java", "javac", "jar"), "default-jdk-headless"),
+    **dict.fromkeys(("gcc", "cc"), "gcc libc6-dev"),
+    "c++": "g++",
+    "clang++": "clang",
+    "node": "nodejs",
+    "sh": "dash",
+}
 
 
 def base_image(assignment: Assignment) -> str | None:
@@ -35,17 +44,21 @@ def base_image(assignment: Assignment) -> str | None:
         if assignment.image or not needs:
             return assignment.image
         if sys.platform != "linux":
-            return images.from_dockerfile({"Dockerfile": _on_debian([need[0] for need in needs]).encode()})
+            return images.from_dockerfile({"Dockerfile": _on_debian(assignment.spec)})
         return _from_this_machine(needs)
 
 
-def _on_debian(tools: list[str]) -> str:
-    """Programs for macOS or Windows cannot run in a container, so Debian's are installed."""
-    packages = " ".join(_DEBIAN_PACKAGES.get(tool, tool) for tool in tools)
-    return (
-        f"FROM python:{sys.version_info.major}.{sys.version_info.minor}-slim\n"
-        f"RUN apt-get update && apt-get install --yes --no-install-recommends {packages}\n"
-    )
+def debian_packages(spec: AssignmentSpec) -> list[str]:
+    """What apt must install for the assignment's tools."""
+    names = (_DEBIAN_PACKAGES.get(need[0], need[0]) for need in needed_tools(spec))
+    return sorted(set(" ".join(names).split()))
+
+
+def _on_debian(spec: AssignmentSpec) -> bytes:
+    """A Dockerfile. Programs for macOS or Windows cannot run in a container, so Debian's are installed."""
+    install = ["apt-get install --yes --no-install-recommends", *map(shlex.quote, debian_packages(spec))]
+    base = f"python:{sys.version_info.major}.{sys.version_info.minor}-slim"
+    return f"FROM {base}\nRUN apt-get update && {' '.join(install)}\n".encode()
 
 
 def _installed(names: tuple[str, ...]) -> list[Path]:
