@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from itertools import islice
+from types import ModuleType
 from typing import Any, NamedTuple
 
 # A tree is the tuple of its subtrees, or one of these leaves.
@@ -34,12 +35,31 @@ def blanks_in(square: list[list[int]]) -> list[tuple[int, int]]:
     return [(r, c) for r, row in enumerate(square) for c, value in enumerate(row) if not value]
 
 
-def walk(search: Search, state: Any, depth: int, nodes: int) -> Tree:
-    """The tree below a state, `depth` deep at most. The calls come in the order of a depth-first search."""
+def copying(search_of: Callable[[Any, Any], Search], problem: Any, first: Any) -> Search:
+    """A search whose states are (problem, state) pairs, in which `result` gets a copy of both."""
+
+    def result(pair: tuple[Any, Any], action: Any) -> tuple[Any, Any]:
+        kept = {id(problem): problem} if isinstance(problem, ModuleType) else {}  # it cannot be copied
+        (own, state), action = deepcopy((pair, action), kept)
+        return own, search_of(own, state).result(state, action)
+
+    return Search(
+        lambda pair: search_of(*pair).is_goal(pair[1]),
+        lambda pair: search_of(*pair).actions(pair[1]),
+        result,
+        (problem, first),
+    )
+
+
+def walk(search: Search, state: Any, depth: int, nodes: int, early_goals: bool = True) -> Tree:
+    """The tree below a state, `depth` deep at most. The calls come in the order of a depth-first search.
+
+    Without `early_goals`, the walk goes on through a state that is called a goal while it has blanks.
+    """
 
     def below(state: Any, depth: int) -> Tree:
         nonlocal nodes
-        if search.is_goal(state):
+        if search.is_goal(state) and (early_goals or not depth):
             return GOAL
         if nodes <= 0:
             return UNSEEN
@@ -66,7 +86,7 @@ def size(tree: Tree) -> int:
     return 1 + sum(map(size, tree)) if isinstance(tree, tuple) else 1
 
 
-def _outline(search: Search, depth: int, nodes: int) -> object:
+def outline(search: Search, depth: int, nodes: int) -> object:
     """What no order of the blanks affects: the goals, and the height. Failing that, the kind of error."""
     try:
         tree = walk(search, search.first, depth, nodes)
@@ -75,19 +95,12 @@ def _outline(search: Search, depth: int, nodes: int) -> object:
     return sorted(depths(tree)), max([*depths(tree), *depths(tree, ())], default=None)
 
 
-def needs_copies(start: Callable[[], Search], depth: int, nodes: int) -> bool:
-    """Whether the tree is another when each call of `result` gets a state of its own."""
-    search = start()
-    copying = search._replace(result=lambda state, action: search.result(*deepcopy((state, action))))
-    apart = _outline(copying, depth, nodes)
-    return isinstance(apart, tuple) and apart != _outline(start(), depth, nodes)
-
-
 def changes_parent(start: Callable[[], Search], depth: int, nodes: int) -> bool:
-    """Whether `result` hands back its input, or leaves the first state with another subtree."""
+    """Whether `result` leaves the first state with another subtree."""
     control = start()
     control.offered(control.first)  # so that only `result` is blamed
-    before = _outline(control, depth, nodes)
+    before = outline(control, depth, nodes)
     search = start()
-    children = [search.result(search.first, action) for action in search.offered(search.first)]
-    return any(child is search.first for child in children) or _outline(search, depth, nodes) != before
+    for action in search.offered(search.first):
+        search.result(search.first, action)
+    return outline(search, depth, nodes) != before

@@ -1,16 +1,53 @@
-"""What the tests run beside your code. You need not read this file, or the probe_*.py files that it uses."""
+"""What the tests run beside your code. You need not read this file, or probe_trees.py.
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+Grading adds probe_shapes.py and probe_states.py, for code that does not have the skeleton's names.
+"""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
-from types import ModuleType
+from importlib import import_module
+from inspect import signature
+from itertools import count
+from types import FrameType, ModuleType
 from typing import Any
 
 from A1Search import depth_first_search
-from probe_shapes import NoShape, Shape, find_shape, recall_shape
-from probe_trees import Search, Tree, blanks_in, changes_parent, needs_copies, walk
+from probe_trees import Search, Tree, blanks_in, changes_parent, copying, walk
 from square_files import Square
 
-_shapes: dict[ModuleType, Shape] = {}
+MOST_STEPS = 3_000_000  # of bytecode, to fill one blank of a 3 x 3 square, which takes about a thousand
+NOT_THE_SKELETON = "Its Problem does not have the skeleton's names. Grading tries other ways to call it."
+
+_shapes: dict[ModuleType, Any] = {}  # how to call each module: a Skeleton, or a probe_shapes.Shape
+_given_copies: set[ModuleType] = set()
+
+
+class Skeleton:
+    """How to call code that has the skeleton's names."""
+
+    about, doubt = "Problem(square).initial_state()", ""
+
+    def __init__(self, module: ModuleType) -> None:
+        self.module = module
+
+    def build(self, square: Square) -> tuple[Any, Any]:
+        problem = self.module.Problem(square)
+        return problem, problem.initial_state()
+
+    def search(self, problem: Any, first: Any) -> Search:
+        return Search(problem.is_goal, problem.actions, problem.result, first)
+
+
+def _has_skeleton_names(module: ModuleType) -> bool:
+    kind: Any = getattr(module, "Problem", None)
+    try:
+        signature(kind).bind("square")
+        signature(kind.initial_state).bind("self")
+    except (AttributeError, TypeError, ValueError):
+        return False
+    return hasattr(kind, "square_of") or hasattr(module, "square_of")
 
 
 def adopt(module: ModuleType, about: str = "") -> dict[str, Any]:
@@ -18,29 +55,79 @@ def adopt(module: ModuleType, about: str = "") -> dict[str, Any]:
 
     In the reply, `about` is empty if no way was found, and `doubt` says why the way may be wrong.
     """
-    try:
-        shape = _shapes[module] = recall_shape(module, about) if about else find_shape(module)
-    except NoShape as error:
-        is_empty = all(name.startswith("__") for name in vars(module))
-        return {"about": "", "doubt": str(error), "is_empty": is_empty}
-    return {"about": shape.about, "doubt": shape.doubt, "strict": shape.strict}
+    no_way = {"about": "", "is_empty": all(name.startswith("__") for name in vars(module))}
+    if _has_skeleton_names(module):
+        shape: Any = Skeleton(module)
+    else:
+        try:
+            guessing = import_module("probe_shapes")
+        except ModuleNotFoundError:
+            return no_way | {"doubt": NOT_THE_SKELETON}
+        try:
+            shape = guessing.recall_shape(module, about) if about else guessing.find_shape(module)
+        except guessing.NoShape as error:
+            return no_way | {"doubt": str(error)}
+    _shapes[module] = shape
+    return {"about": shape.about, "doubt": shape.doubt, "strict": is_strict(module)}
 
 
 def is_strict(module: ModuleType) -> bool:
     """Whether the code has the skeleton's names."""
-    return _shapes[module].strict
+    return isinstance(_shapes[module], Skeleton)
+
+
+def give_copies(module: ModuleType) -> None:
+    """From now on `result` works on copies, so that it does no harm by changing what it is given."""
+    _given_copies.add(module)
+
+
+def _start(module: ModuleType, square: Square, copies: bool = False) -> Search:
+    """The code's search of a square. Each of its states is a pair: the problem, and the code's own state."""
+    shape = _shapes[module]
+    problem, first = shape.build([list(row) for row in square])
+    if copies or module in _given_copies:
+        return copying(shape.search, problem, first)
+    own = shape.search(problem, first)
+    return Search(
+        lambda pair: own.is_goal(pair[1]),
+        lambda pair: own.actions(pair[1]),
+        lambda pair, action: (problem, own.result(pair[1], action)),
+        (problem, first),
+    )
+
+
+@contextmanager
+def _counting_steps(module: ModuleType) -> Iterator[None]:
+    """Stop an endless loop in this module at once, and not at the time limit."""
+    steps = count()
+
+    def trace(frame: FrameType, event: str, argument: object) -> Any:
+        if frame.f_globals is not vars(module):
+            return None
+        frame.f_trace_opcodes = True  # a loop on one line is a single line
+        if next(steps) > MOST_STEPS:
+            raise RuntimeError(f"{frame.f_code.co_name} was still running after {MOST_STEPS:,} steps")
+        return trace
+
+    debugger = sys.gettrace()
+    sys.settrace(debugger or trace)
+    try:
+        yield
+    finally:
+        sys.settrace(debugger)
 
 
 def first_step(module: ModuleType, square: Square) -> int:
     """Call each method. Returns the number of the first state's children."""
-    search = _shapes[module].start(square)
-    search.is_goal(search.first)
-    return len([search.result(search.first, action) for action in search.offered(search.first)[:1]])
+    with _counting_steps(module):
+        search = _start(module, square)
+        search.is_goal(search.first)
+        return len([search.result(search.first, action) for action in search.offered(search.first)[:1]])
 
 
-def tree(module: ModuleType, square: Square, nodes: int) -> Tree:
-    search = _shapes[module].start(square)
-    return walk(search, search.first, len(blanks_in(square)), nodes)
+def tree(module: ModuleType, square: Square, nodes: int, early_goals: bool = True) -> Tree:
+    search = _start(module, square)
+    return walk(search, search.first, len(blanks_in(square)), nodes, early_goals)
 
 
 def _variables(state: Any) -> dict[Any, tuple[Any, list[Any]]] | None:
@@ -58,77 +145,65 @@ def _variables(state: Any) -> dict[Any, tuple[Any, list[Any]]] | None:
     }
 
 
-def _open(module: ModuleType, square: Square) -> tuple[Search, Callable[[Any], dict[str, Any]]]:
-    """A search, and a function that shows what a state holds under the skeleton's names."""
-    shape = _shapes[module]
-    problem, first = shape.build([list(row) for row in square])
-
-    def view(state: Any) -> dict[str, Any]:
-        seen = {"variables": _variables(state), "consistent": getattr(state, "consistent", None)}
-        if shape.strict:
-            reader = problem if hasattr(problem, "square_of") else module
-            seen["square"] = [list(row) for row in reader.square_of(state)]
-        return seen
-
-    return shape.search(problem, first), view
+def _view(module: ModuleType, problem: Any, state: Any) -> dict[str, Any]:
+    """What a state with the skeleton's names holds."""
+    reader = problem if hasattr(problem, "square_of") else module
+    return {
+        "square": [list(row) for row in reader.square_of(state)],
+        "variables": _variables(state),
+        "consistent": getattr(state, "consistent", None),
+    }
 
 
 def views(module: ModuleType, square: Square, nodes: int) -> list[dict[str, Any]]:
-    """The first states that a depth-first search meets. Each has the index of its parent."""
-    search, view = _open(module, square)
+    """The first states that a depth-first walk meets. Each has the index of its parent."""
+    search = _start(module, square)
     seen: list[dict[str, Any]] = []
     frontier: list[tuple[Any, int | None]] = [(search.first, None)]
     while frontier and len(seen) < nodes:
         state, parent = frontier.pop()
-        seen.append(view(state) | {"parent": parent, "goal": bool(search.is_goal(state))})
-        actions = [] if seen[-1]["goal"] else search.offered(state)
-        seen[-1]["actions"] = len(actions)
+        view = _view(module, *state)
+        view.update(parent=parent, goal=bool(search.is_goal(state)))
+        is_finished = view["goal"] and not blanks_in(view["square"])
+        actions = [] if is_finished else search.offered(state)
+        seen.append(view | {"actions": len(actions)})
         frontier += [(search.result(state, action), len(seen) - 1) for action in actions]
     return seen
 
 
+def unnamed_variables(module: ModuleType, square: Square) -> Any:
+    """What probe_states can read of variables that have names of their own; nothing, without that file."""
+    try:
+        reader = import_module("probe_states")
+    except ModuleNotFoundError:
+        return []
+    return reader.variables(_start(module, square), len(blanks_in(square)))
+
+
 def changes_input(module: ModuleType, square: Square, nodes: int) -> bool:
     """Whether `result` changes the state that it is given, by its looks or by its subtree."""
-    shape = _shapes[module]
-    trial = partial(shape.start, square), len(blanks_in(square)), nodes
-    search, view = _open(module, square)
-    looks = view if shape.strict else partial(_contents, depth=5)
+    start = partial(_start, module, square)
+    depth = len(blanks_in(square))
+    if not is_strict(module):
+        return bool(import_module("probe_states").changes_input(start, square, nodes))
+    search = start()
     actions = search.offered(search.first)
-    before = looks(search.first)
+    before = _view(module, *search.first)
     for action in actions:
-        search.result(search.first, action)
-        if looks(search.first) != before:
-            # A state with names of its own may hold a counter or a cache, so the change must also do harm.
-            return shape.strict or needs_copies(*trial) or changes_parent(*trial)
-    return changes_parent(*trial)
-
-
-def _contents(value: Any, depth: int, is_item: bool = False) -> Any:
-    """As plain data: an object becomes a dict of its attributes. Links between variables are left out."""
-    if callable(value) or isinstance(value, Iterator | ModuleType):
-        return None
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, int | float | str | None):
-        return value
-    if not depth:
-        return None
-    if isinstance(value, Mapping):
-        keys = (key if isinstance(key, int | str | tuple) else id(key) for key in value)
-        return {key: _contents(item, depth - 1, True) for key, item in zip(keys, value.values(), strict=True)}
-    if isinstance(value, Iterable):
-        return [_contents(item, depth - 1, True) for item in value]
-    names = getattr(value, "__dict__", getattr(value, "__slots__", ()))
-    depth = 0 if is_item else depth - 1
-    return {name: _contents(getattr(value, name, None), depth) for name in names if "parent" not in name}
+        _, child = search.result(search.first, action)
+        if child is search.first[1] or _view(module, *search.first) != before:
+            return True
+    return changes_parent(start, depth, nodes)
 
 
 def solve(module: ModuleType, square: Square) -> dict[str, Any]:
     """Run the provided search. A goal comes as its `square`, or as its `contents` for want of `square_of`."""
-    search, view = _open(module, square)
-    record = depth_first_search(search, search.first, float("inf"))
+    shape = _shapes[module]
+    problem, first = shape.build([list(row) for row in square])
+    record = depth_first_search(shape.search(problem, first), first, float("inf"))
     found: dict[str, Any] = {"success": record.success, "nodes": record.nodes}
-    if record.goal and _shapes[module].strict:
-        found["square"] = view(record.goal.state)["square"]
+    if record.goal and is_strict(module):
+        found["square"] = _view(module, problem, record.goal.state)["square"]
     elif record.goal:
-        found["contents"] = _contents(record.goal.state, 5)
+        found["contents"] = import_module("probe_states").contents(record.goal.state)
     return found

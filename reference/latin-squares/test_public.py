@@ -5,8 +5,6 @@ from contextlib import contextmanager
 import pytest
 from probe_trees import GOAL, TOO_DEEP, blanks_in, depths, grid, size
 
-from grader.judge.handles import StudentError
-
 FILES = {"q1": "a3q1", "q2": "a3q2", "q3": "a3q3", "q4": "a3q4", "ac3": "a3ac3"}
 NODES = 700  # enough for the whole tree of each example here
 
@@ -49,7 +47,7 @@ def solver():
             student.remark(f"{name}.py has names of its own, and was called through {shape['about']}.")
         try:
             yield module
-        except (AssertionError, StudentError) as failure:
+        except Exception as failure:
             if shape["doubt"]:
                 student.review(f"Called through {shape['about']}, it fails: {failure}\n{shape['doubt']}")
             raise
@@ -73,6 +71,35 @@ def states(student, module, square):
 def domain_of(view, cell):
     assert cell in view["variables"], f"state.variables has no entry for the blank at {cell}"
     return set(view["variables"][cell][1])
+
+
+def check_unnamed_variables(student, module, square):
+    """Question 2's variables, under names of their own. If they cannot be read, a person looks."""
+    ways = student.probes.unnamed_variables(module, square)
+    if not ways:
+        student.review(
+            "Check that the state is made of variables, each with a value and a domain that its assignment "
+            "empties. The tests cannot find them."
+        )
+    faults = [fault_in_variables(branch, len(square)) for branch in ways]
+    assert not all(faults), f"for {square}, {faults[0]}"
+
+
+def fault_in_variables(branch, n):
+    """`branch` holds each blank's (value, domain) after 0, 1, 2, ... actions."""
+    values = sorted(str(value) for value in range(1, n + 1))
+    for actions, variables in enumerate(branch):
+        assigned = [domain for value, domain in variables if str(value) in values]
+        others = [domain for value, domain in variables if str(value) not in values]
+        if len(assigned) != actions:
+            return f"{actions} actions give values to {len(assigned)} variables"
+        for domain in assigned:
+            if domain:
+                return f"an assigned variable still has the domain {domain}"
+        for domain in others:
+            if sorted(map(str, domain)) != values:
+                return f"an unassigned variable has the domain {domain}"
+    return ""
 
 
 @each()
@@ -146,7 +173,10 @@ def test_has_variables(student, solver, question):
     """A variable starts with no value and a full domain, which its assignment empties."""
     square = grid("213 3_1 132")
     with solver(student, question) as module:
-        for view in states(student, module, square):
+        views = states(student, module, square)
+        if not views:
+            check_unnamed_variables(student, module, square)
+        for view in views:
             domain, (value, _) = domain_of(view, (1, 1)), view["variables"][1, 1]
             expected = (None, {1, 2, 3}) if view["parent"] is None else (view["square"][1][1], set())
             assert (value, domain) == expected, f"in {view['square']}, the value and domain at (1, 1)"
@@ -161,6 +191,9 @@ def test_restricts_domains(student, solver, question):
     with solver(student, question) as module:
         nodes = size(walked(student, module, small))
         assert nodes == 2, f"only one value fits {small}, so its tree should have 2 nodes, and has {nodes}"
+        for forced in grid("__3 2_1 312"), grid("_23 __1 312"):
+            dead_ends = list(depths(walked(student, module, forced), ()))
+            assert not dead_ends, f"only one value fits each blank of {forced}, yet a branch reaches no goal"
         for view in states(student, module, square)[:1]:
             assert domain_of(view, (0, 0)) == {1, 5}, f"the top-left domain of {square}"
 

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from fractions import Fraction
 from functools import cache
 from random import Random
 
@@ -149,7 +150,7 @@ def marked(assignment, number, text, **others):
 
 
 def some_styles(count, wrong):
-    cheap = [s for s in STYLES if bool(s.bug) is wrong and s.question != 2 and s.cells != "array"]
+    cheap = [s for s in STYLES if bool(s.bug) is wrong and s.cells != "array"]
     cheap = [s for s in cheap if s.order != "every"]
     return Random(0).sample(cheap, count)
 
@@ -163,6 +164,27 @@ def test_right_work_in_any_shape_gets_full_marks(assignment, style):
 def test_wrong_work_in_any_shape_loses_marks(assignment, style):
     share, status = marked(assignment, style.question, style.text)
     assert (share < 1, status) == (True, Status.GRADED)
+
+
+@pytest.mark.parametrize(
+    ("emptying", "share"),
+    [("new.options[r, c] = []", 1), ("new.options.pop((r, c))", 1), ("pass", Fraction(9, 13))],
+)
+def test_variables_are_found_under_any_names(assignment, emptying, share):
+    text = Style(2, "strings", "nothing", "none", "last", "").text
+    text = text.replace("new.options.pop((r, c), None)", emptying)
+    assert marked(assignment, 2, text) == (share, Status.GRADED)
+
+
+def test_students_get_no_guessing_and_their_check_says_so(assignment):
+    assert not {"probe_guesses.py", "probe_scripts.py", "probe_shapes.py"} & assignment.provided.keys()
+    released = replace(assignment, hidden={}, solution={})
+    own_names = Style(1, "0", "nothing", "none", "first", "").text.encode()
+    work = Work(assignment.solution | {"a3q1.py": own_names})
+    results = judge(Job(released, work, 0, runtime_for(released, "local")))
+    outcomes = {(result.id.endswith("[q1]"), result.outcome) for result in results}
+    assert outcomes == {(True, Outcome.NEEDS_REVIEW), (False, Outcome.PASSED)}
+    assert "Grading tries other ways" in results[0].message
 
 
 STRINGS = Style(1, "strings", "nothing", "none", "first", "").text

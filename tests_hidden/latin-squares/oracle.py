@@ -49,7 +49,9 @@ def domains(rule, puzzle, grid):
     if rule == "q3":
         return {cell: unused(puzzle, cell) for cell in blanks}
     found = {cell: unused(grid, cell) for cell in blanks}
-    arcs = [(x, y) for x in blanks for y in blanks if (x[0] == y[0]) != (x[1] == y[1])] * (rule == "ac3")
+    arcs = []
+    if rule == "ac3":
+        arcs = [(x, y) for x in blanks for y in blanks if (x[0] == y[0]) != (x[1] == y[1])]
     while unsupported := [(x, v) for x, y in arcs for v in found[x] if not found[y] - {v}]:
         for x, v in unsupported:
             found[x].discard(v)

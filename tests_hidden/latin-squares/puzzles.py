@@ -43,6 +43,9 @@ MORE_BLANKS = several(
 MORE_WITH_NO_COMPLETION = several("1__ _3_ __3", "__42 213_ 4__1 _4_3")
 MORE_TWO_DIGITS = [rubbed_out(TWELVE, (0, 9), (0, 11), (1, 11), (10, 9), (10, 11), (11, 0), (11, 11))]
 
+# Each blank's row leaves it two values, and so does its column, but together they leave one.
+ALL_FORCED = frozen(grid("1__ _3_ __2"))
+
 # Of each pair of rules, the smallest tree of the weaker is larger than the largest tree of the stronger.
 Q2_OR_Q3 = several("2__ 123 312", "231 _23 _12")
 Q3_OR_Q4 = several("1__ _3_ __3", "31425 45132 _4__3 __541 523_4", "2_31 31__ 42_3 13__")

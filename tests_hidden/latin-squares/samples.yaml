@@ -20,7 +20,9 @@
 - name: strings-and-scripts
   about: "Right, and written without the skeleton: State(N, square), strings, and set-up in scripts that wait for input."
   remove: [a3ac3.py]
-  expect: {q2: review, ac3: 0}
+  expect: {ac3: 0}
+- name: cells-in-rows
+  about: Question 2 without the skeleton. Every cell is an object in a list of rows, with a number and its candidates.
 
 # Wrong answers
 - name: no-column-check
@@ -36,7 +38,7 @@
 - name: blank-counts-as-a-value
   about: The goal test counts different values, and 0 is one.
   edits: [{file: a3q2.py, old: "set(line) == self.values", new: "len(set(line)) == len(line)"}]
-  expect: {q2: 0.92}
+  expect: {q2: 3.69}
   hint: no blank
 - name: too-clever
   about: The naive search leaves out values that are in the row.
@@ -45,7 +47,7 @@
   hint: already in its row
 - name: aliased-lists
   about: Written without the skeleton. Copies the list of rows, but not the rows, and claims all 56.
-  expect: {q1: 0}
+  expect: {q1: 4.8}
   hint: Copy whatever
 - name: never-tries-n
   about: Domains stop at N - 1.
@@ -65,17 +67,17 @@
 - name: goal-test-dropped-early
   about: Question 3 takes any full square for a goal.
   edits: [{file: a3q3.py, old: "set(line) == self.values", new: "0 not in line"}]
-  expect: {q3: 1.1}
+  expect: {q3: 1.7}
   hint: every row and every column
 - name: shared-domains
   about: Forward checking changes domains that the parent shares.
   edits: [{file: a3q4.py, old: "variables[r, c] = Variable(None, variable.domain - {value})", new: "variable.domain.remove(value)"}]
-  expect: {q4: 0.63}
+  expect: {q4: 8.75}
   hint: Copy whatever
 - name: checks-rows-forward
   about: Forward checking leaves the column alone.
   edits: [{file: a3q4.py, old: "(r == row or c == column)", new: "r == row"}]
-  expect: {q4: 1.88}
+  expect: {q4: 5}
   hint: its row and its column
 - name: flag-ignored
   about: An inconsistent state still has actions.
@@ -83,7 +85,7 @@
     - {file: a3q4.py, old: "if state.consistent and variable", new: "if variable"}
     - {file: a3q4.py, old: "return State(variables, consistent=False)", new: "pass"}
     - {file: a3q4.py, old: "return State(variables)\n", new: "return State(variables, all(v.value or v.domain for v in variables.values()))\n"}
-  expect: {q4: 4.38}
+  expect: {q4: 7.5}
   hint: no actions
 - name: no-forward-checking
   about: Question 4 is question 3 again.
@@ -102,6 +104,53 @@
   edits: [{file: a3ac3.py, old: " and self.ac3(variables, queue)", new: ""}]
   expect: {ac3: 3.1}
   hint: initial state too
+- name: ac3-on-shared-states
+  about: AC-3 is right, but `result` writes into the state that it is given, so there is no bonus.
+  edits:
+    - file: a3ac3.py
+      append: |
+        right_result = Problem.result
+        def result(self, state, action):
+            child = right_result(self, state, action)
+            state.variables.update(child.variables)
+            return child
+        Problem.result = result
+  expect: {ac3: 0}
+- name: starts-afresh
+  about: Question 3 works out every domain again after each step. It prunes too much, from the right start.
+  edits:
+    - file: a3q3.py
+      append: |
+        plain_result = Problem.result
+        def result(self, state, action):
+            child = plain_result(self, state, action)
+            return State(child.variables | Problem(self.square_of(child)).initial_state().variables)
+        Problem.result = result
+  expect: {q3: 1.4}
+  hint: Nothing is pruned later
+- name: candidates-kept
+  about: Question 2 without the skeleton, in two dicts. An assignment leaves the domain as it was.
+  expect: {q2: 4.15}
+  hint: empty domain
+- name: no-variables
+  about: Question 2 is question 1 again. The tests find no variables, and cannot be sure that there are none.
+  edits: [{file: a3q2.py, append: "\nfrom a3q1 import Problem\n"}]
+  expect: {q2: review}
+- name: one-grid-for-all
+  about: Question 4 without the skeleton. Forward checking is right, but every state writes into the problem's grid.
+  expect: {q4: 8.75}
+  hint: Copy whatever
+- name: always-has-actions
+  about: Written without the skeleton. Offers values on a full grid, fills in place, and finds no goal.
+  expect: {q1: 0}
+- name: endless-goal-test
+  about: The goal test never returns. A count of steps stops it.
+  edits: [{file: a3q1.py, old: "columns = zip(*state, strict=True)", new: "while state: columns = []"}]
+  expect: {q1: 0}
+- name: misspelt-at-a-dead-end
+  about: Question 4 uses an undefined name when a domain empties. The tests cannot see past it, so a person looks.
+  edits: [{file: a3q4.py, old: "consistent=False)", new: "consistent=false)"}]
+  expect: {q4: review}
 - name: ran-out-of-time
   about: Leaves question 4 unfinished, and hands in no bonus.
   edits: [{file: a3q4.py, old: "(row, column), value = action", new: "raise NotImplementedError"}]

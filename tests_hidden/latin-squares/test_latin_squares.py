@@ -1,5 +1,8 @@
-"""The marks rest on whole trees of tiny puzzles, with states opaque. States are read only where they have
-the skeleton's names."""
+"""The marks rest on whole trees of tiny puzzles, with states opaque. States are read where that is possible.
+
+One slip is charged once. A `result` that changes its input is given copies in the other tests, and a goal
+test that accepts too much does not spoil the tests of pruning.
+"""
 
 from math import factorial
 
@@ -21,23 +24,58 @@ def weights(hints=None, **by_question):
     cases = []
     for question, weight in by_question.items():
         marks = [pytest.mark.question(question, weight=weight)]
-        marks += [pytest.mark.hint(hints[question])] if hints else []
-        marks += [pytest.mark.needs("test_ac3_after_each_assignment")] if question == "ac3" else []
+        if hints:
+            marks.append(pytest.mark.hint(hints[question]))
+        if question == "ac3":
+            marks.append(pytest.mark.needs("test_ac3_after_each_assignment"))
         cases.append(pytest.param(question, marks=marks))
     return pytest.mark.parametrize("question", cases)
 
 
-def trees(student, module, question, squares):
+def changed_square(student, module, question):
+    """A square whose first state `result` changes, if there is one."""
+    squares = puzzles.several("2__ 123 312", "231 _23 _12") if question in NAIVE else puzzles.several("__ __")
+    for square in (puzzles.FEW_BLANKS[4], *squares):
+        if student.probes.changes_input(module, square, 700):
+            return square
+    return None
+
+
+@pytest.fixture
+def judge(student, solver):
+    """Runs a check on a question's module: again with copies, if test_leaves_its_input charges for them."""
+
+    def run(check, question, squares):
+        with solver(student, question) as module:
+            try:
+                check(student, module, question, squares)
+            except NameError as slip:
+                student.review(f"{slip}. Charge for that once, and judge the rest by reading it.")
+            except Exception:
+                if not changed_square(student, module, question):
+                    raise
+                student.remark("`result` changes its input, so this test gave it copies.")
+                student.probes.give_copies(module)
+                check(student, module, question, squares)
+
+    return run
+
+
+def relabelled(squares, rng):
+    return [puzzles.relabelled(square, rng) for square in squares]
+
+
+def trees(student, module, squares, nodes, early_goals=True):
     for square in squares:
         test_public.draw(student, square, "The puzzle")
-        tree = student.probes.tree(module, square, NODES[question])
+        tree = student.probes.tree(module, square, nodes, early_goals)
         assert not any(depths(tree, TOO_DEEP)), f"{square} still has actions after one for each blank"
         yield square, tree
 
 
 def check_goals(student, module, question, squares):
     """Whatever is pruned, the goals are the completions: once each, or once for each order of filling."""
-    for square, tree in trees(student, module, question, squares):
+    for square, tree in trees(student, module, squares, NODES[question]):
         blanks, count = len(blanks_in(square)), len(oracle.completions(square))
         is_known = any(oracle.explains(rule, square, tree, any_goals=True) for rule in oracle.RULES)
         if not is_known and any(depths(tree, UNSEEN)):  # too little pruning is another test's business
@@ -49,8 +87,17 @@ def check_goals(student, module, question, squares):
         assert is_right, f"{square} has {count} completions, and its tree has {len(found)} goals"
 
 
+def check_goal_squares(student, module, question, squares):
+    """Where `square_of` shows them, the goals themselves are completions."""
+    if student.probes.is_strict(module):
+        for puzzle in squares:
+            goals = [view["square"] for view in student.probes.views(module, puzzle, 25) if view["goal"]]
+            for goal in goals:
+                assert oracle.is_completion(puzzle, goal), f"{goal} is taken for a goal"
+
+
 def check_pruning(student, module, question, squares):
-    for square, tree in trees(student, module, question, squares):
+    for square, tree in trees(student, module, squares, NODES[question], early_goals=False):
         if not oracle.explains(question, square, tree, any_goals=True):
             low, high = oracle.size_range(question, square, square)
             raise AssertionError(
@@ -59,27 +106,62 @@ def check_pruning(student, module, question, squares):
             )
 
 
+def check_starting_domains(student, module, question, squares):
+    """The tree is no larger than the starting domains allow. More pruning is another test's business."""
+    for square, tree in trees(student, module, squares, NODES[question], early_goals=False):
+        if not any(oracle.explains(rule, square, tree, any_goals=True) for rule in ("q3", "q4", "ac3")):
+            _, most = oracle.size_range("q3", square, square)
+            assert size(tree) <= most, f"the tree of {square} should have at most {most} nodes"
+            assert len(list(depths(tree))) >= len(oracle.completions(square)), f"{square} loses a completion"
+
+
+def has_a_forced_step(tree):
+    return isinstance(tree, tuple) and (len(tree) == 1 or any(map(has_a_forced_step, tree)))
+
+
+def check_narrowing(student, module, question, squares):
+    """On an empty square, only an assignment can leave a blank with one value."""
+    for square, tree in trees(student, module, squares, 700, early_goals=False):
+        if not oracle.explains("q4", square, tree, any_goals=True):
+            assert has_a_forced_step(tree), f"no assignment in {square} narrows another blank's choice"
+            assert len(list(depths(tree))) >= len(oracle.completions(square)), f"{square} loses a completion"
+
+
 @pytest.mark.question("ac3", weight=4)
+@pytest.mark.needs("test_completes_a_square", "test_finds_no_goal", "test_keeps_its_input")
 @pytest.mark.hint("After an assignment, each domain that shrinks puts the arcs into it back in the queue.")
-def test_ac3_after_each_assignment(student, solver, rng):
+def test_ac3_after_each_assignment(judge, rng):
     """Makes every arc consistent after each assignment."""
-    with solver(student, "ac3") as module:
-        check_pruning(student, module, "ac3", [puzzles.relabelled(p, rng) for p in puzzles.AC3_AFTERWARDS])
+    judge(check_pruning, "ac3", relabelled(puzzles.AC3_AFTERWARDS, rng))
 
 
 @pytest.mark.question("ac3", weight=3)
+@pytest.mark.needs("test_completes_a_square", "test_finds_no_goal", "test_keeps_its_input")
 @pytest.mark.hint("Run AC-3 on the initial state too. If it empties a domain, that state has no actions.")
-def test_ac3_at_the_start(student, solver, rng):
+def test_ac3_at_the_start(judge, rng):
     """Makes every arc consistent in the initial state."""
-    squares = [*puzzles.Q4_OR_AC3, *puzzles.EARLY_DEAD_ENDS]
-    with solver(student, "ac3") as module:
-        check_pruning(student, module, "ac3", [puzzles.relabelled(p, rng) for p in squares])
+    judge(check_pruning, "ac3", relabelled([*puzzles.Q4_OR_AC3, *puzzles.EARLY_DEAD_ENDS], rng))
+
+
+@weights(q3=4)
+@pytest.mark.hint("A starting domain leaves out the givens of both its row and its column.")
+def test_starting_domains(judge, question, rng):
+    """No blank is offered a value that is given in its row or its column."""
+    squares = [puzzles.ALL_FORCED, *puzzles.Q2_OR_Q3, *puzzles.Q3_OR_Q4]
+    judge(check_starting_domains, question, relabelled(squares, rng))
+
+
+@weights(q4=5)
+@pytest.mark.hint("An assignment takes its value from the domains of other variables.")
+def test_narrows_domains(judge, question):
+    """An assignment narrows the choice for other blanks."""
+    judge(check_narrowing, question, puzzles.several("__ __"))
 
 
 PRUNING = {
     "q1": puzzles.FEW_BLANKS[8:15],
     "q2": puzzles.FEW_BLANKS[8:15],
-    "q3": [*puzzles.Q2_OR_Q3, *puzzles.Q3_OR_Q4, *puzzles.MORE_TWO_DIGITS],
+    "q3": [*puzzles.Q2_OR_Q3, *puzzles.Q3_OR_Q4, *puzzles.MORE_BLANKS[3:], *puzzles.MORE_TWO_DIGITS],
     "q4": [*puzzles.Q3_OR_Q4, *puzzles.Q4_OR_AC3, *puzzles.EARLY_DEAD_ENDS, *puzzles.MORE_TWO_DIGITS],
 }
 PRUNING_HINTS = {
@@ -91,11 +173,10 @@ PRUNING_HINTS = {
 }
 
 
-@weights(PRUNING_HINTS, q1=2, q2=2, q3=4, q4=5)
-def test_prunes_as_asked(student, solver, question, rng):
+@weights(PRUNING_HINTS, q1=2, q2=2, q3=2, q4=2)
+def test_prunes_as_asked(judge, question, rng):
     """Grows the tree that the question describes."""
-    with solver(student, question) as module:
-        check_pruning(student, module, question, [puzzles.relabelled(p, rng) for p in PRUNING[question]])
+    judge(check_pruning, question, relabelled(PRUNING[question], rng))
 
 
 CHECKS_ALL = "A goal has no blank, and each of 1..N once in every row and every column. Sums are not enough."
@@ -113,19 +194,18 @@ GOAL_HINTS = dict.fromkeys(("q1", "q2", "q3"), CHECKS_ALL) | dict.fromkeys(("q4"
     q4=3,
     ac3=1,
 )
-def test_reaches_the_completions(student, solver, question):
+def test_reaches_the_completions(judge, question, rng):
     """Reaches every completion, and no other goal."""
     more = [] if question in NAIVE else puzzles.MORE_BLANKS
-    with solver(student, question) as module:
-        check_goals(student, module, question, puzzles.FEW_BLANKS + more)
+    judge(check_goals, question, puzzles.FEW_BLANKS + more)
+    judge(check_goal_squares, question, relabelled(STATES[question], rng))
 
 
 @weights(GOAL_HINTS, q1=1, q2=1, q3=0.5, q4=1, ac3=0.5)
-def test_knows_when_there_is_none(student, solver, question):
+def test_knows_when_there_is_none(judge, question):
     """Tells a square that can be completed from one that cannot."""
     more = [] if question in NAIVE else puzzles.MORE_WITH_NO_COMPLETION
-    with solver(student, question) as module:
-        check_goals(student, module, question, [puzzles.SOLVABLE_TWIN, *puzzles.NO_COMPLETION, *more])
+    judge(check_goals, question, [puzzles.SOLVABLE_TWIN, *puzzles.NO_COMPLETION, *more])
 
 
 @weights(q1=2, q2=2, q3=1, q4=2, ac3=0.5)
@@ -134,20 +214,17 @@ def test_knows_when_there_is_none(student, solver, question):
 )
 def test_leaves_its_input(student, solver, question):
     """`result` leaves the state that it is given as it was."""
-    squares = puzzles.several("2__ 123 312", "231 _23 _12") if question in NAIVE else puzzles.several("__ __")
     with solver(student, question) as module:
-        for square in (puzzles.FEW_BLANKS[4], *squares):
-            changed = student.probes.changes_input(module, square, 700)
-            assert not changed, f"the first state of {square} is different after `result`"
+        square = changed_square(student, module, question)
+        assert not square, f"the first state of {square} is different after `result`"
 
 
 @weights(q1=1, q2=1, q3=0.5, q4=1, ac3=0.5)
 @pytest.mark.hint("Take N from the square. A value can have two digits.")
-def test_takes_any_order(student, solver, question):
+def test_takes_any_order(judge, question):
     """Works on a square of order 12."""
     more = [] if question in NAIVE else puzzles.MORE_TWO_DIGITS
-    with solver(student, question) as module:
-        check_goals(student, module, question, puzzles.TWO_DIGITS + more)
+    judge(check_goals, question, puzzles.TWO_DIGITS + more)
 
 
 def check_variables(question, puzzle, square, view):
@@ -171,28 +248,33 @@ def check_states(question, puzzle, views):
             before, values = squares[view["parent"]], range(1, len(puzzle) + 1)
             steps = [oracle.filled(before, cell, value) for cell in blanks_in(before) for value in values]
             assert square in steps, f"one action turns {before} into {square}"
-        assert oracle.is_completion(puzzle, square) or not view["goal"], f"{square} is taken for a goal"
         if oracle.domains(question, puzzle, square) is None:
             assert not view["actions"], f"{square} is inconsistent, and has actions"
         if question != "q1":
             check_variables(question, puzzle, square, view)
 
 
-def check_unfamiliar_variables(student, puzzle, views):
-    """Question 2 grows question 1's tree, so that only its variables can tell the two apart."""
-    try:
-        for view in views:
-            assert view["variables"] is not None, "there is no dict state.variables of values and domains"
-            square = puzzle
-            for cell in blanks_in(puzzle):
-                square = oracle.filled(square, cell, view["variables"].get(cell, [0])[0] or 0)
-            check_variables("q2", puzzle, square, view)
-            assert (square == puzzle) is (view["parent"] is None), "the variables do not follow the actions"
-    except (AssertionError, TypeError) as difference:
-        student.review(
-            "Check that the state is made of variables, each with a value and a domain that its assignment "
-            f"empties. The tests cannot read it: {str(difference).splitlines()[0]}."
-        )
+def check_contents(student, module, question, squares):
+    """The states' contents, as far as they can be read. Where they cannot, their trees stand for them."""
+    is_read = False
+    if student.probes.is_strict(module):
+        for square in squares:
+            views = student.probes.views(module, square, 25)
+            check_states(question, square, views)
+            is_read = question != "q1" and views[0]["variables"] is not None
+        if question == "q1":
+            for full in (puzzles.THREE, *puzzles.several("231 123 321", "123 123 123", "12 12", "11 22")):
+                is_goal = student.probes.views(module, full, 1)[0]["goal"]
+                assert is_goal is oracle.is_completion(full, full), f"is_goal says {is_goal} of {full}"
+    if is_read:
+        return
+    if question == "q2":  # it grows question 1's tree, so that only its variables tell the two apart
+        if changed_square(student, module, question):  # or they could not be found
+            student.probes.give_copies(module)
+        for square in squares:
+            test_public.check_unnamed_variables(student, module, square)
+    else:
+        check_pruning(student, module, question, squares[:2])
 
 
 STATES = {
@@ -211,20 +293,7 @@ STATE_HINTS = {
 }
 
 
-@weights(STATE_HINTS, q1=1, q2=4, q3=3, q4=4, ac3=1)
-def test_states(student, solver, question, rng):
-    """Each state holds what the question describes."""
-    squares = [puzzles.relabelled(square, rng) for square in STATES[question]]
-    with solver(student, question) as module:
-        is_strict = student.probes.is_strict(module)
-        for square in squares if is_strict or question == "q2" else ():
-            views = student.probes.views(module, square, 25)
-            if is_strict:
-                check_states(question, square, views)
-            if question == "q2" and (not is_strict or views[0]["variables"] is None):
-                check_unfamiliar_variables(student, square, views)
-        if is_strict and question == "q1":
-            for full in (puzzles.THREE, *puzzles.several("231 123 321", "123 123 123", "12 12", "11 22")):
-                is_goal = student.probes.views(module, full, 1)[0]["goal"]
-                assert is_goal is oracle.is_completion(full, full), f"is_goal says {is_goal} of {full}"
-        check_pruning(student, module, question, squares[:2])  # all that opaque states can show
+@weights(STATE_HINTS, q1=1, q2=4, q3=1, q4=2, ac3=1)
+def test_states(judge, question, rng):
+    """Each state behaves as the question describes."""
+    judge(check_contents, question, relabelled(STATES[question], rng))

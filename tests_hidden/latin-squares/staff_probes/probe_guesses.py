@@ -1,4 +1,4 @@
-"""For the tests: the ways of calling code that its own names and signatures suggest."""
+"""The ways of calling code that its own names and signatures suggest."""
 
 import re
 import sys

@@ -1,4 +1,4 @@
-"""For the tests: finding out how to call code that does not use the skeleton's names.
+"""Finding out how to call code that does not use the skeleton's names.
 
 A *shape* is one way to get from a square to a problem and its first state. A wrong guess can seem to work:
 to code that looks for "_", a grid of numbers is simply full. So each shape is tried on a few tiny puzzles,
@@ -7,7 +7,6 @@ and counts only if the code shows that it sees the blanks.
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from inspect import signature
 from itertools import chain, product
 from operator import attrgetter
 from pathlib import Path
@@ -16,6 +15,7 @@ from typing import Any, NamedTuple
 
 from probe_guesses import MIXED, STRINGS, Build, Guesses
 from probe_scripts import FEEDS, Overrun, drivers, method_names, patience, rehearse
+from probe_states import contents
 from probe_trees import TOO_DEEP, Search, Tree, blanks_in, changes_parent, depths, size, walk
 from square_files import Square
 
@@ -31,14 +31,11 @@ class Shape(NamedTuple):
     about: str
     build: Build
     doubt: str = ""  # why a failure may be the fault of this guess
-    strict: bool = False  # the code has the skeleton's names, and so keeps the skeleton's rules
 
     def start(self, square: Square) -> Search:
         return self.search(*self.build([list(row) for row in square]))
 
     def search(self, problem: Any, first: Any) -> Search:
-        if self.strict:
-            return Search(problem.is_goal, problem.actions, problem.result, first)
         is_goal, actions, result = attrgetter(*method_names(problem) or ())(problem)
         # A search of the author's own may take None for "no actions".
         return Search(is_goal, lambda s: () if (found := actions(s)) is None else found, result, first)
@@ -79,6 +76,27 @@ def _offers(shape: Shape, square: Square) -> bool:
     return bool(search.offered(search.first))
 
 
+def _fills(shape: Shape, square: Square) -> bool:
+    """Whether some action leads to a state that holds something else."""
+    search = shape.start(square)
+    before = contents(search.first)
+    return any(contents(search.result(search.first, a)) != before for a in search.offered(search.first))
+
+
+def _ignores_blanks(shape: Shape) -> bool:
+    """Whether the code does the same with a blank as without one, in `actions` and in `result`."""
+    if _attempt(partial(_offers, shape, FULL)) is not True:
+        return False
+    return [_attempt(partial(_fills, shape, square)) for square in (ONE_BLANK, FULL)] != [True, False]
+
+
+def _changes_its_input(shape: Shape) -> bool:
+    search = shape.start(ONE_BLANK)
+    children = [search.result(search.first, action) for action in search.offered(search.first)]
+    hands_it_back = any(child is search.first for child in children)
+    return hands_it_back or changes_parent(partial(shape.start, ONE_BLANK), 1, NODES)
+
+
 def _try(shape: Shape) -> Trial | None:
     """None, unless the code sees the blanks."""
     if _attempt(partial(_offers, shape, ONE_BLANK)) is not True:
@@ -92,7 +110,7 @@ def _try(shape: Shape) -> Trial | None:
             finished += 1
             right += list(depths(tree)) in allowed and not any(depths(tree, TOO_DEEP))
             nodes += size(tree) if square is not UNSOLVABLE else 0
-        if square is ONE_BLANK and not right and _attempt(partial(_offers, shape, FULL)) is True:
+        if square is ONE_BLANK and not right and _ignores_blanks(shape):
             return None
     return Trial(right, finished, -nodes)
 
@@ -116,22 +134,6 @@ def _misfit(shape: Shape) -> str:
     if not any(list(depths(tree)) for tree in trees):
         return "It takes no square for a goal, so it may want its cells in another form."
     return ""
-
-
-def _skeleton(module: ModuleType) -> Shape | None:
-    kind: Any = getattr(module, "Problem", None)
-    has_reader = hasattr(kind, "square_of") or hasattr(module, "square_of")
-    try:
-        signature(kind).bind("square")
-        signature(kind.initial_state).bind("self")
-    except (AttributeError, TypeError, ValueError):
-        return None
-
-    def build(square: Square) -> tuple[Any, Any]:
-        problem = kind(square)
-        return problem, problem.initial_state()
-
-    return Shape("Problem(square).initial_state()", build, strict=True) if has_reader else None
 
 
 def _scripts(module: ModuleType) -> Iterator[dict[str, Build]]:
@@ -166,9 +168,7 @@ def _no_shape(guesses: Guesses) -> NoShape:
 
 
 def find_shape(module: ModuleType) -> Shape:
-    """The skeleton's; else the best guess, unless the author's own way may differ. Raises NoShape."""
-    if shape := _skeleton(module):
-        return shape
+    """The best guess, unless the author's own way may differ. Raises NoShape."""
     guesses = Guesses(module)
     guessed = _best(guesses)
     own = _best(_scripts(module)) or (guessed and _as_read(guesses, guessed[1]))
@@ -185,14 +185,12 @@ def find_shape(module: ModuleType) -> Shape:
             doubt = "That script may be meant for another question."
     else:
         raise _no_shape(guesses)
-    if doubt and _attempt(partial(changes_parent, partial(shape.start, ONE_BLANK), 1, NODES)) is True:
+    if doubt and _attempt(partial(_changes_its_input, shape)) is True:
         doubt = ""  # it is wrong however it is called
     return shape._replace(doubt=doubt)
 
 
 def recall_shape(module: ModuleType, about: str) -> Shape:
     """A shape that `find_shape` has given before, with no trials."""
-    if shape := _skeleton(module):
-        return shape
     groups = chain(_scripts(module), Guesses(module))
     return Shape(about, next(group[about] for group in groups if about in group))

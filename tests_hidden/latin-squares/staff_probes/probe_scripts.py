@@ -1,4 +1,4 @@
-"""For the tests: running a file as a script, up to the moment when its search begins.
+"""Running a file as a script, up to the moment when its search begins.
 
 Code with names of its own usually comes with a script that reads a puzzle and sets up a problem. Whatever
 file the script opens, it gets our puzzle, and we take the problem and the first state that it has made.
@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 import A1Search
 from square_files import Square, format_squares
 
+NOT_A_LIBRARY = "__fairmark__"  # the loader puts this in the globals of the student's modules, and ours
 PUZZLE_FILE = "puzzle_under_test.txt"
 QUESTION = re.compile(r"(?:q|question)_?(\d)|(ac3)")
 METHODS = [  # is_goal, actions and result, as people spell them
@@ -72,7 +73,7 @@ def patience(steps: int) -> Iterator[None]:
 
     def count(frame: FrameType, event: str, argument: object) -> Any:
         nonlocal steps
-        if "/" in frame.f_code.co_filename or "\\" in frame.f_code.co_filename:
+        if NOT_A_LIBRARY not in frame.f_globals:
             return None  # a library's lines
         if (steps := steps - 1) < 0:
             raise Overrun(f"it was still running in {frame.f_code.co_name} when the trial ended")
@@ -159,6 +160,8 @@ def _replaced(names: dict[str, Any], **values: Any) -> Iterator[None]:
 
 def _importer(real: Callable[..., Any], search: _AnySearch) -> Callable[..., Any]:
     def load(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+        if NOT_A_LIBRARY not in (globals or ()):
+            return real(name, globals, locals, fromlist, level)
         if "a1search" not in " ".join((name, *(fromlist or ()))).lower():
             with suppress(ImportError):
                 return real(name, globals, locals, fromlist, level)
@@ -174,6 +177,8 @@ def serving(module: ModuleType, square: Square, copies: int, piped: bool = False
     Path(PUZZLE_FILE).write_text(text)
 
     def open_puzzle(file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+        if NOT_A_LIBRARY not in sys._getframe(1).f_globals:
+            return io.open(file, mode, *args, **kwargs)  # noqa: UP020 (`open` is this function)
         return io.StringIO(text if "r" in mode else "")
 
     def answer(prompt: object = "") -> str:
@@ -191,6 +196,7 @@ def rehearse(module: ModuleType, script: Path, feed: Feed, square: Square) -> tu
     """The problem and the first state that a script, the module's own or a driver, makes of this square."""
     builtins, search = vars(module)["__builtins__"], _AnySearch()
     scope = {"__name__": "__main__", "__file__": str(script), "__builtins__": builtins}
+    scope[NOT_A_LIBRARY] = vars(module)[NOT_A_LIBRARY]
     own, before = Path(str(module.__file__)), sys.getprofile()
     # Through `import *`, a driver may count on an import that failed when the module was loaded.
     imports = [] if script == own else _statements(own, (ast.Import, ast.ImportFrom))
