@@ -3,8 +3,12 @@
 Here a queen is a column and a row, and a placement is a dict from columns to rows.
 """
 
-from functools import cache, cached_property
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from difflib import get_close_matches
+from functools import cache, cached_property, wraps
 from itertools import combinations, count, permutations, product
+from traceback import walk_tb
 from types import ModuleType
 from typing import Any
 
@@ -14,6 +18,37 @@ from util import constraint
 Placement = dict[int, int]
 Gaps = dict[int, tuple[int, ...]]
 MOST_CALLS = 100_000  # of is_complete in one search: hundreds of times what these boards need
+MOST_CALLS_UP_TO_FIVE = 10_000  # on boards whose every placement makes fewer nodes than this
+CHECKS_PER_CALL = 20  # so that a search that only ever calls is_consistent is stopped too
+
+_errors: list[NameError | AttributeError] = []  # what the notebook has raised in this test
+
+
+def _noting_errors(probe: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(probe)
+    def run(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return probe(*args, **kwargs)
+        except (NameError, AttributeError) as error:
+            _errors.append(error)
+            raise
+
+    return run
+
+
+def misspelling(notebook: ModuleType) -> str:
+    """An unknown name that the notebook has used, if it is very like one that exists."""
+    for error in _errors:
+        frame, _ = list(walk_tb(error.__traceback__))[-1]
+        if frame.f_globals is not vars(notebook) or not error.name:
+            continue
+        if isinstance(error, AttributeError):
+            known = dir(error.obj)
+        else:
+            known = [*frame.f_locals, *frame.f_globals, *frame.f_builtins]
+        if close := get_close_matches(error.name, known, n=1, cutoff=0.8):
+            return f"{frame.f_code.co_name} uses {error.name}, which may be meant for {close[0]}"
+    return ""
 
 
 def _symbols(rule: Any) -> list[sympy.Symbol]:
@@ -49,10 +84,25 @@ def _names_in(code: Any) -> set[str]:
     return set(getattr(code, "co_names", ())).union(*map(_names_in, getattr(code, "co_consts", ())))
 
 
+def _names_used(notebook: ModuleType) -> set[str]:
+    """The notebook's globals that its CSP mentions."""
+    methods = vars(notebook.NQueensCSP).values()
+    return vars(notebook).keys() & set().union(*(_names_in(getattr(m, "__code__", None)) for m in methods))
+
+
+@contextmanager
+def _replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
+    before = getattr(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, before)
+
+
 def _csp_class(notebook: ModuleType) -> Any:
     """The notebook's class, with any symbol put back whose name a later cell reused: `for c in ...`."""
-    methods = vars(notebook.NQueensCSP).values()
-    used = vars(notebook).keys() & set().union(*(_names_in(getattr(m, "__code__", None)) for m in methods))
+    used = _names_used(notebook)
     for name in ("diffRow", "diffDiag"):
         generator = getattr(notebook, name, None)
         namesakes = {symbol.name: symbol for symbol in getattr(generator, "free_symbols", ())}
@@ -73,12 +123,14 @@ def _assignment(csp: Any, placement: Placement) -> dict[Any, int]:
     return {variables[column]: row for column, row in placement.items()}
 
 
+@_noting_errors
 def describe(notebook: ModuleType, n: int) -> tuple[Any, int, list[list[Any]]]:
     """The CSP's size, its number of distinct variables, and each variable's domain."""
     csp = _csp(notebook, n)
     return csp.size, len(set(csp.variables)), [sorted(csp.domains[var]) for var in csp.variables]
 
 
+@_noting_errors
 def filed_constraints(notebook: ModuleType, n: int) -> list[list[Any]]:
     """For each column, its constraints: (two columns, the pairs of rows ruled out), or None if not binary."""
     csp = _csp(notebook, n)
@@ -96,12 +148,66 @@ def filed_constraints(notebook: ModuleType, n: int) -> list[list[Any]]:
     return [[table(rule) for rule in csp._constraints[var]] for var in columns]
 
 
-def has_constraints(notebook: ModuleType, n: int) -> bool:
-    """Does `_constraints` hold anything, in whatever form?"""
-    held = _csp(notebook, n)._constraints
-    return any(map(len, held.values() if hasattr(held, "values") else [held]))
+def _behaviour(notebook: ModuleType) -> list[Any]:
+    """All that a new CSP of 4 queens says about two of them, by is_consistent and by its constraints."""
+    _csp.cache_clear()
+    questions = [(j, b, {i: a}) for i, j in combinations(range(4), 2) for a in range(4) for b in range(4)]
+    seen: list[Any] = []
+    try:
+        seen.append(ask_consistent(notebook, 4, questions))
+        seen.append([sorted(map(repr, rules)) for rules in filed_constraints(notebook, 4)])
+    except Exception as error:
+        seen.append(type(error))
+    _csp.cache_clear()
+    return seen
 
 
+def _held(thing: Any) -> Iterator[Any]:
+    """Everything inside some lists, sets and dicts."""
+    if isinstance(thing, dict | list | tuple | set | frozenset):
+        for item in thing.values() if isinstance(thing, dict) else thing:
+            yield from _held(item)
+    else:
+        yield thing
+
+
+def needs_constraints(notebook: ModuleType) -> bool:
+    """Does is_consistent miss two queens in one row, once `_constraints` is emptied?"""
+    csp = _csp_class(notebook)(4)
+    first, second, *_ = csp.variables
+    held = csp._constraints
+    if not list(_held(held)):
+        return False
+    try:
+        if isinstance(held, dict):
+            csp._constraints = {key: type(rules)() for key, rules in held.items()}
+        else:
+            csp._constraints = type(held)()
+        return bool(csp.is_consistent(second, 0, {first: 0}))
+    except Exception:  # it is kept in a form of the student's own, which we have broken or cannot empty
+        return True
+
+
+def keeps_constraints(notebook: ModuleType) -> bool:
+    """Does `_constraints`, whatever its form, join every two columns or matter to is_consistent?"""
+    csp = _csp_class(notebook)(4)
+    scopes: list[set[Any]] = [getattr(rule, "free_symbols", set()) for rule in _held(csp._constraints)]
+    joins_all = all(any({x, y} <= scope for scope in scopes) for x, y in combinations(csp.variables, 2))
+    return joins_all or needs_constraints(notebook)
+
+
+def uses_generator(notebook: ModuleType, name: str) -> bool:
+    """Does the CSP depend on this generator or, if there is none by that name, on constraints at all?"""
+    generator = getattr(notebook, name, None)
+    if not getattr(generator, "free_symbols", None):
+        return name in _names_used(notebook) or keeps_constraints(notebook)
+    before = _behaviour(notebook)
+    always_true = constraint(name, sympy.Ne(sum(_symbols(generator)), -1000))
+    with _replaced(notebook, name, always_true):
+        return _behaviour(notebook) != before
+
+
+@_noting_errors
 def ask_consistent(notebook: ModuleType, n: int, questions: list[tuple[int, int, Placement]]) -> list[bool]:
     """`is_consistent`'s answer to each (column, row, queens already placed)."""
     csp = _csp(notebook, n)
@@ -111,6 +217,7 @@ def ask_consistent(notebook: ModuleType, n: int, questions: list[tuple[int, int,
     ]
 
 
+@_noting_errors
 def ask_complete(notebook: ModuleType, n: int, placements: list[Placement]) -> list[bool]:
     """`is_complete`'s answer to each placement."""
     csp = _csp(notebook, n)
@@ -168,6 +275,42 @@ class _GaveUp(BaseException):
     """Not an Exception, so that the search's own `except` lets it through."""
 
 
+class _Watch:
+    """Counts a search's nodes, closes squares to it, and stops it if it runs away."""
+
+    def __init__(self, n: int, most_nodes: int) -> None:
+        self.most_nodes = most_nodes
+        self.most_calls = MOST_CALLS_UP_TO_FIVE if n <= 5 else MOST_CALLS
+        self.calls, self.checks = count(), count()
+        self.nodes: set[Any] = set()
+        self.closed: set[Any] = set()
+
+    @contextmanager
+    def over(self, kind: Any) -> Iterator[None]:
+        """The class itself is changed, so that every CSP that the search copies or builds is watched too."""
+        own_complete, own_consistent = kind.is_complete, kind.is_consistent
+
+        def is_complete(csp: Any, assignment: Any, *args: Any, **kwargs: Any) -> Any:
+            if self.most_nodes:
+                self.nodes.add(frozenset(assignment.items()))
+            if next(self.calls) > self.most_calls or len(self.nodes) > self.most_nodes:
+                raise _GaveUp
+            return own_complete(csp, assignment, *args, **kwargs)
+
+        def is_consistent(csp: Any, *args: Any, **kwargs: Any) -> Any:
+            if next(self.checks) > CHECKS_PER_CALL * self.most_calls:
+                raise _GaveUp
+            answer = own_consistent(csp, *args, **kwargs)
+            if not self.closed:
+                return answer
+            square = (*args, *(kwargs[name] for name in ("var", "value") if name in kwargs))[:2]
+            return False if all(part.__hash__ for part in square) and square in self.closed else answer
+
+        with _replaced(kind, "is_complete", is_complete), _replaced(kind, "is_consistent", is_consistent):
+            yield
+
+
+@_noting_errors
 def search(
     notebook: ModuleType, n: int, gaps: Gaps | None, open_rows: Any = None, most_nodes: int = 0
 ) -> tuple[Any, int]:
@@ -176,34 +319,20 @@ def search(
     `open_rows` lists the rows open to each column. Gives the placement found, or whatever came back instead,
     and, with `most_nodes`, the number of nodes: the distinct assignments that `is_complete` was asked about.
     """
-    nodes, calls = set(), count()
-
-    # A subclass rather than patched methods, so that copies of the CSP are watched too.
-    class CSP(_csp_class(notebook) if gaps is None else GapCSP):  # type: ignore[misc]
-        def is_complete(self, assignment: Any, *args: Any, **kwargs: Any) -> Any:
-            if most_nodes:
-                nodes.add(frozenset(assignment.items()))
-            if next(calls) > MOST_CALLS or len(nodes) > most_nodes:
-                raise _GaveUp
-            return super().is_complete(assignment, *args, **kwargs)
-
-        def is_consistent(self, *args: Any, **kwargs: Any) -> Any:
-            answer = super().is_consistent(*args, **kwargs)
-            if not closed:
-                return answer
-            square = (*args, *(kwargs[name] for name in ("var", "value") if name in kwargs))[:2]
-            return False if all(part.__hash__ for part in square) and square in closed else answer
-
-    closed: set[Any] = set()
-    csp = CSP(n) if gaps is None else CSP(n, gaps)
+    watch = _Watch(n, most_nodes)
+    csp: Any = _csp_class(notebook)(n) if gaps is None else GapCSP(n, gaps)
     variables = list(csp.variables)
     for var, rows in zip(variables, open_rows or (), strict=False):
-        closed |= {(var, row) for row in range(n) if row not in rows}
+        watch.closed |= {(var, row) for row in range(n) if row not in rows}
         csp.domains[var] = list(rows) if isinstance(csp.domains[var], list | range) else set(rows)
-    try:
-        found = notebook.backtracking_search(csp)
-    except _GaveUp:
-        return "no answer: the search was stopped, as it went on for too long", len(nodes)
+    with ExitStack() as watching:
+        for kind in GapCSP, getattr(notebook, "NQueensCSP", None):
+            if hasattr(kind, "is_complete") and hasattr(kind, "is_consistent"):
+                watching.enter_context(watch.over(kind))
+        try:
+            found = notebook.backtracking_search(csp)
+        except _GaveUp:
+            return "no answer: the search was stopped, as it went on for too long", len(watch.nodes)
     if hasattr(found, "items"):
         found = {column: found[var] for column, var in enumerate(variables) if var in found}
-    return found, len(nodes)
+    return found, len(watch.nodes)

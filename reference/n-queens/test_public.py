@@ -1,8 +1,9 @@
 """Examples of what is expected. They carry no marks: the hidden tests ask the same things more thoroughly."""
 
-import pytest
+from contextlib import suppress
+from functools import partial
 
-from grader.judge.handles import StudentError
+import pytest
 
 NOTEBOOK = "n_queens"
 SOLUTIONS = {  # all of them, as the row of each column's queen
@@ -23,9 +24,35 @@ def either(*checks):
     for check in checks:
         try:
             return check()
-        except (AssertionError, StudentError) as failure:
+        except Exception as failure:
             failures.append(failure)
     raise failures[0]
+
+
+def passes(check, *args):
+    with suppress(Exception):
+        check(*args)
+        return True
+    return False
+
+
+def on_either_csp(student, check):
+    """Run `check(own=False)` and, if need be, `check(own=True)`. A member that our CSP lacks is no fault."""
+    try:
+        check(own=False)
+    except AssertionError as wrong_answer:
+        if not passes(partial(check, own=True)):
+            raise wrong_answer from None
+    except Exception:
+        if not passes(student.probes.describe, student.load(NOTEBOOK), 4):
+            raise
+        check(own=True)
+
+
+def check_through_the_csp(student, name, cases):
+    """A generator of another form is right if the CSP depends on it, and answers rightly."""
+    check_consistent(student, 4, cases)
+    assert student.probes.uses_generator(student.load(NOTEBOOK), name), f"the CSP does not use {name}"
 
 
 def check_generator(student, name, examples):
@@ -68,9 +95,52 @@ def check_answer(student, n, found, solutions):
     assert is_right, f"the queens at {found} (column: row) are no solution for N = {n}"
 
 
-def check_search(student, n, table):
-    found, _ = student.probes.search(student.load(NOTEBOOK), n, table)
+def check_search(student, n, own):
+    found, _ = student.probes.search(student.load(NOTEBOOK), n, None if own else gaps(n))
     check_answer(student, n, found, SOLUTIONS[n])
+
+
+def ends(question):
+    """Marks a test that only an endless loop fails. Others need it, so that the loop is waited for once."""
+
+    def mark(test):
+        test = pytest.mark.hint("Look for a loop that never ends.")(test)
+        return pytest.mark.question(question, weight=0)(pytest.mark.limits(cpu_seconds=3)(test))
+
+    return mark
+
+
+@ends("csp")
+def test_constructor_ends(student):
+    """NQueensCSP(4) does not run for ever."""
+    passes(student.probes.describe, student.load(NOTEBOOK), 4)
+
+
+@ends("csp")
+@pytest.mark.needs("test_constructor_ends")
+def test_is_complete_ends(student):
+    """is_complete does not run for ever."""
+    passes(student.probes.ask_complete, student.load(NOTEBOOK), 4, [{}, {0: 1, 1: 3, 2: 0, 3: 2}])
+
+
+@ends("csp")
+@pytest.mark.needs("test_constructor_ends")
+def test_is_consistent_ends(student):
+    """is_consistent does not run for ever."""
+    passes(student.probes.ask_consistent, student.load(NOTEBOOK), 4, [(1, row, {0: 0}) for row in range(4)])
+
+
+@ends("search")
+def test_search_ends(student):
+    """The search does not run for ever on 5 queens."""
+    passes(student.probes.search, student.load(NOTEBOOK), 5, gaps(5))
+
+
+@ends("search")
+@pytest.mark.needs("test_search_ends")
+def test_backtracking_ends(student):
+    """The search does not run for ever on 4 queens, where it meets dead ends."""
+    passes(student.probes.search, student.load(NOTEBOOK), 4, gaps(4))
 
 
 @pytest.mark.question("constraints", weight=0)
@@ -79,7 +149,7 @@ def test_row_examples(student):
     """diffRow on a few examples."""
     either(
         lambda: check_generator(student, "diffRow", {2: {(0, 1): True, (3, 0): True, (2, 2): False}}),
-        lambda: check_consistent(student, 4, [(1, 3, {0: 0}, True), (3, 2, {0: 2}, False)]),
+        lambda: check_through_the_csp(student, "diffRow", [(1, 3, {0: 0}, True), (3, 2, {0: 2}, False)]),
     )
 
 
@@ -94,11 +164,12 @@ def test_diagonal_examples(student):
     on_a_board = [(3, 2, {1: 0}, False), (1, 2, {0: 3}, False), (2, 1, {0: 0}, True)]
     either(
         lambda: check_generator(student, "diffDiag", examples),
-        lambda: check_consistent(student, 4, on_a_board),
+        lambda: check_through_the_csp(student, "diffDiag", on_a_board),
     )
 
 
 @pytest.mark.question("csp", weight=0)
+@pytest.mark.needs("test_constructor_ends")
 @pytest.mark.hint("Set size, variables (one symbol per column) and domains (rows 0 to N - 1 for each).")
 def test_four_queens_csp(student):
     """NQueensCSP(4) has its size, variables and domains."""
@@ -107,7 +178,7 @@ def test_four_queens_csp(student):
 
 
 @pytest.mark.question("csp", weight=0)
-@pytest.mark.needs("test_four_queens_csp")
+@pytest.mark.needs("test_four_queens_csp", "test_is_complete_ends")
 @pytest.mark.hint("An assignment is complete when every variable has a value, and 0 is a value.")
 def test_complete_examples(student):
     """is_complete with no queens, three and all four."""
@@ -116,7 +187,7 @@ def test_complete_examples(student):
 
 
 @pytest.mark.question("csp", weight=0)
-@pytest.mark.needs("test_four_queens_csp")
+@pytest.mark.needs("test_four_queens_csp", "test_is_consistent_ends")
 @pytest.mark.hint("Check the generators first. Then: is each constraint filed under both of its variables?")
 def test_consistent_examples(student):
     """is_consistent on a few examples."""
@@ -125,19 +196,20 @@ def test_consistent_examples(student):
 
 
 @pytest.mark.question("search", weight=0)
+@pytest.mark.needs("test_backtracking_ends")
 @pytest.mark.hint("After a dead end, undo the choice and try the next value. With none left, return None.")
 @pytest.mark.parametrize("n", [4, 3])
 def test_search_examples(student, n):
     """The search solves 4 queens, and finds that 3 cannot be placed."""
-    either(lambda: check_search(student, n, gaps(n)), lambda: check_search(student, n, None))
+    on_either_csp(student, partial(check_search, student, n))
 
 
 @pytest.mark.question("search", weight=0)
-@pytest.mark.needs("test_search_examples")
+@pytest.mark.needs("test_search_examples", "test_is_complete_ends", "test_is_consistent_ends")
 @pytest.mark.hint("If your CSP passes its tests, see whether is_consistent leaves a value in the assignment.")
 def test_six_queens(student):
     """Your search solves 6 queens on your own CSP."""
-    check_search(student, 6, None)
+    check_search(student, 6, own=True)
 
 
 @pytest.mark.question("heuristics", weight=0)
@@ -146,7 +218,8 @@ def test_six_queens(student):
 def test_fewer_nodes_example(student):
     """8 queens take fewer than the plain search's 114 nodes."""
     notebook = student.load(NOTEBOOK)
-    table = None if student.probes.infers(notebook) else gaps(8)
-    found, nodes = student.probes.search(notebook, 8, table, most_nodes=114)
-    assert 4 <= nodes < 114, f"the search visited {nodes} nodes"
+    own = student.probes.infers(notebook) or not passes(check_search, student, 4, False)
+    found, nodes = student.probes.search(notebook, 8, None if own else gaps(8), most_nodes=113)
+    assert nodes < 114, "the search visited 114 nodes or more"
+    assert nodes >= 4, f"the search asked is_complete about only {nodes} assignments, so it cannot be counted"
     assert isinstance(found, dict), f"the search gave {found}"

@@ -1,13 +1,11 @@
 """Direct questions about a notebook's generators and CSP. Each check raises if an answer is wrong."""
 
-from contextlib import suppress
+from contextlib import contextmanager
 from functools import partial
 from itertools import combinations, permutations, product
 
 import oracle
-from test_public import NOTEBOOK, check_consistent, check_generator, either
-
-from grader.judge.handles import StudentError
+from test_public import NOTEBOOK, check_consistent, check_generator, either, passes
 
 SMALL = (2, 3, 4)
 LARGE = 16  # past the one-digit column numbers, and the ten or so letters that a list of names might hold
@@ -31,11 +29,15 @@ FORMULAS = {
 }
 
 
-def passes(check, *args):
-    with suppress(AssertionError, StudentError):
-        check(*args)
-        return True
-    return False
+@contextmanager
+def misspellings_go_to_a_person(student):
+    """The tests cannot tell how much of the code is right behind a misspelt name."""
+    try:
+        yield
+    except Exception:
+        if slip := student.probes.misspelling(student.load(NOTEBOOK)):
+            student.review(f"{slip}. Charge for that once, and judge the rest by reading it.")
+        raise
 
 
 def ask(student, n, questions):
@@ -74,11 +76,12 @@ def check_table(student, names=("diffRow", "diffDiag")):
 
 def check_sound(student, name):
     """The generator is right in some order of its symbols, or the CSP shows that it does its job."""
-    either(
-        lambda: check_generator(student, name, EXAMPLES[name]),
-        lambda: ask(student, 4, two_queens(4, name)),
-        lambda: check_table(student, [name]),
-    )
+
+    def through_the_csp():
+        either(lambda: ask(student, 4, two_queens(4, name)), lambda: check_table(student, [name]))
+        assert student.probes.uses_generator(student.load(NOTEBOOK), name)
+
+    either(lambda: check_generator(student, name, EXAMPLES[name]), through_the_csp)
 
 
 def with_sound_generators(student, check):
@@ -98,7 +101,8 @@ def with_sound_generators(student, check):
 
         either(*(partial(attempt, formulas) for formulas in product(*choices)))
 
-    either(lambda: check(student), mended)
+    with misspellings_go_to_a_person(student):
+        either(lambda: check(student), mended)
 
 
 def check_shape(student, sizes=(*SMALL, 5, 8)):
@@ -107,9 +111,18 @@ def check_shape(student, sizes=(*SMALL, 5, 8)):
 
 
 def check_filing(student):
+    def is_readable():
+        """Whether constraints are filed by variable, and each is on two variables."""
+        notebook = student.load(NOTEBOOK)
+        if not passes(student.probes.filed_constraints, notebook, 4):
+            return False
+        filed = student.probes.filed_constraints(notebook, 4)
+        return any(filed) and all(map(all, filed))
+
     def used_another_way():
         # Say, with the distance left free until is_consistent: the table cannot be read, but it works.
-        assert student.probes.has_constraints(student.load(NOTEBOOK), 4)
+        assert not is_readable() or student.probes.needs_constraints(student.load(NOTEBOOK))
+        assert student.probes.keeps_constraints(student.load(NOTEBOOK))
         check_pairs(student, "diffRow")
         check_pairs(student, "diffDiag")
         check_any_order(student)

@@ -7,6 +7,8 @@ import pytest
 from model import with_sound_generators
 
 builds = pytest.mark.needs("test_builds_a_csp")
+is_complete_ends = pytest.mark.needs("test_is_complete_ends")
+is_consistent_ends = pytest.mark.needs("test_is_consistent_ends")
 
 
 @pytest.mark.question("constraints")
@@ -24,10 +26,12 @@ def test_diff_diag(student):
 
 
 @pytest.mark.question("csp", weight=1)
+@pytest.mark.needs("test_constructor_ends")
 @pytest.mark.hint("NQueensCSP(8) must run, and set size, variables and domains.")
 def test_builds_a_csp(student):
     """NQueensCSP builds the 8-queens problem."""
-    size, variables, _ = student.probes.describe(student.load(model.NOTEBOOK), 8)
+    with model.misspellings_go_to_a_person(student):
+        size, variables, _ = student.probes.describe(student.load(model.NOTEBOOK), 8)
     assert (size, variables) == (8, 8)
 
 
@@ -49,6 +53,7 @@ def test_constraints_are_filed(student):
 
 @pytest.mark.question("csp", weight=4)
 @builds
+@is_complete_ends
 @pytest.mark.hint("is_complete is true just when all of this CSP's variables have a value, whatever N is.")
 def test_is_complete(student):
     """is_complete tells full assignments from partial ones."""
@@ -57,6 +62,7 @@ def test_is_complete(student):
 
 @pytest.mark.question("csp", weight=4)
 @builds
+@is_consistent_ends
 @pytest.mark.hint("is_consistent must refuse a row that is taken, and accept every safe square.")
 def test_consistent_rows(student):
     """is_consistent sees two queens in one row."""
@@ -65,6 +71,7 @@ def test_consistent_rows(student):
 
 @pytest.mark.question("csp", weight=4)
 @builds
+@is_consistent_ends
 @pytest.mark.hint("Is each diffDiag bound to the true distance between its two columns?")
 def test_consistent_diagonals(student):
     """is_consistent sees two queens on one diagonal."""
@@ -73,6 +80,7 @@ def test_consistent_diagonals(student):
 
 @pytest.mark.question("csp", weight=4)
 @builds
+@is_consistent_ends
 @pytest.mark.hint("Test the new value against every queen placed. An undecided constraint is not broken.")
 def test_consistent_with_many_queens(student):
     """is_consistent with no queens, a few and many on the board."""
@@ -81,6 +89,7 @@ def test_consistent_with_many_queens(student):
 
 @pytest.mark.question("csp", weight=3)
 @builds
+@is_consistent_ends
 @pytest.mark.hint(
     "A queen may be placed to the left of the others: each constraint belongs to both variables."
 )
@@ -91,6 +100,8 @@ def test_consistent_in_any_order(student):
 
 @pytest.mark.question("csp", weight=4)
 @builds
+@is_complete_ends
+@is_consistent_ends
 @pytest.mark.limits(cpu_seconds=30)
 @pytest.mark.hint("Does anything assume a small N, such as a column number read from one digit of a name?")
 def test_large_board(student):
@@ -100,6 +111,7 @@ def test_large_board(student):
 
 @pytest.mark.question("csp", weight=1)
 @builds
+@pytest.mark.limits(cpu_seconds=3)
 @pytest.mark.hint("Try N = 1. Given a single name, sympy's symbols() returns a symbol and not a tuple.")
 def test_one_square(student):
     """The CSP is right on a board of one square."""
