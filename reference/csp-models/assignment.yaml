@@ -3,7 +3,7 @@ files: [models.py]
 provided: [puzzles.py, solve.py]
 packages: [python-constraint2]
 preload: [constraint]
-limits: {cpu_seconds: 10}
+limits: {cpu_seconds: 10, load_seconds: 3}
 questions:
   - {id: colouring, title: Map colouring, marks: 2}
   - id: cryptarithm

@@ -62,6 +62,7 @@ def check_queens_form(student, name, n):
 
 
 TINY = {
+    "colouring": puzzles.MAP,
     "cryptarithm": (["A", "B"], "C"),
     "schedule": (["Mon"], [9], set(), 1, 1),
     "photo": ({"R1": set()}, [], []),
@@ -79,6 +80,7 @@ def test_builds_a_model(student, name):
 
 
 @pytest.mark.question("colouring", weight=0)
+@pytest.mark.needs("test_builds_a_model")
 @pytest.mark.hint("One variable per region, and one constraint per border.")
 def test_map(student):
     """The map has 6 colourings."""
@@ -170,6 +172,7 @@ def test_crossword(student):
 
 @pytest.mark.question("crossword", weight=0)
 @pytest.mark.hint("A word stays only while every slot that crosses it has a word that agrees.")
+@pytest.mark.limits(cpu_seconds=2)
 def test_two_slots_made_consistent(student):
     """arc_consistent on two slots that cross."""
     across, down = (0, 0, "across", 3), (0, 2, "down", 4)

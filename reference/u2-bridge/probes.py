@@ -12,6 +12,7 @@ from bisect import insort
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from inspect import signature
 from math import inf
 from random import Random
 from typing import Any
@@ -103,6 +104,25 @@ def _mended(u2: Any, puzzle: Puzzle, tables: bytes | None) -> Iterator[None]:
         yield
 
 
+def has_own_representation(u2: Any) -> bool:
+    """Whether the states are not the skeleton's. The original handout leaves their form to the student."""
+    kind = getattr(u2, "U2State", None)
+    if kind is None:
+        return any(isinstance(thing, type) and hasattr(thing, "successors") for thing in vars(u2).values())
+    try:
+        arguments = signature(kind).bind(*range(6)).arguments
+    except TypeError:
+        return hasattr(kind, "successors")
+    with suppress(Exception):
+        if "walkers" in arguments or hasattr(kind(), "walkers"):
+            return False
+    return True
+
+
+def build(u2: Any, puzzle: Puzzle) -> None:
+    _start(u2, puzzle)
+
+
 def construct(u2: Any, arguments: dict[str, Any], with_parent: bool = False) -> dict[str, Any]:
     """What a new state keeps. Its `parent` is reported as whether it is the one passed in."""
     parent = u2.U2State() if with_parent else None
@@ -163,14 +183,21 @@ def queues(
     return after
 
 
-def _outcome(run: Callable[[], Any]) -> dict[str, Any]:
+def _as_result(u2: Any, result: Any) -> tuple[Any, Any, Any]:
+    """A goal that comes without its counts costs only the tests of the counts."""
+    if result is None or isinstance(result, u2.U2State):
+        return result, None, None
+    if not (isinstance(result, tuple) and len(result) == 3):
+        raise TypeError(f"a search must return Result(goal, created, expanded), not {result!r}")
+    return result
+
+
+def _outcome(u2: Any, run: Callable[[], Any]) -> dict[str, Any]:
     try:
         result = run()
     except Runaway:
         return {"stopped": True}
-    if not (isinstance(result, tuple) and len(result) == 3):
-        raise TypeError(f"a search must return Result(goal, created, expanded), not {result!r}")
-    goal, created, expanded = result
+    goal, created, expanded = _as_result(u2, result)
     return {"plan": list(map(view, path(goal))) if goal else None, "created": created, "expanded": expanded}
 
 
@@ -178,13 +205,10 @@ class _Watcher:
     """Stands between a search and successors(), and notes each expansion as a step."""
 
     def __init__(self, u2: Any, shuffle: int | None, drift: int, most: int) -> None:
+        self.u2 = u2
         self.own_successors, self.own_search = u2.U2State.successors, u2.search
-        self.random, self.shuffles, self.drift, self.room = (
-            Random(shuffle or 0),
-            shuffle is not None,
-            drift,
-            most,
-        )
+        self.random, self.shuffles = Random(shuffle or 0), shuffle is not None
+        self.drift, self.room = drift, most
         self.steps: list[tuple[Any, ...]] = []
         self.reports: list[tuple[Any, Any]] = []  # the counts that each inner call of search() returned
         self.alive: list[Any] = []  # so that no id is used twice
@@ -211,7 +235,7 @@ class _Watcher:
     def search(self, *args: Any, **kwargs: Any) -> Any:
         self.expanded = {}
         result = self.own_search(*args, **kwargs)
-        self.reports.append(tuple(result[1:]))
+        self.reports.append(_as_result(self.u2, result)[1:])
         return result
 
     def by_rank(self, newState: Any, stateQueue: list[Any], limit: int | None = None) -> None:
@@ -248,7 +272,7 @@ def watch(
     with _mended(u2, puzzle, tables):
         watcher = _Watcher(u2, shuffle, drift, most)
         with _replaced(u2.U2State, successors=lambda state: watcher.successors(state)):
-            outcome = _outcome(run)
+            outcome = _outcome(u2, run)
     if outcome.get("stopped"):
         del watcher.steps[200:]
     return outcome | {"steps": json.dumps(watcher.steps, default=list), "reports": watcher.reports}
@@ -278,6 +302,6 @@ def confine(u2: Any, puzzle: Puzzle, memory: int, most: int, tables: bytes | Non
         gc.freeze()  # what exists already is not counted
         try:
             with _replaced(u2.U2State, successors=successors):
-                return _outcome(lambda: u2.SMAStar(_start(u2, puzzle), memory)) | seen
+                return _outcome(u2, lambda: u2.SMAStar(_start(u2, puzzle), memory)) | seen
         finally:
             gc.unfreeze()

@@ -1,6 +1,7 @@
 """Examples of what is expected. Only the warm-up carries marks: the hidden tests ask more thoroughly."""
 
 import json
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -40,8 +41,8 @@ class Run(NamedTuple):
     puzzle: tuple
     stopped: bool = False
     plan: list | None = None
-    created: int = 0
-    expanded: int = 0
+    created: int | None = 0  # None if the search returned its goal alone
+    expanded: int | None = 0
     steps: tuple = ()
     reports: tuple = ()
     calls: int = 0
@@ -127,7 +128,12 @@ def check_depth_first(run):
     check_order(run, lambda step: -step.origin, "Depth-first search takes the newest states first")
 
 
+def check_has_counts(run):
+    require(run.created is not None, "a search must return Result(goal, created, expanded), with both counts")
+
+
 def check_created(run, rounds=1):
+    check_has_counts(run)
     seen = sum(step.successors for step in run.steps)
     unread = run.steps[-1].successors - 1 if run.plan else 0  # those that came after the goal
     require(
@@ -137,6 +143,7 @@ def check_created(run, rounds=1):
 
 
 def check_expanded(run):
+    check_has_counts(run)
     seen = len(run.steps)
     require(
         seen <= run.expanded <= seen + bool(run.plan),
@@ -157,17 +164,78 @@ def queues(student, name, limit=None, depths=(1, 3, 2)):
     return [[None if index is None else depths[index] for index in queue] for queue in after]
 
 
+def load_skeleton_work(student):
+    """The student's module. If its states have another form, the tests cannot tell, so a person looks."""
+    u2 = student.load("u2")
+    if student.probes.has_own_representation(u2):
+        student.review(
+            "The states in u2.py do not take the skeleton's six arguments, so the tests cannot build them. "
+            "It may follow the original handout: run it, and mark it by reading."
+        )
+    return u2
+
+
+def ends(question):
+    """Marks a test that only an endless loop fails. Others need it, so that the loop is waited for once."""
+
+    def mark(test):
+        test = pytest.mark.hint("Look for a loop that never ends.")(test)
+        return pytest.mark.question(question, weight=0)(pytest.mark.limits(cpu_seconds=2)(test))
+
+    return mark
+
+
+needs_a_state = pytest.mark.needs("test_constructor_ends")
+needs_successors = pytest.mark.needs("test_successors_end")
+
+
 @pytest.mark.question("warmup")
 @pytest.mark.hint(
     "List every crossing, the ones back too. Must the fastest walker always bring the light back?"
 )
 def test_warmup(student):
     """WARMUP gets the band across in time."""
-    crossings = [[party] if isinstance(party, str) else party for party in student.load("u2").WARMUP]
+    u2 = student.load("u2")
+    if not hasattr(u2, "WARMUP"):
+        load_skeleton_work(student)  # the plan may be in its written answers
+    crossings = [[party] if isinstance(party, str) else party for party in u2.WARMUP]
     replay(BAND, [[str(name).strip().title() for name in party] for party in crossings])
 
 
+@ends("state")
+def test_constructor_ends(student):
+    """U2State(...) does not run for ever."""
+    u2 = load_skeleton_work(student)
+    with suppress(Exception):
+        student.probes.build(u2, BAND)
+
+
+@ends("state")
+@needs_a_state
+def test_successors_end(student):
+    """successors() does not run for ever."""
+    with suppress(Exception):
+        student.probes.successors(student.load("u2"), BAND, [(EVERYONE, LEFT, 0)])
+
+
+@ends("search")
+@needs_successors
+def test_search_ends(student):
+    """search does not stall on an easy puzzle."""
+    with suppress(Exception):
+        watch(student, "ours", EASY, most=200, drift=1)
+
+
+@ends("ids")
+@needs_successors
+def test_dls_ends(student):
+    """DLS does not run for ever."""
+    with suppress(Exception):
+        queues(student, "DLS", limit=2)
+
+
 @pytest.mark.question("state", weight=0)
+@needs_a_state
 @pytest.mark.hint("Keep each argument in an attribute of the same name. left=None means everyone.")
 @pytest.mark.limits(cpu_seconds=2)
 def test_start_example(student):
@@ -183,6 +251,7 @@ def test_start_example(student):
 
 
 @pytest.mark.question("state", weight=0)
+@needs_successors
 @pytest.mark.hint("Each walker on the flashlight's side may go alone, and each pair of them may go together.")
 @pytest.mark.limits(cpu_seconds=2)
 def test_successor_example(student):
@@ -193,7 +262,7 @@ def test_successor_example(student):
 
 
 @pytest.mark.question("search", weight=0)
-@pytest.mark.needs("test_successor_example")
+@pytest.mark.needs("test_successor_example", "test_search_ends")
 @pytest.mark.hint(
     "Drop repeats, or the search may not end. But the same position at an earlier time is no repeat."
 )
@@ -207,6 +276,7 @@ def test_search_example(student, shuffle):
 
 
 @pytest.mark.question("bfs_dfs", weight=0)
+@needs_successors
 @pytest.mark.hint("Change stateQueue itself: assigning a new list to that name does nothing for the caller.")
 @pytest.mark.limits(cpu_seconds=2)
 def test_ordering_examples(student):
@@ -227,6 +297,7 @@ def test_blind_search_examples(student, name, check):
 
 
 @pytest.mark.question("ids", weight=0)
+@pytest.mark.needs("test_dls_ends")
 @pytest.mark.hint("The start has depth 0. A state whose depth equals the limit is still queued.")
 @pytest.mark.limits(cpu_seconds=2)
 def test_limit_example(student):
@@ -235,7 +306,7 @@ def test_limit_example(student):
 
 
 @pytest.mark.question("ids", weight=0)
-@pytest.mark.needs("test_search_example")
+@pytest.mark.needs("test_search_example", "test_dls_ends")
 @pytest.mark.hint("Add up the counts of all the rounds.")
 def test_deepening_example(student):
     """IDS solves the band's puzzle, and counts its work."""
@@ -246,6 +317,7 @@ def test_deepening_example(student):
 
 
 @pytest.mark.question("astar", weight=0)
+@needs_a_state
 @pytest.mark.hint("h looks only at those on the left, wherever the flashlight is.")
 @pytest.mark.limits(cpu_seconds=2)
 def test_h_examples(student):
@@ -268,6 +340,7 @@ def test_astar_example(student):
 
 @pytest.mark.question("extra", weight=0, option="heuristic")
 @pytest.mark.needs("test_successor_example", "test_h_examples")
+@pytest.mark.limits(cpu_seconds=2)
 @pytest.mark.hint("Run `python check_heuristic.py h2`. You need only one of the two options.")
 def test_h2_example(student):
     """For the band, h2 is admissible and dominates h."""

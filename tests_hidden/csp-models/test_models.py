@@ -27,6 +27,7 @@ def compare_sums(student, rng, *sums):
 
 
 @question("colouring")
+@builds
 @hint("Use the regions, borders and colours that you are given. A region may have no border.")
 def test_other_maps(student, rng):
     """Colours other maps."""
@@ -289,6 +290,7 @@ def compare_domains(student, cases):
 
 @question("crossword")
 @hint("Check each crossing from both sides. Here a word may agree with itself, and a slot may cross nothing.")
+@pytest.mark.limits(cpu_seconds=2)
 def test_one_crossing_made_consistent(student):
     """arc_consistent keeps just the words that have a partner."""
     slots = [(1, 0, "across", 3), (0, 1, "down", 3), (5, 5, "down", 2)]
@@ -299,6 +301,7 @@ def test_one_crossing_made_consistent(student):
 
 @question("crossword", weight=2)
 @hint("Removing one word can leave another without a partner. Keep a word that has partners but no solution.")
+@pytest.mark.limits(cpu_seconds=2)
 def test_crosswords_made_consistent(student, rng):
     """arc_consistent goes on until nothing more can be removed."""
     # Each word has partners all round this ring, and yet no four of them close it.

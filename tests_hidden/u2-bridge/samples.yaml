@@ -121,3 +121,28 @@
             return result if result.goal and result.goal.depth < memory else result._replace(goal=None)
   expect: {extra: 1}
   hint: must really go
+- name: goal-without-counts
+  about: search returns the goal alone, and IDS passes it on. Only the tests of the counts charge for that.
+  edits:
+    - file: u2.py
+      append: |
+        counting_search = search
+        def search(*args):
+            return counting_search(*args).goal
+        def IDS(start):
+            rounds = (search(start, DLS, limit) for limit in range(start.deadline // min(start.walkers.values()) + 1))
+            return next(filter(None, rounds), None)
+  expect: {search: 4, ids: 2.5}
+- name: bonus-on-a-wrong-h
+  about: h is the fastest walker's time. The bonus builds on h, so it earns nothing.
+  edits:
+    - {file: u2.py, old: "max((state.walkers[name] for name in state.left), default=0)", new: "min((state.walkers[name] for name in state.left), default=0)"}
+  expect: {astar: 0, extra: 0}
+- name: own-representation
+  about: Follows the original handout, with states of its own design. The tests cannot build them, so a person looks.
+  expect: {warmup: review, state: review, search: review, bfs_dfs: review, ids: review, astar: review, extra: review}
+- name: misspelt-name
+  about: search misspells its closed list. The tests cannot see the rest of it, so a person looks.
+  edits:
+    - {file: u2.py, old: "closed.add(key)", new: "clsoed.add(key)"}
+  expect: {search: review, bfs_dfs: review, ids: review, astar: review}

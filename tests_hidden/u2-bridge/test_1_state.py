@@ -2,11 +2,11 @@
 
 import pytest
 from oracle import BAND, PAIR, SIX, random_bridge
-from test_public import told
+from test_public import needs_a_state, needs_successors, told
 
 NOBODY = frozenset()
 
-pytestmark = pytest.mark.limits(cpu_seconds=2)  # nothing here searches
+pytestmark = [needs_a_state, pytest.mark.limits(cpu_seconds=2)]  # nothing here searches
 
 
 def check_successors(student, bridge, deadline, views):
@@ -59,6 +59,7 @@ def test_goal_meets_the_deadline(student, rng):
 
 
 @pytest.mark.question("state", weight=1.5)
+@needs_successors
 @pytest.mark.hint("One successor for each walker alone and one for each pair, at the slower one's pace.")
 def test_crossings_over(student):
     """The band's successors, with the flashlight on the left."""
@@ -66,6 +67,7 @@ def test_crossings_over(student):
 
 
 @pytest.mark.question("state", weight=1.5)
+@needs_successors
 @pytest.mark.hint("Anyone on the right may come back with the flashlight, alone or in a pair.")
 def test_crossings_back(student):
     """The band's successors, with the flashlight on the right."""
@@ -73,6 +75,7 @@ def test_crossings_back(student):
 
 
 @pytest.mark.question("state")
+@needs_successors
 @pytest.mark.hint("Read names, minutes and the deadline from the state. Two walkers may be equally fast.")
 def test_other_walkers(student, rng):
     """Successors for other walkers and deadlines."""
@@ -81,6 +84,7 @@ def test_other_walkers(student, rng):
 
 
 @pytest.mark.question("state")
+@needs_successors
 @pytest.mark.hint("Give each successor its parent, walkers and deadline. Do not change or share `left`.")
 def test_family(student):
     """Successors know their parent and their puzzle, and leave the parent as it was."""

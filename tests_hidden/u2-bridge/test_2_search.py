@@ -26,16 +26,22 @@ def counted_runs(student):
 
 
 @pytest.mark.question("search")
+@pytest.mark.needs("test_search_ends")
 @pytest.mark.hint(
     "Take stateQueue[0], add successors only through orderingFn, and return the goal in a Result."
 )
 def test_search_basics(student):
     """search takes the front of the queue, and solves an easy puzzle."""
-    roomy = roomy_run(student)
-    for seen in (roomy, run(student, "ours", TRIO, 4, shuffle=1, drift=AT_RANDOM)):
+    try:
+        roomy, mixed = roomy_run(student), run(student, "ours", TRIO, 4, shuffle=1, drift=AT_RANDOM)
+    except NameError as slip:  # the tests cannot see what is right behind it
+        student.review(f"{slip}. Charge for that once, and judge the rest by reading it.")
+    for seen in (roomy, mixed):
         assert seen.steps, "nothing was expanded"
         assert all(step.rank is not None for step in seen.steps[1:]), "a state did not go through orderingFn"
         check_order(seen, lambda step: step.rank or 0, "search takes the front of the queue")
+    if roomy.created is None and not roomy.plan:
+        student.review("search returns None, even where there is a plan. If it prints its plans, read them.")
     check_plan(roomy)
 
 

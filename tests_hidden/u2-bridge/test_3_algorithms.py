@@ -12,12 +12,17 @@ from test_public import (
     check_created,
     check_depth_first,
     check_expanded,
+    check_has_counts,
     check_no_plan,
     check_order,
+    needs_a_state,
+    needs_successors,
     told,
 )
 
 DEPTHS = (3, 1, 4, 2, 5, 1, 3, 2, 4)
+pytestmark = needs_a_state
+needs_dls = pytest.mark.needs("test_dls_ends")
 needs_search = pytest.mark.needs("test_search_basics")
 
 
@@ -51,6 +56,7 @@ def is_found_in_its_round(seen):
 
 
 @pytest.mark.question("bfs_dfs", weight=1.25)
+@needs_successors
 @pytest.mark.hint("A new state waits behind all the others. Change the list in place, and ignore the limit.")
 @pytest.mark.limits(cpu_seconds=2)
 def test_bfs_queue(student, rng):
@@ -61,6 +67,7 @@ def test_bfs_queue(student, rng):
 
 
 @pytest.mark.question("bfs_dfs", weight=1.25)
+@needs_successors
 @pytest.mark.hint("A new state goes ahead of all the others. Change the list in place, and ignore the limit.")
 @pytest.mark.limits(cpu_seconds=2)
 def test_dfs_queue(student, rng):
@@ -95,6 +102,7 @@ def test_depth_first(student, rng):
 
 
 @pytest.mark.question("ids", weight=0.75)
+@needs_dls
 @pytest.mark.hint("DLS adds a state as DFS does. Depth counts crossings, not minutes. None means no limit.")
 @pytest.mark.limits(cpu_seconds=2)
 def test_dls_queue(student, rng):
@@ -104,6 +112,7 @@ def test_dls_queue(student, rng):
 
 
 @pytest.mark.question("ids", weight=0.5)
+@needs_dls
 @pytest.mark.hint("The start has depth 0. Keep a state if depth == limit, and drop one that is deeper.")
 @pytest.mark.limits(cpu_seconds=2)
 def test_dls_at_the_limit(student, rng):
@@ -113,6 +122,7 @@ def test_dls_at_the_limit(student, rng):
 
 
 @pytest.mark.question("ids", weight=0.25)
+@needs_dls
 @needs_search
 @pytest.mark.hint("search must hand its limit on to the ordering function.")
 def test_depth_limited(student):
@@ -129,6 +139,7 @@ def test_depth_limited(student):
 
 
 @pytest.mark.question("ids", weight=0.75)
+@needs_dls
 @needs_search
 @pytest.mark.hint(
     "Call search with DLS and a limit that grows by one. Other puzzles need more than 5 crossings."
@@ -145,6 +156,7 @@ def test_deepening(student, rng):
 
 
 @pytest.mark.question("ids", weight=0.5)
+@needs_dls
 @needs_search
 @pytest.mark.hint("Return the totals of all the rounds, the last one included.")
 def test_deepening_counts(student):
@@ -152,7 +164,8 @@ def test_deepening_counts(student):
     for bridge, spare in ((TRIO, 30), (PAIR, -1)):
         seen = run(student, "IDS", bridge, spare, shuffle=0)
         assert seen.reports or spare < 0, "IDS must call search once for each round"
-        totals = tuple(sum(report[i] for report in seen.reports) for i in (0, 1))
+        check_has_counts(seen)
+        totals = tuple(sum(report[i] or 0 for report in seen.reports) for i in (0, 1))
         # If search miscounts, its own question charges for that; and so does the next test, for a runaway.
         if (seen.created, seen.expanded) != totals and not seen.stopped:
             check_created(seen)
@@ -160,6 +173,7 @@ def test_deepening_counts(student):
 
 
 @pytest.mark.question("ids", weight=0.25)
+@needs_dls
 @needs_search
 @pytest.mark.hint(
     "Each crossing takes at least the fastest walker's time, so deeper rounds become pointless."
@@ -186,6 +200,7 @@ def test_h(student, rng):
 
 
 @pytest.mark.question("astar", weight=1.25)
+@needs_successors
 @pytest.mark.hint("Order by time + h, not by either alone. Entries with equal f must still compare.")
 @pytest.mark.limits(cpu_seconds=2)
 def test_astar_queue(student, rng):

@@ -4,7 +4,19 @@ import pytest
 from check_heuristic import NO_HURRY, judge
 from oracle import BAND, ESCORTED, FIVE, PAIR, SIX, SLOW, TRIO, random_bridge
 from runs import run
-from test_public import MOST_FOR_SMA, check_memory, check_no_plan, check_plan, confine
+from test_public import (
+    MOST_FOR_SMA,
+    check_has_counts,
+    check_memory,
+    check_no_plan,
+    check_plan,
+    confine,
+    needs_a_state,
+    needs_successors,
+)
+
+pytestmark = needs_a_state
+needs_h = pytest.mark.needs("test_h")  # both options of the bonus build on it
 
 
 def verdict_on(student, name, bridge):
@@ -27,6 +39,7 @@ def check_fastest(seen, bridge):
 
 
 @pytest.mark.question("admissible", weight=0)
+@pytest.mark.limits(cpu_seconds=2)
 @pytest.mark.hint("This carries no marks: a person reads your proof. Run `python check_heuristic.py h`.")
 def test_verdict_on_h(student):
     """Your code for h is compared with the true time to go."""
@@ -36,6 +49,8 @@ def test_verdict_on_h(student):
 
 
 @pytest.mark.question("extra", option="heuristic")
+@needs_h
+@pytest.mark.limits(cpu_seconds=2)
 @pytest.mark.hint("Run `python check_heuristic.py h2`. You need only one of the two options.")
 def test_h2_for_the_band(student):
     """For the band, h2 is admissible and dominates h."""
@@ -57,6 +72,8 @@ def test_h2_for_other_walkers(student, rng):
 
 
 @pytest.mark.question("extra", weight=0.5, option="sma")
+@needs_h
+@needs_successors
 @pytest.mark.hint("A forgotten leaf's parent must remember its f. You need only one of the two options.")
 def test_sma_plans(student):
     """SMA* finds the fastest plan, but none that is too long for its memory."""
@@ -114,6 +131,7 @@ def test_sma_counts(student):
     """SMA*'s counts are what we saw."""
     for memory in (5, 10):
         seen = sma(student, BAND, 0, memory)
+        check_has_counts(seen)
         assert 0 <= seen.expanded - seen.calls <= bool(seen.plan), f"we saw {seen.calls} expansions"
         unread = 2 if seen.plan else 0  # the goal has two siblings, which may come after it
         assert -unread <= seen.created - seen.returned <= 1, f"successors() returned {seen.returned} states"
