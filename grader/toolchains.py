@@ -11,7 +11,7 @@ from pathlib import Path
 
 from grader.course.assignment import Assignment
 from grader.course.spec import AssignmentSpec
-from grader.course.tools import needed_tools
+from grader.course.tools import PYTHON_NAMES, needed_tools
 from grader.errors import FairmarkError
 from grader.files import digest
 from grader.sandbox import images
@@ -19,7 +19,20 @@ from grader.sandbox.host_files import HostFiles, place_in_image
 
 # What scripts and Makefiles take for granted.
 _BASICS = (
-    *("/bin/sh", "/usr/bin/env", "basename", "cat", "chmod", "cmp", "cp", "cut", "diff", "dirname", "echo"),
+    *(
+        "/bin/sh",
+        "/usr/bin/env",
+        "sh",
+        "basename",
+        "cat",
+        "chmod",
+        "cmp",
+        "cp",
+        "cut",
+        "diff",
+        "dirname",
+        "echo",
+    ),
     *("expr", "false", "find", "grep", "head", "ls", "mkdir", "mv", "printf", "rm", "sed", "seq", "sleep"),
     *("sort", "tail", "tee", "test", "touch", "tr", "true", "uname", "uniq", "wc", "xargs", "awk"),
 )
@@ -41,11 +54,19 @@ def base_image(assignment: Assignment) -> str | None:
     with images.building():
         if assignment.dockerfile:
             return images.from_dockerfile(assignment.dockerfile)
-        if assignment.image or not needs:
+        if assignment.image:
             return assignment.image
         if sys.platform != "linux":
-            return images.from_dockerfile({"Dockerfile": _on_debian(assignment.spec)})
-        return _from_this_machine(needs)
+            return images.from_dockerfile({"Dockerfile": _on_debian(assignment.spec)}) if needs else None
+        needs += [(name,) for name in _run_by_tests(assignment) if shutil.which(name)]
+        return _from_this_machine(needs) if needs else None
+
+
+def _run_by_tests(assignment: Assignment) -> list[str]:
+    """The programs that tests name outright, as in `student.run(["sort", ...])`."""
+    code = b"\n".join(data for path, data in (assignment.public | assignment.hidden).items() if ".py" in path)
+    names = {name.decode() for name in re.findall(rb"""student\.run\(\s*\[\s*["']([\w+.-]+)["']""", code)}
+    return sorted(names.difference(PYTHON_NAMES))
 
 
 def debian_packages(spec: AssignmentSpec) -> list[str]:
@@ -76,17 +97,18 @@ def _from_this_machine(needs: list[tuple[str, ...]]) -> str:
         tools += [found[0], *(other for other in found[1:] if other.samefile(found[0]))]  # as cc is gcc
     if any(tool.name == "javac" for tool in tools):
         tools += _installed(("java", "jar"))
-    versions = [(str(tool), str(tool.resolve()), tool.stat().st_size, tool.stat().st_mtime) for tool in tools]
+    programs = [*tools, *_installed(_BASICS)]
+    versions = {(str(p), str(p.resolve()), p.stat().st_size, p.stat().st_mtime) for p in programs}
     name = images.name_for(digest(sorted(versions), Path(__file__).read_bytes()))
     if images.inspect(name):
         return name
     print(f"Copying {needs[0][0]} into an image. This happens once.", file=sys.stderr)
-    files, basics = HostFiles(), _installed(_BASICS)
-    for tool in (*tools, *basics):
+    files = HostFiles()
+    for tool in programs:
         files.add(tool)
         _add_parts(files, tool)
     files.add_folder(Path("/usr/lib/locale/C.utf8"))  # or Java garbles arguments and file names
-    folders = dict.fromkeys(place_in_image(tool.parent) for tool in (*tools, *basics))
+    folders = dict.fromkeys(place_in_image(tool.parent) for tool in programs)
     with tempfile.TemporaryFile() as root:
         files.write(root)
         images.keep(images.from_root(root, [f'ENV PATH="{":".join(folders)}"', "ENV LANG=C.UTF-8"]), name)

@@ -21,7 +21,7 @@ def needed_tools(spec: AssignmentSpec) -> list[tuple[str, ...]]:
     command = spec.build[0] if spec.build and not is_own_file(spec.build[0]) else ""
     named = [name for name in (command, *spec.tools) if name and name not in PYTHON_NAMES]
     needs: list[tuple[str, ...]] = [(name,) for name in named]
-    if not command or command in _DRIVERS:
+    if not command or PurePosixPath(command).name in _DRIVERS:
         suffixes = [PurePosixPath(name).suffix for name in (*spec.files, *spec.build[:1])]
         needs += [_COMPILERS[suffix] for suffix in suffixes if suffix in _COMPILERS]
     return list(dict.fromkeys(needs))

@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.course.assignment import Assignment
+from grader.course.assignment import Assignment, is_test_file
 from grader.errors import FairmarkError
 
 
@@ -67,7 +67,7 @@ def docker_runtime(packages: Iterable[str], base: str | None = None) -> Runtime:
 def runtime_for(assignment: Assignment, kind: Literal["docker", "local"]) -> Runtime:
     """Builds the image if need be. Raises NoEngine or SandboxError."""
     packages = list(assignment.spec.packages)
-    if assignment.spec.in_sandbox:
+    if assignment.spec.in_sandbox or any(map(is_test_file, assignment.spec.files)):
         packages.append("pytest")
     if kind == "local":
         return local_runtime(packages)
