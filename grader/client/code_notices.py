@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from grader.client.manifest import Manifest
 from grader.course.assignment import Assignment
 from grader.intake.matching import Layout
-from grader.python.guest.imports import _TOOLS
+from grader.python.guest.imports import TOOLS
 from grader.python.guest.parsing import Broken, parse_blocks
 from grader.python.runtime import Runtime, importable
 
@@ -46,7 +46,7 @@ def _inner_imports(statement: ast.stmt) -> Iterator[tuple[int, str, list[str]]]:
 
 def absent_imports(assignment: Assignment, layout: Layout) -> Iterator[str]:
     """Imports that grading will refuse, even if no public test gets as far as them."""
-    known = {*sys.stdlib_module_names, *assignment.spec.stubs, *_TOOLS}
+    known = {*sys.stdlib_module_names, *assignment.spec.stubs, *TOOLS}
     ours = {PurePosixPath(path).stem.lower() for path in assignment.provided}
     ours |= {part.lower() for module in layout.sources for part in module.split(".")}
     for label, _, statement in _statements(layout):

@@ -7,10 +7,16 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 PYTHON = ".py"  # the kind of notebooks too
+LANGUAGES = (
+    *(".c", ".cc", ".cpp", ".cs", ".go", ".h", ".hpp", ".hs", ".java", ".jl", ".js", ".kt", ".lisp", ".m"),
+    *(".pl", ".py", ".pyc", ".r", ".rb", ".rkt", ".rs", ".scala", ".sh", ".sql", ".swift", ".ts"),
+)
 
 # Each is looked for in a name's last few characters, so that no name can make it slow.
 _LONGEST_ENDING = 24
-_EXTENSION = re.compile(r"(?i)(\.py|\.ipynb|\.[a-z+]{1,6})(?:[ -]?\(?\d{1,2}\)?)?(?:\.txt|\.json)?\Z")
+_EXTENSION = re.compile(
+    rf"(?i)(\.ipynb|{'|'.join(map(re.escape, LANGUAGES))})(?:[ -]?\(?\d{{1,2}}\)?)?(?:\.txt|\.json)?\Z"
+)
 _PYTHON_EXTENSION = re.compile(r"(?i)(?:\.py|\.ipynb)\Z")
 _COPY_MARK = re.compile(r"(?i)(?: ?\(\d{1,4}\)|[- ]\d{1,2}|[ _-]{1,3}copy(?: ?\d{1,3})?)\Z")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from grader.course.assignment import Assignment, is_test_file
 from grader.files import Files
-from grader.intake.file_names import file_name, is_python, module_name
+from grader.intake.file_names import LANGUAGES, file_name, is_python, module_name
 from grader.intake.file_names import find_answers as find_answers
 from grader.intake.file_names import unnamed as unnamed
 from grader.intake.sources import Cell, is_notebook, read_cells, source_text
@@ -18,10 +18,6 @@ from grader.text import decode, listed
 MAX_FILES = 1000  # in the sandbox's working folder; past either limit, the largest are left out
 MAX_BYTES = 32 << 20
 
-_LANGUAGES = {
-    *(".java", ".c", ".cc", ".cpp", ".cs", ".js", ".ts", ".go", ".rs", ".rb", ".r", ".m", ".jl", ".hs"),
-    *(".kt", ".scala", ".swift", ".rkt", ".lisp", ".pl", ".pyc", ".py"),
-}
 _TEXT_BOXES = {"onlinetext.html", "text.html", "blackboard-receipt.txt"}  # Moodle, Canvas and Blackboard
 _OF_THE_HANDOUT = {"conftest.py", "check.py"}
 
@@ -96,9 +92,7 @@ def _is_typed_code(path: str, data: bytes) -> bool:
 class Matcher:
     def __init__(self, assignment: Assignment, work: Work) -> None:
         self.wanted, self.work, self.layout = assignment.spec.files, work, Layout()
-        ours = {
-            _name(path).lower() for path in assignment.sandbox_files if file_name(path).kind in _LANGUAGES
-        }
+        ours = {_name(path).lower() for path in assignment.sandbox_files if file_name(path).kind in LANGUAGES}
         ours = (ours | _OF_THE_HANDOUT) - {"__init__.py", *(_name(path).lower() for path in self.wanted)}
         self.own = {
             path: work.files[path]
@@ -122,8 +116,9 @@ class Matcher:
     def could_be(self, path: str, wanted: str) -> bool:
         """Whether it is of the right kind, and fits no other wanted file better."""
 
-        def fit(target: str) -> tuple[bool, int, bool]:
-            return True, _shared_folders(path, target), _name(path) == _name(target)
+        def fit(target: str) -> tuple[int, bool, bool]:
+            has_stem = file_name(path).stem.lower() == file_name(target).stem.lower()
+            return _shared_folders(path, target), _name(path) == _name(target), has_stem
 
         fits = [fit(target) for target in self.wanted if _is_near(path, target)]
         if _is_near(path, wanted):
@@ -142,7 +137,7 @@ class Matcher:
         alike = [other for other in self.wanted if file_name(other).kind == file_name(wanted).kind]
         if loose := [p for p in free if [w for w in alike if file_name(p).holds(file_name(w))] == [wanted]]:
             return loose
-        if len(alike) > 1 or file_name(wanted).kind not in _LANGUAGES:
+        if len(alike) > 1 or file_name(wanted).kind not in LANGUAGES:
             return []
         sole = self.unimported([path for path in free if _name(path) != "__init__.py"])
         return [
@@ -193,7 +188,7 @@ class Matcher:
         """A missing answer may be under another name, in another language, or in what was refused."""
         taken = {file_name(path)[1:] for path in (*self.layout.chosen.values(), *self.layout.doubts)}
         spare = [path for path in self.own if file_name(path)[1:] not in taken]
-        leads = {path for path in spare if file_name(path).kind in _LANGUAGES and not is_python(path)}
+        leads = {path for path in spare if file_name(path).kind in LANGUAGES and not is_python(path)}
         leads.update(path for path in spare if _is_typed_code(path, self.own[path]))
         python = self.unimported([path for path in spare if is_python(path)])
         defining = {path for path in python if re.search(r"\b(def|class) \w", source_text(self.own[path]))}

@@ -55,6 +55,7 @@ class LoadReport(NamedTuple):
     has_demos: bool
     has_hidden_names: bool
     has_threads: bool
+    has_commands: bool  # for a shell, which were not run
 
 
 class Loaded(NamedTuple):
@@ -69,6 +70,7 @@ class LoadFacts(NamedTuple):
     alternatives: tuple[Reading, ...] = ()  # the readings under which this work may do better
     skipped: tuple[Skipped, ...] = ()
     has_threads: bool = False
+    has_commands: bool = False
 
 
 def _code_in_text(cell: Cell) -> str:
@@ -116,13 +118,6 @@ def _entries(wanted: dict[str, str], test_code: bytes) -> list[str]:
     return [name for name in wanted if name.rpartition(".")[2] in words]
 
 
-def _preload(assignment: Assignment, test_code: bytes) -> list[str]:
-    """The student's process needs numpy or pandas to take a test's arrays, even if their code does not."""
-    spec = assignment.spec
-    sent = [name for name in ("numpy", "pandas") if f"import {name}".encode() in test_code]
-    return [*spec.preload, *(name for name in sent if name in _importable(spec.packages))]
-
-
 class LoadedWork:
     """One submission, as the tests will see it."""
 
@@ -157,7 +152,8 @@ class LoadedWork:
             aliases={file_name(module.path).stem.lower(): name for name, module in present.items()},
             entries=[name for name in _entries(self.wanted, test_code) if name in present],
             shortcuts=[module_name(PROBES)] if PROBES in ours else [],
-            preload=_preload(assignment, test_code),
+            preload=list(spec.preload),
+            libraries=[name for name in ("numpy", "pandas") if f"import {name}".encode() in test_code],
             stubs=list(spec.stubs),
             installed=_importable(spec.packages) if local else None,
             load_seconds=spec.limits.load_seconds,
@@ -201,7 +197,8 @@ class LoadedWork:
         if report.has_demos:
             alternatives.append(Reading.DEFINITIONS)
         alternatives += _rearrangements(self.layout)
-        return LoadFacts(False, tuple(alternatives), tuple(report.skipped), report.has_threads)
+        skipped = tuple(report.skipped)
+        return LoadFacts(False, tuple(alternatives), skipped, report.has_threads, report.has_commands)
 
     def notes_for(self, used: Iterable[str]) -> list[Note]:
         """What a test that used these of the wanted modules should be told."""

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from grader.judge.loaded_work import LoadFacts, Reading
 from grader.judge.results import Note, Outcome, TestInfo, TestResult
-from grader.python.guest.notes import LIMIT, SYNTAX
+from grader.python.guest.notes import LIMIT, OTHER, SYNTAX
 from grader.text import clip, printable
 
 Results = dict[str, TestResult]
@@ -50,10 +50,14 @@ def _with_cause(result: TestResult, facts: LoadFacts) -> TestResult:
         return result
     if result.outcome is Outcome.TIMEOUT and facts.has_threads:
         return _for_review(result, "The top level leaves threads running, and they do not run in a test.")
+    if facts.has_commands and "FileNotFoundError" in result.message:
+        return _for_review(result, "The notebook's shell commands were not run, and may make this file.")
     quoted = set(re.findall(r"['`](\w+)(?=['`])", result.message))
-    for cause in (LIMIT, SYNTAX):
+    # An earlier version of a function, such as the skeleton's, runs if the later one does not parse.
+    running = set(re.findall(r"(?m), in (\w+)$", result.traceback))
+    for cause, wanted in ((LIMIT, quoted), (SYNTAX, quoted | running), (OTHER, quoted)):
         for skipped in facts.skipped:
-            if skipped.cause == cause and (names := quoted.intersection(skipped.names)):
+            if skipped.cause == cause and (names := wanted.intersection(skipped.names)):
                 reason = printable(clip(f"{skipped.text}\n{skipped.detail}".strip(), 1000))
                 if cause == LIMIT:
                     return _for_review(result, f"{reason}\nThat left `{min(names)}` without a value.")

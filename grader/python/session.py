@@ -2,7 +2,7 @@
 
 import marshal
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -37,6 +37,7 @@ class Setup:
     installed: list[str] | None  # if not None, the only third-party modules that the student may import
     load_seconds: float
     memory_mb: int
+    libraries: list[str] = field(default_factory=list)  # the tests may send their values, if they are there
     is_impatient: bool = False  # give up on the load if a demo is slow
     keeps_functions: bool = False
     skips_demos: bool = False

@@ -79,6 +79,31 @@ def test_a_slow_variable_is_an_answer(toy):
     assert [(result.outcome, result.notes) for result in results(toy, code, "local")] == [("passed", ())]
 
 
+def test_a_missing_variable_is_traced_to_the_line_that_failed(toy):
+    rewrite(toy, "def test_p(student):\n    assert student.load('toy').p == 0.5", "p = 0.5")
+    (result,) = results(toy, "n = 1 / 0\np = n / 2", "local")
+    assert result.message.startswith("toy.py, line 1: skipped the assignment to `n`, which fails.\nZeroDiv")
+
+
+def test_a_students_own_seed_stands(toy, sandbox):
+    code = "import random\nrandom.seed(42)\ndef roll(): return random.random()"
+    tests = """
+        import random
+        @pytest.mark.parametrize("again", range(2))
+        def test_roll(student, again):
+            assert student.load("toy").roll() == random.Random(42).random()
+    """
+    assert outcomes(rewrite(toy, tests, code), code, sandbox) == ["passed"] * 2
+
+
+@pytest.mark.parametrize("path", ["textwrap.py", "time.py", "code/mine.py"])
+def test_a_wanted_file_may_have_the_name_of_a_library(toy, path):
+    tests = f"def test_f(student):\n    assert student.load('{path[:-3].replace('/', '.')}').f() == 1"
+    files = {path: "%matplotlib inline\ndef f(): return 1"}
+    write(rewrite(settings(toy, files=[path]), tests) / "reference/toy", files)
+    assert outcomes(toy, files, "local") == ["passed"]
+
+
 def test_an_endless_demo_is_not_waited_for(toy):
     found = results(settings(toy, load_seconds=3600), RIGHT + "while True: is_latin([[1]])\n", "local")
     assert [result.outcome for result in found] == PASSED

@@ -83,8 +83,16 @@ def test_a_better_arrangement_goes_to_a_person_with_both_scores(toy, cells, word
     assert all(part in found[3].message for part in (words, "passes 1 of these 2", "it passes 2"))
 
 
-def test_what_a_shell_command_would_have_set_goes_to_a_person(toy):
-    cells = notebook("lines = !echo 42", "answer = int(lines[0])")
+@pytest.mark.parametrize(
+    "sources",
+    [
+        ["lines = !echo 42", "answer = int(lines[0])"],
+        ["!echo 42 > n.txt", "answer = int(open('n.txt').read())"],
+        ["6 * 7", "answer = _"],
+    ],
+)
+def test_what_only_jupyter_could_have_set_goes_to_a_person(toy, sources):
+    cells = notebook(*sources)
     assert outcomes(rewrite(toy, ANSWER, "answer = 42"), {"toy.ipynb": cells}, "local") == ["needs_review"]
 
 

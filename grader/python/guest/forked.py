@@ -242,6 +242,8 @@ def _be_template(server: Server, memory_mb: int, descriptor: int, output: int) -
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     channel.settimeout(None)
     positions = _file_positions()
+    generator = getattr(sys.modules.get("random"), "_inst", None)  # it seeds itself anew in a fork
+    random_state = generator.getstate() if generator else None
     gc.freeze()
     while ancillary := channel.recvmsg(1, socket.CMSG_SPACE(_DESCRIPTORS.size))[1]:
         own_channel, own_output = _DESCRIPTORS.unpack(ancillary[0][2])
@@ -250,6 +252,8 @@ def _be_template(server: Server, memory_mb: int, descriptor: int, output: int) -
             _redirect(own_output)
             for file, position in positions:
                 os.lseek(file, position, os.SEEK_SET)
+            if generator:
+                generator.setstate(random_state)
             server.serve(own_channel, own_channel)
         channel.send(_NUMBER.pack(pid))
         os.close(own_channel)

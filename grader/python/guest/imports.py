@@ -10,14 +10,15 @@ from _frozen_importlib_external import PathFinder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
+    from collections.abc import Callable, Iterator
     from typing import Any
 
 MARK = "__fairmark__"  # in the globals of the student's modules and the provided ones
-# Tools around the work and not in it. Unless the assignment has them, they import and do nothing.
-_TOOLS = ("IPython", "ipywidgets", "matplotlib", "nbgrader", "otter", "seaborn")
+# Tools around the work and not in it. They import and do nothing, unless the assignment has them.
+GRADERS = ("nbgrader", "otter")  # even then
+TOOLS = (*GRADERS, "google", "IPython", "ipywidgets", "matplotlib", "seaborn")
 _DISPLAYS = ("display", "clear_output", "HTML", "Image", "Latex", "Markdown", "Math")
-_GENERATORS = ("random", "numpy.random")
+_unseeded = {"random", "numpy.random"}
 
 ModuleType = type(sys)
 _import = builtins.__import__
@@ -50,23 +51,28 @@ class Inert(ModuleType):  # type: ignore[misc, valid-type]
     __setitem__ = __exit__ = _nothing
 
 
-def seed_random(names: Iterable[str] = _GENERATORS) -> None:
-    """The same work gets the same marks, even if it shuffles."""
-    for name in names:
-        module = sys.modules.get(name)
-        if module and MARK not in vars(module) and hasattr(module, "seed"):
+def seed_random() -> None:
+    """The same work gets the same marks, even if it shuffles. Once is enough, so a student's seed stands."""
+    for name in [name for name in _unseeded if name in sys.modules]:
+        module = sys.modules[name]
+        if MARK not in vars(module) and hasattr(module, "seed"):
+            _unseeded.remove(name)
             module.seed(0)
 
 
-def imported_names(text: str) -> Iterator[str]:
+def imported_names(text: str, package: str = "") -> Iterator[str]:
     """The dotted names that the import lines of some code may mean. Some will be no module."""
     for line in text.split("\n") if "import " in text else ():
         before, found, after = line.partition("#")[0].partition("import ")
-        source = before.split()
-        if found and (not source or (len(source) == 2 and source[0] == "from")):
-            names = [part.split()[0] for part in after.strip("()\\ ").split(",") if part.strip()]
-            package = source[1].lstrip(".") if source else ""
-            yield from [package, *(f"{package}.{name}" for name in names)] if package else names
+        words = before.split()
+        names = [part.split()[0] for part in after.strip("()\\ ").split(",") if part.strip()]
+        if found and not words:
+            yield from names
+        elif found and len(words) == 2 and words[0] == "from":
+            source = words[1].lstrip(".")
+            if level := len(words[1]) - len(source):
+                source = f"{package.rsplit('.', level - 1)[0]}.{source}".strip(".")
+            yield from filter(None, (source, *(f"{source}.{name}".lstrip(".") for name in names)))
 
 
 class _LibraryOnly:
@@ -97,6 +103,7 @@ class Importer:
         self.stubs: list[str] = setup["stubs"]
         self.names: set[str] = set()
         self.packages: set[str] = set()
+        self.wanted = {name.partition(".")[0] for name in setup.get("entries", ())}
         self.folded: dict[str, str] = {}  # a module's last name, in lower case, to its full name
         self.displaced: dict[str, Any] = {}  # the library's modules whose names the student's have
         self.admit({name: path for name, (path, _) in setup["provided"].items()})
@@ -122,8 +129,9 @@ class Importer:
             self.packages.update(name[:end] for end, letter in enumerate(name) if letter == ".")
             if path.endswith("__init__.py"):
                 self.packages.add(name)
-            if library := sys.modules.pop(name, None):
-                self.displaced[name] = library
+            for each in {name, *self.wanted.intersection(name.split(".")[:1])}:
+                if each in sys.modules and (each == name or self.is_library(each)):
+                    self.displaced[each] = sys.modules.pop(each)
 
     def library_only(self) -> _LibraryOnly:
         """For our own imports: within this, `fractions` is the library's even if the student has one."""
@@ -133,8 +141,8 @@ class Importer:
         is_stub = name.partition(".")[0] in self.stubs
         if not is_stub and name not in self.names and name not in self.packages:
             return None
-        if not is_stub and name not in self.names and self.is_library(name):
-            return None  # a mere folder hides no library
+        if not is_stub and name not in self.names and name not in self.wanted and self.is_library(name):
+            return None  # a mere folder hides no library, unless the assignment asks for that folder
         spec = ModuleSpec(name, self)  # type: ignore[arg-type]
         if is_stub or name in self.packages:
             spec.submodule_search_locations = [os.path.join(self.setup["home"], *name.split("."))]
@@ -149,6 +157,8 @@ class Importer:
 
     def is_installed(self, top: str) -> bool:
         """Whether it is one of the assignment's packages. Outside the image, others may lie beside them."""
+        if top in GRADERS:
+            return False
         if self.setup["installed"] is not None:
             return top in self.setup["installed"]
         return top not in sys.stdlib_module_names and bool(PathFinder.find_spec(top, self.setup["site"]))
@@ -183,11 +193,10 @@ class Importer:
             if not any(each.rpartition(".")[2].lower() in self.folded for each in strays):
                 return _import(name, globals, locals, fromlist, level)
         elif name and self._is_importable(name):
-            unseeded = [each for each in _GENERATORS if each not in sys.modules]
             module = _import(name, globals, locals, fromlist, 0)
-            seed_random(unseeded)
+            seed_random()
             return module
-        if parts[0] in _TOOLS and parts[0].lower() not in self.folded:
+        if parts[0] in TOOLS and parts[0].lower() not in self.folded:
             return Inert(name)  # not in sys.modules, where a real library would take it for the real thing
         if parts[-1].lower() in self.folded:
             module = self._own(parts[-1])

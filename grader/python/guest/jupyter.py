@@ -15,12 +15,20 @@ if TYPE_CHECKING:
 
     from .loader import Loader
 
-_TIMERS = ("time", "timeit", "prun", "debug")
-_HOLDS_PYTHON = (*_TIMERS, "capture")
+_HOLDS_PYTHON = ("time", "prun", "debug", "capture")
+_SHELLS = ("bash", "sh", "script", "sx", "system", "!")
+_INSTALLERS = ("pip", "pip3", "conda", "mamba")
 
 
-class Unavailable(Exception):
+class NoShell(Exception):
     """Jupyter could do this, and grading cannot."""
+
+
+def needs_jupyter(error: BaseException, has_commands: bool) -> bool:
+    """Whether the statement may well have run in the student's own Jupyter."""
+    if type(error) is NameError:
+        return error.name in ("_", "__", "___", "Out") or (error.name or "").removeprefix("_").isdigit()
+    return isinstance(error, NoShell) or (has_commands and isinstance(error, FileNotFoundError))
 
 
 class Syntax:
@@ -76,6 +84,8 @@ class Shell:
             self._run(line, caller.f_globals)
         elif name == "cd" and words and os.path.isdir(words[-1]):
             os.chdir(words[-1])
+        elif name in (*_SHELLS, "mkdir", "cp", "mv"):
+            self.system(line)
         elif name == "pwd":
             return os.getcwd()
         elif name in ("env", "set_env") and len(setting := line.replace("=", " ", 1).split(None, 1)) == 2:
@@ -91,6 +101,8 @@ class Shell:
 
             *options, path = shlex.split(line)
             self.loader.write_file(path, body, appends=bool({"-a", "--append"} & set(options)))
+        elif name in _SHELLS:
+            self.system(body)
         elif name in _HOLDS_PYTHON:  # as a notebook that was exported to a script has it
             self.loader.run_text(body, f"<%%{name}>", sys._getframe(1).f_globals)
 
@@ -99,9 +111,11 @@ class Shell:
 
     def system(self, command: str) -> None:
         """A shell command is never run: in a pre-check, it would run on the student's own machine."""
+        if set(command.split()).isdisjoint(_INSTALLERS):
+            self.loader.has_commands = True
 
     def getoutput(self, command: str) -> None:
-        raise Unavailable("Shell commands are not run in grading.")
+        raise NoShell("Shell commands are not run in grading.")
 
     def _run(self, line: str, scope: dict[str, Any]) -> None:
         import shlex

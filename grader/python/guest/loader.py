@@ -13,8 +13,8 @@ import marshal
 import os
 import sys
 
-from . import parsing
-from .imports import MARK, Importer, Inert, ModuleType, imported_names, seed_random
+from . import libraries, parsing
+from .imports import MARK, Importer, Inert, ModuleType, seed_random
 from .notes import Notes
 from .notes import describe as describe
 from .top_level import MEMORY_EXIT as MEMORY_EXIT
@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .jupyter import Syntax
-
-_PLOTS = (".plot", ".hist(", ".boxplot(")  # with these, pandas imports pyplot
 
 
 class Loader:
@@ -44,7 +42,7 @@ class Loader:
         self.definitions: dict[str, _ast.stmt] = {}
         texts = (text for _, cells, _ in setup["sources"].values() for _, text, _ in cells)
         self.has_functions = any("def " in text or "class " in text for text in texts)
-        self.has_demos = self.has_hidden_names = False
+        self.has_demos = self.has_hidden_names = self.has_commands = False
         self.running: list[tuple[bytes, int]] = []
         self.hidden: dict[str, Any] = {}  # the student's modules whose names the interpreter keeps for itself
         self.pid = os.getpid()
@@ -58,31 +56,8 @@ class Loader:
             vars(builtins).setdefault(name, Inert(name))
         for name in self.setup["preload"]:
             __import__(name)
-        self.reachable = self._reachable()
-        for name in self.reachable:
-            top = name.partition(".")[0]
-            is_own = top in self.setup["sources"] or top in self.setup["provided"] or "__main__" in name
-            if not is_own and top not in self.setup["stubs"] and self.importer.is_installed(top):
-                try:  # noqa: SIM105
-                    __import__(name)
-                except (Exception, SystemExit):
-                    pass  # it is no module, or the statement that imports it will say why
-
-    def _reachable(self) -> list[str]:
-        """What the entries import, directly or through other modules of the student or the course."""
-        found = dict.fromkeys(self.setup["entries"] + self.setup["shortcuts"])
-        todo = list(found)
-        for name in todo:
-            if name in self.setup["sources"]:
-                text = "\n".join(text for _, text, _ in self.setup["sources"][name][1])
-            else:
-                text = self.setup["provided"].get(name, ("", ""))[1]
-            names = list(imported_names(text))
-            if "pandas" in names and any(word in text for word in _PLOTS):
-                names.append("matplotlib.pyplot")
-            todo += (each for each in dict.fromkeys(names) if each not in found)
-            found.update(dict.fromkeys(names))
-        return todo
+        self.reachable = libraries.reachable(self.setup)
+        libraries.import_installed(self.reachable, self.importer)
 
     def load(self) -> None:
         self.pid = os.getpid()
@@ -102,8 +77,8 @@ class Loader:
 
     def report(self) -> tuple[Any, ...]:
         """What `LoadReport` in judge/loaded_work.py holds."""
-        notes = [(*note[:3], sorted(note[3]), note[4]) for note in self.notes.all]
-        return notes, self.has_demos and self.has_functions, self.has_hidden_names, _thread._count() > 0
+        has_demos, has_threads = self.has_demos and self.has_functions, _thread._count() > 0
+        return self.notes.plain(), has_demos, self.has_hidden_names, has_threads, self.has_commands
 
     def enter(self, step: bytes, patience: int) -> None:
         self.running.append((step, patience))

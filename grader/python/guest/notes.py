@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from .imports import MARK
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 MAX_NOTES = 200
 
 # The causes that the worker acts on.
@@ -28,18 +34,25 @@ def with_caret(error: SyntaxError, line: str) -> str:
 
 class Notes:
     def __init__(self) -> None:
-        # The module, our words, the error's words, the names that it left undefined, and the cause.
-        self.all: list[tuple[str, str, str, set[str], str]] = []
+        # The module's globals, our words, the error's words, the names left undefined, and the cause.
+        self.all: list[tuple[dict[str, Any], str, str, set[str], str]] = []
 
-    def add(self, module: str, text: str, detail: str, names: set[str], cause: str) -> None:
-        if len(self.all) < MAX_NOTES or cause == LIMIT or (names and cause == SYNTAX):
-            self.all.append((module, text, detail, names, cause))
+    def add(self, scope: dict[str, Any], text: str, detail: str, names: set[str], cause: str) -> None:
+        if len(self.all) < MAX_NOTES or (names and cause != OTHER):
+            self.all.append((scope, text, detail, names, cause))
 
     def behind(self, error: BaseException) -> tuple[set[str], str] | None:
         """If this error is for want of a name that was left undefined: that note's names, and its cause."""
         if isinstance(error, (NameError, ImportError, AttributeError)):
             quoted = set(describe(error).split("'")[1::2])
             for _, _, _, names, cause in reversed(self.all):
-                if cause != OTHER and quoted & names:
+                if quoted & names:
                     return names, cause
         return None
+
+    def plain(self) -> list[tuple[str, str, str, list[str], str]]:
+        """For the worker. A name that got a value later is dropped; a broken redefinition still matters."""
+        return [
+            (scope.get(MARK, ""), text, detail, sorted(names if cause == SYNTAX else names - {*scope}), cause)
+            for scope, text, detail, names, cause in self.all
+        ]

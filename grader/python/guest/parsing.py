@@ -125,8 +125,3 @@ def parse_blocks(text: str, first_line: int, translate: Callable[[str], str]) ->
             else:
                 broken = Broken(error, number, block)
             yield broken
-
-
-def parse(text: str, label: str, report: object = None) -> list[_ast.stmt]:
-    """The statements that are plain Python."""
-    return [each for each in parse_blocks(text, 1, str) if not isinstance(each, Broken)]

@@ -13,7 +13,6 @@ import sys
 
 from . import attempts, relay
 from .child import Child, Stopped
-from .clock import OWN_MEMORY_MB as OWN_MEMORY_MB
 from .clock import Clock
 from .loader import Loader
 from .meter import ContainerMeter, Meter

@@ -7,7 +7,7 @@ import builtins
 import os
 
 from . import statements
-from .imports import MARK, ModuleType
+from .imports import ModuleType
 from .notes import LIMIT, OTHER, SYNTAX, describe, with_caret
 from .parsing import Broken
 
@@ -23,7 +23,7 @@ DEMO_PATIENCE = 1
 FILLING_PATIENCE = 5  # for those that change existing data, and so are likely to be needed
 
 _FUTURE_ANNOTATIONS, _COROUTINE = 0x1000000, 0x80
-_NEEDS_A_LOOP = {"create_task", "ensure_future", "gather", "get_running_loop"}
+_TASKS = {"create_task", "ensure_future", "gather", "get_running_loop"}
 _STOPS = {
     "timeout": ("ran past the time limit for loading", LIMIT),
     "memory": ("ran out of memory", LIMIT),
@@ -109,10 +109,13 @@ class TopLevel:
     def _functions_at_risk(self, statement: _ast.stmt) -> dict[str, Any]:
         """The functions, classes and modules that are in use, and whose names the statement sets."""
         return {
-            name: self.scope.get(name) or getattr(builtins, name)
+            name: self.scope.get(name, getattr(builtins, name, None))
             for name in statements.binds(statement)
-            if not self._holds_data(name) and (f"{name}(" in self.text or f"{name}." in self.text)
+            if not self._holds_data(name) and self._is_in_use(name)
         }
+
+    def _is_in_use(self, name: str) -> bool:
+        return name in self.loader.definitions or f"{name}(" in self.text or f"{name}." in self.text
 
     def _keep_functions(self, statement: _ast.stmt, before: dict[str, Any]) -> None:
         """Notice `median = median([3, 1, 2])` and `list = [4, 5]`, and undo them if the reading does."""
@@ -128,9 +131,7 @@ class TopLevel:
         try:
             code = compile(_ast.Module([statement], []), self.label, "exec", self.flags, dont_inherit=True)
             self.flags |= code.co_flags & _FUTURE_ANNOTATIONS
-            if code.co_flags & _COROUTINE or (
-                "asyncio" in code.co_names and _NEEDS_A_LOOP & {*code.co_names}
-            ):
+            if code.co_flags & _COROUTINE or self._needs_a_loop({*code.co_names}):
                 from .jupyter import run_in_loop
 
                 run_in_loop(code, self.scope)
@@ -143,23 +144,29 @@ class TopLevel:
         finally:
             self.loader.leave()
 
-    def _note_failure(self, statement: _ast.stmt, error: BaseException) -> None:
-        from .jupyter import Unavailable
+    def _needs_a_loop(self, names: set[str]) -> bool:
+        """In Jupyter, one is always running."""
+        if self.scope["__name__"] != "__main__" or "run_until_complete" in names:
+            return False
+        return "asyncio" in names and not names.isdisjoint(_TASKS)
 
-        title = statements.title(statement)
+    def _note_failure(self, statement: _ast.stmt, error: BaseException) -> None:
+        from .jupyter import needs_jupyter
+
+        line, title, names = statement.lineno, statements.title(statement), statements.binds(statement)
         if isinstance(error, NotImplementedError) and isinstance(statement, _ast.Raise):
             return  # a handout's placeholder, left in beside the answer
         if isinstance(error, SyntaxError) and error.filename == self.label:
-            self._note_syntax(error, error.lineno or statement.lineno, title, statements.binds(statement))
-        elif isinstance(error, Unavailable):
-            names = self._abandon(statement)
-            self._note(statement.lineno, title, "needs a shell", describe(error), names, LIMIT)
+            self._note_syntax(error, error.lineno or line, title, names)
+        elif needs_jupyter(error, self.loader.has_commands):
+            reason = "needs a shell or Jupyter's history"
+            self._note(line, title, reason, describe(error), self._abandon(statement), LIMIT)
         else:
             if root := self.loader.notes.behind(error):
-                names, cause = root
-                names |= self._abandon(statement) if cause == LIMIT else statements.binds(statement)
+                earlier_names, cause = root
+                earlier_names |= self._abandon(statement) if cause == LIMIT else names
             reason = {EOFError: "waits for input", SystemExit: "exits"}.get(type(error), "fails")
-            self._note(statement.lineno, title, reason, describe(error))
+            self._note(line, title, reason, describe(error), set() if root else names)
 
     def _note_broken(self, block: Broken) -> None:
         if isinstance(block.error, SyntaxError):
@@ -183,4 +190,4 @@ class TopLevel:
     ) -> None:
         if not self.is_quiet or (names and cause == LIMIT):
             text = f"{self.label}, line {line}: skipped {title}, which {reason}."
-            self.loader.notes.add(self.scope.get(MARK, ""), text, detail, names or set(), cause)
+            self.loader.notes.add(self.scope, text, detail, names or set(), cause)
