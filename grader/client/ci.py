@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from grader.client.report import UNDECIDED, Report
+from grader.client.report import UNDECIDED, Report, label_of_test
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.reports.plain import details, heading, hint, reason
 from grader.reports.saving import save
@@ -99,7 +99,7 @@ def write_classroom50(report: Report, path: Path) -> None:
     for test, result in (pair for row in report.questions for pair in row.tests):
         passed = result.outcome is Outcome.PASSED
         worth = 0 if report.is_bonus(test) else 1
-        name = f"{test.title.rstrip('.')} ({test.question}.{test.ordinal})"
+        name = label_of_test(test)
         tests.append(
             {"test-name": name, "passed": passed, "score": worth if passed else 0, "max-score": worth}
         )

@@ -20,6 +20,19 @@ def unpassed(pairs: Pairs) -> Pairs:
     return [pair for pair in pairs if pair[1].outcome not in (Outcome.PASSED, Outcome.BLOCKED)]
 
 
+def question_label(question: Question) -> str:
+    """Such as `Any iterable (extra, bonus)`."""
+    about = [question.id] if question.title else []
+    if question.bonus:
+        about.append("bonus")
+    name = question.title or question.id
+    return f"{name} ({', '.join(about)})" if about else name
+
+
+def label_of_test(test: TestInfo) -> str:
+    return f"{test.title.rstrip('.')} ({test.question}.{test.ordinal})"
+
+
 class QuestionResult(NamedTuple):
     question: Question
     tests: Pairs  # those that count
@@ -34,12 +47,7 @@ class QuestionResult(NamedTuple):
 
     @property
     def label(self) -> str:
-        """Such as `Any iterable (extra, bonus)`."""
-        about = [self.question.id] if self.question.title else []
-        if self.question.bonus:
-            about.append("bonus")
-        name = self.question.title or self.question.id
-        return f"{name} ({', '.join(about)})" if about else name
+        return question_label(self.question)
 
     def count(self, *outcomes: Outcome) -> int:
         return sum(result.outcome in outcomes for _, result in self.tests)

@@ -13,13 +13,15 @@ from pathlib import Path
 
 import msgspec
 
+from grader.client.report import label_of_test, question_label
 from grader.course.assignment import Assignment
 from grader.course.question import Question
 from grader.files import digest
 from grader.intake.reading import read_work
+from grader.intake.submission import Work
 from grader.judge.grading import Job, judge, plan, runtime_for
 from grader.judge.results import Outcome, TestInfo, TestResult
-from grader.judge.scoring import Status, rounded, score
+from grader.judge.scoring import Status, rounded, score, tally
 from grader.judge.view import student_view
 from grader.reports.plain import describe, details
 from grader.text import clip
@@ -43,7 +45,7 @@ def _entries(
     if status is Status.NEEDS_REVIEW:
         lines.insert(0, "NEEDS REVIEW: the tests could not judge this. A person must set its mark.")
     yield {
-        "name": f"{question.id} {question.title}".strip() + " (bonus)" * question.bonus,
+        "name": question_label(question),
         "score": float(rounded(marks, question.marks)),
         "max_score": 0 if question.bonus else float(question.marks),
         "status": "passed" if marks == question.marks else "failed",
@@ -53,7 +55,7 @@ def _entries(
     for test, result in views:
         if not test.hidden:
             yield {
-                "name": f"{question.id}.{test.ordinal} {test.title}",
+                "name": label_of_test(test),
                 "status": "passed" if result.outcome is Outcome.PASSED else "failed",
                 "output": clip(details(test, result), 5000),
                 "visibility": "visible",
@@ -69,7 +71,8 @@ def results(assignment: Assignment, pairs: Pairs, notes: Sequence[str]) -> dict[
             marks, status = score(question, (test for test, _ in own), outcomes)
             entries += _entries(question, own, marks, status)
             total += marks
-            review += [question.id] * (status is Status.NEEDS_REVIEW)
+            if status is Status.NEEDS_REVIEW:
+                review.append(question.id)
     out_of = sum(Fraction(question.marks) for question in assignment.spec.questions if not question.bonus)
     return {
         "score": float(rounded(total, Fraction(out_of))),
@@ -81,6 +84,31 @@ def results(assignment: Assignment, pairs: Pairs, notes: Sequence[str]) -> dict[
     }
 
 
+def _payload(source: Path) -> Payload:
+    return msgspec.json.decode((source / PAYLOAD).read_bytes(), type=Payload)
+
+
+def _graded(assignment: Assignment, work: Work, seed: int) -> Pairs:
+    """Exits if there is a fault of ours. Only staff see what is printed."""
+    tests = {test.id: test for test in plan(assignment)}
+    job = Job(assignment, work, seed, runtime_for(assignment, "local"), user=GUEST_USER)
+    pairs = [(tests[result.id], result) for result in judge(job)]
+    for test, result in pairs:
+        if result.outcome is not Outcome.PASSED:
+            print(describe(test, result))
+    if any(result.outcome is Outcome.NOT_GRADED for _, result in pairs):
+        sys.exit("Some tests could not be graded, through no fault of the student's. No score was written.")
+    return pairs
+
+
+def try_reference(source: Path) -> None:
+    """The last step of setup.sh, so that an image that lacks something is never used."""
+    payload = _payload(source)
+    passed, total = tally(_graded(payload.assignment, Work(payload.assignment.solution), payload.seed))
+    print(f"The reference passes {passed} of {total} tests.")
+    sys.exit(0 if passed == total else 1)
+
+
 def main(root: Path) -> None:
     if os.getuid() != 0:
         sys.exit("This must run as root, or the student's code could read the tests.")
@@ -88,19 +116,12 @@ def main(root: Path) -> None:
     root.chmod(0o700)
     out = root / "results" / "results.json"
     out.unlink(missing_ok=True)
-    payload = msgspec.json.decode((root / "source" / PAYLOAD).read_bytes(), type=Payload)
+    payload = _payload(root / "source")
     assignment, seed = payload.assignment, payload.seed
     if assignment.spec.per_student_seeds:
         users = json.loads((root / "submission_metadata.json").read_bytes())["users"]
         seed = int(digest(seed, sorted(user["email"] for user in users))[:15], 16)
     work = read_work(root / "submission")
-    tests = {test.id: test for test in plan(assignment)}
-    job = Job(assignment, work, seed, runtime_for(assignment, "local"), user=GUEST_USER)
-    pairs = [(tests[result.id], result) for result in judge(job)]
-    for test, result in pairs:  # only staff see what is printed
-        if result.outcome is not Outcome.PASSED:
-            print(describe(test, result))
-    if any(result.outcome is Outcome.NOT_GRADED for _, result in pairs):
-        sys.exit("Some tests could not be graded, through no fault of the student's. No score was written.")
+    pairs = _graded(assignment, work, seed)
     out.parent.mkdir(exist_ok=True)
     out.write_text(json.dumps(results(assignment, pairs, (*work.refused, *work.notes)), indent=1))

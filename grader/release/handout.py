@@ -21,8 +21,9 @@ from grader.course.skeleton import skeleton
 from grader.errors import FairmarkError
 from grader.files import Files
 from grader.python.runtime import Runtime
+from grader.release.check_cells import with_check_cells
 from grader.release.pictures import shown_pictures
-from grader.release.vendor import modules, requirements, template
+from grader.release.vendor import LIBRARIES, lines, modules, pins, template
 from grader.text import decode
 
 _IGNORED = (".venv/", "__pycache__/", ".pytest_cache/", ".ipynb_checkpoints/", "/junit.xml", f"*{NEWER}")
@@ -36,16 +37,15 @@ def public_part(assignment: Assignment) -> Assignment:
     spec = msgspec.structs.replace(
         assignment.spec, questions=questions, policy=Policy(), experiments=(), per_student_seeds=False
     )
-    return replace(assignment, spec=spec, hidden={}, solution={}, image=None)
+    return replace(assignment, spec=spec, hidden={}, solution={}, image=None, dockerfile={})
 
 
 def course_files(assignment: Assignment) -> Files:
     """The released files that the instructor wrote."""
     instructions = decode(assignment.handout).replace("\r\n", "\n") or f"# {assignment.spec.title}"
+    start = with_check_cells(assignment, skeleton(assignment))
     readme = {"README.md": f"{instructions.rstrip()}\n".encode()}
-    return _joined(
-        skeleton(assignment), assignment.provided, assignment.public, shown_pictures(assignment), readme
-    )
+    return _joined(start, assignment.provided, assignment.public, shown_pictures(assignment), readme)
 
 
 def _joined(*parts: Files) -> Files:
@@ -61,7 +61,7 @@ def _stubbed(assignment: Assignment) -> bytes:
     """The packages that grading replaces with stubs: students need the real ones to run their own code."""
     installed = packages_distributions() if assignment.spec.stubs else {}
     names = {name for stub in assignment.spec.stubs for name in installed.get(stub, ())}
-    return "".join(f"{name}\n" for name in sorted(names)).encode()
+    return lines(sorted(names))
 
 
 def _json(value: object) -> bytes:
@@ -78,7 +78,7 @@ def handout(assignment: Assignment, runtime: Runtime) -> Files:
         **modules(),
         **{f"provided/{path}": data for path, data in assignment.provided.items()},
         **{f"public/{path}": data for path, data in assignment.public.items()},
-        "requirements.txt": requirements(runtime.packages),
+        "requirements.txt": lines([*LIBRARIES, *pins(runtime.packages)]),
         "extras.txt": _stubbed(assignment),
         ".gitattributes": b"* -text linguist-generated\n",
         ".gitignore": b"!*\n__pycache__/\n.DS_Store\n",  # whatever else the student ignores, CI needs these
@@ -87,9 +87,9 @@ def handout(assignment: Assignment, runtime: Runtime) -> Files:
         **{f"{KIT}/{path}": data for path, data in kit.items()},
         SETTINGS: _json(PublicSettings(spec)),
         "check.py": template("launcher.py"),
-        "conftest.py": template("for_pytest.py"),
+        f"{KIT}/fairmark_precheck.py": template("for_pytest.py"),
         "pytest.ini": template("pytest.ini"),
-        ".gitignore": "".join(f"{line}\n" for line in (*_IGNORED, manifest.packed)).encode(),
+        ".gitignore": lines([*_IGNORED, manifest.packed]),
         ".github/workflows/check.yml": template("ci/github.yml").replace(b"3.11", python.encode()),
         ".gitlab-ci.yml": template("ci/gitlab.yml").replace(b"3.11", python.encode()),
     }

@@ -15,8 +15,9 @@ from grader.judge.grading import plan, runtime_for
 from grader.own_files import in_the_way
 from grader.release.gradescope import PAYLOAD, Payload
 from grader.release.publish import check_place, prepare
-from grader.release.vendor import modules, requirements, template
+from grader.release.vendor import LIBRARIES, lines, modules, pins, template
 from grader.reports.saving import save
+from grader.toolchains import debian_packages
 
 
 def for_gradescope(course: Course, name: str, out: Path) -> str:
@@ -35,7 +36,10 @@ def for_gradescope(course: Course, name: str, out: Path) -> str:
     files = {
         **modules("release/__init__.py", "release/gradescope.py", "judge/*"),
         **{script: template(f"ci/gradescope/{script}") for script in ("setup.sh", "run_autograder")},
-        "requirements.txt": requirements(runtime.packages),
+        # As constraints, the pins ask for nothing that only the instructor's system needs.
+        "requirements.txt": lines([*LIBRARIES, *record.spec.packages]),
+        "constraints.txt": lines(pins(runtime.packages)),
+        "apt.txt": lines(debian_packages(record.spec)),
         "python-version": runtime.python.rpartition(".")[0].encode(),
         PAYLOAD: msgspec.json.encode(Payload(replace(record.assignment, spec=timeless), record.class_seed)),
     }

@@ -23,10 +23,13 @@ def template(name: str) -> bytes:
     return _read(next(place / name for place in places if (place / name).is_file()))
 
 
-def requirements(packages: Mapping[str, str]) -> bytes:
-    """Our libraries, and the assignment's packages at the versions that grading has."""
-    pins = (f"{name}=={version}" for name, version in packages.items())
-    return "".join(f"{line}\n" for line in (*LIBRARIES, *pins)).encode()
+def lines(texts: Iterable[str]) -> bytes:
+    return "".join(f"{text}\n" for text in texts).encode()
+
+
+def pins(packages: Mapping[str, str]) -> list[str]:
+    """Less a local label, as in 2.5.0+cpu, which PyPI does not have."""
+    return [f"{name}=={version.partition('+')[0]}" for name, version in packages.items()]
 
 
 def modules(*more: str) -> Files:

@@ -2,7 +2,12 @@
 
 import io
 import json
+import os
+import subprocess
+import sys
 import tarfile
+import tempfile
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
@@ -12,8 +17,7 @@ from grader.python.runtime import docker_runtime
 from grader.release.platforms import for_gradescope
 from grader.release.vendor import LIBRARIES
 from grader.sandbox import engine
-
-pytestmark = pytest.mark.docker
+from tests.support import missing
 
 SNOOP = """
 import glob, os
@@ -53,7 +57,7 @@ def autograde(course, tmp_path, code):
     api = engine.client()
     limits = api.create_host_config(mem_limit="768m", pids_limit=200, tmpfs={"/tmp": "mode=1777"})
     container = api.create_container(
-        docker_runtime(LIBRARIES, None).image,
+        docker_runtime([each for each in LIBRARIES if "ipython" not in each], None).image,
         ["/autograder/run_autograder"],
         working_dir="/autograder",
         network_disabled=True,
@@ -72,6 +76,7 @@ def autograde(course, tmp_path, code):
         api.remove_container(container, force=True)
 
 
+@pytest.mark.docker
 def test_marks_are_those_of_grading(course, tmp_path):
     with (course.root / "reference/median/assignment.yaml").open("a") as settings:
         settings.write("per_student_seeds: true\npolicy: {due: 2026-12-04T23:59Z}\n")
@@ -83,6 +88,7 @@ def test_marks_are_those_of_grading(course, tmp_path):
     assert "Hint: `list.sort` changes the caller's list" in question["output"]
 
 
+@pytest.mark.docker
 def test_the_students_code_cannot_read_the_tests_or_write_the_results(course, tmp_path):
     status, results = autograde(course, tmp_path, starter.SOLUTION + SNOOP)
     assert (status, results["score"]) == (0, 0)
@@ -91,6 +97,31 @@ def test_the_students_code_cannot_read_the_tests_or_write_the_results(course, tm
     assert results["stdout_visibility"] == "hidden"
 
 
+@pytest.mark.docker
 def test_a_fault_in_a_test_gives_no_score(course, tmp_path):
     (course.root / "tests_hidden/median/test_median.py").write_text(starter.HIDDEN.replace("rng.s", "rgn.s"))
     assert autograde(course, tmp_path, starter.SOLUTION) == (1, None)
+
+
+def test_setup_builds_the_courses_own_python_or_stops(course):
+    """The real script, with PyPI, into a folder that the guest's user can reach."""
+    if os.getuid() != 0:
+        missing("setup.sh runs as root")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        folder.chmod(0o755)
+        for_gradescope(course, "median", folder / "autograder.zip")
+        ZipFile(folder / "autograder.zip").extractall(folder / "source")
+
+        def set_up(prefix):
+            path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # a python3 with pip
+            settings = {"FAIRMARK_PREFIX": str(folder / prefix), "UV_PYTHON_DOWNLOADS": "never", "PATH": path}
+            command = ["bash", folder / "source/setup.sh"]
+            return subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
+
+        (folder / "source/python-version").write_text("/usr/bin/python3")  # one that the guest can reach
+        done = set_up("right")
+        assert (done.returncode, done.stdout) == (0, "The reference passes 9 of 9 tests.\n"), done.stderr
+        (folder / "source/python-version").write_text("3.99")
+        done = set_up("other")
+        assert (done.returncode, "Python 3.99 could not be had" in done.stderr) == (1, True)

@@ -21,7 +21,6 @@ def test_a_handout_holds_what_students_need_and_no_more(released):
         *("README.md", "median.py", "util.py", "data/numbers.txt", "test_public.py", "test_bonus.py"),
         *(
             "check.py",
-            "conftest.py",
             "pytest.ini",
             ".gitignore",
             ".gitlab-ci.yml",
