@@ -69,7 +69,7 @@ def grade(
         # Without a sandbox, only what was asked for may run: not other work that is waiting.
         grade_all(run, run.pending(among=None if sandbox == "docker" else taken.attempts))
     _show_moves(record, since, MAX_MOVES)
-    raise typer.Exit(report(record, out))
+    raise typer.Exit(report(record, out) or int(bool(run.fault)))
 
 
 @app.command()
@@ -93,8 +93,10 @@ def regrade(
     record = open_record(course_dir, name)
     if out:
         check_folder(out)
+    if not record.fault and (losses := record.losses()):
+        say(f"{losses} This regrade goes on without.")
     with Workers(sandbox, jobs, scheduler) as workers:
-        run, since = Run.start(record, workers, Actor.local(by, reason)), last_change(name)
+        run, since = Run.start(record, workers, Actor.local(by, reason), regrade=True), last_change(name)
         if not run.attempts().exists():
             raise FairmarkError(
                 f"The gradebook has no work for {name} that this can run. See `fairmark grade`."
@@ -102,7 +104,7 @@ def regrade(
         grade_all(run, run.pending())
     if not _show_moves(record, since):
         say("No marks moved.")
-    raise typer.Exit(report(record, out))
+    raise typer.Exit(report(record, out) or int(bool(run.fault)))
 
 
 @app.command()

@@ -133,10 +133,11 @@ def log(
 ) -> None:
     """Show every change to marks, deadlines and tests: who, when and why."""
     from grader.gradebook.audit_log import history
+    from grader.gradebook.groups import group_of
     from grader.reports.wording import moment
 
     record, line = open_record(course_dir, name), ""
-    for change in history(name, record.student(student) if student else None):
+    for change in history(name, group_of(record, record.student(student)).members if student else ()):
         what = f"{change.student_id or 'everyone'} {change.what}: {change.movement}"
         line = f"{moment(change.at.astimezone(record.zone))} | {what} | {change.by} | {change.why}"
         say(" ".join(line.split()))

@@ -1,25 +1,34 @@
 """One assignment's current files together with its record: what every other function here starts from."""
 
 import secrets
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import msgspec
 
 from grader.course.assignment import Assignment, Course
-from grader.course.policy import instants, read_deadline
-from grader.errors import FairmarkError
+from grader.course.policy import Policy
+from grader.course.schedule import Schedule
+from grader.course.spec import Experiment
 from grader.files import digest, digest_files
 from grader.gradebook import models
 from grader.gradebook.audit_log import Actor, change
 from grader.gradebook.database import open_gradebook, writing
 from grader.gradebook.finding import find_student
-from grader.gradebook.snapshots import Snapshot
+from grader.gradebook.snapshots import Snapshot, experiment_source, file_digests, student_seed, to_json
+from grader.gradebook.upgrading import finish_upgrade
 from grader.judge.digests import grader_digest
 from grader.judge.results import TestInfo
+from grader.python.runtime import Runtime
+
+
+def _policy_terms(policy: Policy) -> dict[str, str]:
+    return {f"policy.{key}": str(value) for key, value in msgspec.structs.asdict(policy).items()}
+
+
+_DEFAULT_TERMS = _policy_terms(Policy()) | {"late_days": "0"}
 
 
 class AssignmentRecord:
@@ -32,8 +41,8 @@ class AssignmentRecord:
         self.course, self.assignment = course, assignment
         self.name, self.spec = assignment.name, assignment.spec
         self.source = digest(assignment.digest, grader_digest())
-        self.zone: tzinfo = ZoneInfo(course.spec.timezone) if course.spec.timezone else UTC
-        self.due = self.deadline(read_deadline(due)) if (due := self.spec.policy.due) else None
+        self.schedule = Schedule(self.name, self.spec.policy, course.spec.timezone)
+        self.zone, self.due, self.opens = self.schedule.zone, self.schedule.due, self.schedule.opens
         self._snapshots: dict[int, Snapshot] = {}
 
     @classmethod
@@ -51,33 +60,35 @@ class AssignmentRecord:
         return cls.load(course, assignment)
 
     def deadline(self, time: datetime) -> datetime:
-        if not time.tzinfo and not self.course.spec.timezone:
-            raise FairmarkError(
-                "A deadline needs a time zone. Add a line like `timezone: Europe/London` to course.yaml."
-            )
-        return instants(time, self.zone)[-1].astimezone(self.zone)
+        return self.schedule.deadline(time)
+
+    def _terms(self) -> dict[str, str]:
+        """What in the files can move a total."""
+        terms = _policy_terms(self.spec.policy)
+        terms |= {f"{part} out of": str(most) for part, (_, most) in self.parts.items()}
+        terms |= {f"{q.id} bonus": str(q.bonus) for q in self.spec.questions}
+        return terms | {
+            "timezone": str(self.zone),
+            "late_days": str(self.course.spec.late_days),
+            "tests": digest_files(self.assignment.public | self.assignment.hidden)[:8],
+        }
 
     def _register(self) -> int:
         """The assignment's seed, made on first sight. Totals follow the files, so an edit is logged here."""
-        terms = {
-            f"policy.{key}": str(value) for key, value in msgspec.structs.asdict(self.spec.policy).items()
-        }
-        terms |= {f"{part} out of": str(most) for part, (_, most) in self.parts.items()}
-        terms |= {f"{q.id} bonus": str(q.bonus) for q in self.spec.questions}
-        terms |= {
-            "timezone": str(self.zone),
-            "tests": digest_files(self.assignment.public | self.assignment.hidden)[:8],
-        }
-        rows = models.StoredAssignment.objects.filter(name=self.name)
+        terms, rows = self._terms(), models.StoredAssignment.objects.filter(name=self.name)
         row = rows.first()
-        if row is None or row.terms != terms:
-            with writing():
-                row, _ = rows.get_or_create({"seed": secrets.randbits(63), "terms": terms}, name=self.name)
-                actor = Actor.local(None, "an edit to the course's files, first seen now")
-                for key in sorted(row.terms | terms):
-                    if row.terms.get(key) != terms.get(key):
-                        change(self.name, actor, None, key, row.terms.get(key, ""), terms.get(key, "")).save()
-                rows.update(terms=terms)
+        if row and row.terms == terms:
+            return row.seed
+        with writing():
+            row, _ = rows.get_or_create({"seed": secrets.randbits(63), "terms": terms}, name=self.name)
+            if not row.policy:
+                finish_upgrade(self.assignment)
+            actor = Actor.local(None, "an edit to the course's files, first seen now")
+            before = _DEFAULT_TERMS | row.terms
+            for key in sorted(before | terms):
+                if before.get(key) != terms.get(key):
+                    change(self.name, actor, None, key, before.get(key, ""), terms.get(key, "")).save()
+            rows.update(terms=terms, policy=msgspec.to_builtins(self.spec.policy))
         return row.seed
 
     @cached_property
@@ -91,16 +102,22 @@ class AssignmentRecord:
         return parts
 
     @cached_property
-    def machinery(self) -> str:
-        """A digest of all in the course that can change what code does, and so not marks or deadlines."""
-        spec = msgspec.structs.asdict(self.spec)
-        settings = [spec[key] for key in spec if key not in ("title", "questions", "policy", "experiments")]
-        files = (self.assignment.provided, self.assignment.public, self.assignment.hidden)
-        return digest(settings, self.assignment.image, *map(digest_files, files))
+    def files(self) -> dict[str, str]:
+        """A digest of each file that a test's outcome can depend on."""
+        return file_digests(self.assignment)
 
-    def seed(self, student: str) -> int:
+    @cached_property
+    def experiment_sources(self) -> dict[Experiment, str]:
+        return {each: experiment_source(self.assignment, each) for each in self.spec.experiments}
+
+    def seed(self, student: str, attempt: int | None = None) -> int:
+        """For an attempt that this student handed in."""
+        if attempt:
+            own: int | None = models.Attempt.objects.values_list("seed", flat=True).get(id=attempt)
+            if own is not None:
+                return own
         if self.spec.per_student_seeds:
-            return int(digest(self.class_seed, student)[:15], 16)
+            return student_seed(self.class_seed, student)
         return self.class_seed
 
     def snapshot(self, number: int) -> Snapshot:
@@ -108,22 +125,46 @@ class AssignmentRecord:
             self._snapshots[number] = Snapshot.read(models.StoredSnapshot.objects.get(id=number))
         return self._snapshots[number]
 
+    def last_snapshot(self) -> int | None:
+        """The one that work was last graded by."""
+        last: int | None = models.StoredAssignment.objects.values_list("snapshot", flat=True).get(
+            name=self.name
+        )
+        return last
+
+    def take_snapshot(self, runtime: Runtime) -> int:
+        """Store the assignment as it now is, unless that has been done, and grade by it from now on."""
+        contents = {"spec": to_json(self.spec), "plan": to_json(self.plan), "files": self.files}
+        which = {"assignment_id": self.name, "source": self.source, "runtime": to_json(runtime)}
+        with writing():
+            number = models.StoredSnapshot.objects.filter(**which).values_list("id", flat=True).first()
+            number = number or models.StoredSnapshot.objects.create(**which, **contents).id
+            models.StoredAssignment.objects.filter(name=self.name).update(snapshot=number)
+        return number
+
+    def losses(self) -> str:
+        """A sentence on the tests or files that have gone since work was last graded, if any have."""
+        last = self.last_snapshot()
+        if (
+            not last
+            or not models.Attempt.objects.filter(assignment=self.name).exclude(snapshot=None).exists()
+        ):
+            return ""
+        return self.snapshot(last).losses(self.spec, self.files, self.plan)
+
     @cached_property
     def _collected(self) -> tuple[list[TestInfo], str]:
-        plans = (
-            models.StoredSnapshot.objects.filter(assignment=self.name)
-            .order_by("id")
-            .values_list("plan", flat=True)
-        )
-        stored, fault = plans.filter(source=self.source).last(), ""
-        if stored is None:
-            from grader.judge.grading import BrokenTests, plan  # importing pytest is most of a rerun's time
+        """Collecting the tests runs the reference, so a stored plan of the same files is used first."""
+        same = models.StoredSnapshot.objects.filter(assignment=self.name, source=self.source)
+        if number := same.values_list("id", flat=True).last():
+            return self.snapshot(number).plan, ""
+        from grader.judge.grading import BrokenTests, plan  # importing pytest is most of a rerun's time
 
-            try:
-                return plan(self.assignment), ""
-            except BrokenTests as error:
-                stored, fault = plans.last() or "[]", str(error)
-        return msgspec.json.decode(stored, type=list[TestInfo]), fault
+        try:
+            return plan(self.assignment), ""
+        except BrokenTests as error:
+            last = self.last_snapshot()
+            return self.snapshot(last).plan if last else [], str(error)
 
     @property
     def plan(self) -> list[TestInfo]:

@@ -1,6 +1,7 @@
 """Record what was handed in, files and all, and read it back."""
 
 import hashlib
+import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -41,11 +42,17 @@ def record_attempts(
     return recorded
 
 
-def record_upload(record: AssignmentRecord, student: str, work: Work, received: datetime) -> Attempt:
-    """A known student's upload, timed by this machine's clock. It is on disk when this returns."""
+def record_upload(
+    record: AssignmentRecord, student: str, work: Work, received: datetime, new_seed: bool = False
+) -> Attempt:
+    """A known student's upload, timed by this machine's clock. It is on disk when this returns.
+
+    `new_seed` gives it random inputs of its own, for a student who has seen how the usual ones went.
+    """
     blobs: Blobs = {}
     attempt = _attempt(record, student, work, blobs)
     attempt.uploaded, attempt.received, attempt.submitted = True, received, received.isoformat()
+    attempt.seed = secrets.randbits(63) if new_seed else None
     with writing():
         _store(blobs)
         attempt.save()
@@ -84,10 +91,15 @@ def result_row(attempt: int, key: str, result: TestResult) -> StoredResult:
     return StoredResult(attempt_id=attempt, test=result.id, key=key, data=to_json(rest))
 
 
+def is_up_to_date(record: AssignmentRecord, attempt: int) -> bool:
+    """Whether it was graded by the assignment's current files, and by this version of Fairmark."""
+    return Attempt.objects.filter(id=attempt, snapshot__source=record.source).exists()
+
+
 def not_dropped(attempts: QuerySet[Attempt]) -> QuerySet[Attempt]:
-    """Leave out the attempts of dropped students."""
+    """Leave out the attempts of dropped students, except where they may count for a partner."""
     own = Entry.objects.filter(assignment=OuterRef("assignment"), student=OuterRef("student"))
-    return attempts.exclude(Exists(own.filter(dropped=True)))
+    return attempts.exclude(Exists(own.filter(dropped=True, assignment__policy__group_size=1)))
 
 
 def _attempt(record: AssignmentRecord, student: str, work: Work, blobs: Blobs) -> Attempt:
@@ -115,6 +127,7 @@ def _batches(
     for submission in submissions:
         attempt = _attempt(record, submission.student, submission.read(), blobs)
         attempt.submitted = submission.submitted.isoformat() if submission.submitted else ""
+        attempt.reported_late = submission.late
         batch.append((submission, attempt))
         if len(batch) == BATCH_SUBMISSIONS or sum(map(len, blobs.values())) > BATCH_BYTES:
             yield batch, blobs
@@ -160,17 +173,28 @@ def _add(record: AssignmentRecord, attempts: list[Attempt], blobs: Blobs, actor:
                 changes.append(change(record.name, actor, attempt.student_id, "work", before, after))
             earlier.append(attempt)
             new.append(attempt)
-        elif same.notes != attempt.notes or (attempt.submitted and not same.submitted):
+        elif _news(attempt, same):
             if attempt.submitted and not same.submitted:
                 same.submitted = attempt.submitted
                 changes.append(change(record.name, actor, same.student_id, "submitted", "", same.submitted))
+            if attempt.downloaded is not None and attempt.reported_late != same.reported_late:
+                late = (str(same.reported_late), str(attempt.reported_late))
+                changes.append(change(record.name, actor, same.student_id, "late by the LMS", *late))
+                same.reported_late = attempt.reported_late
             same.notes = attempt.notes
-            Attempt.objects.filter(id=same.id).update(notes=same.notes, submitted=same.submitted)
+            fields = {"notes": same.notes, "submitted": same.submitted, "reported_late": same.reported_late}
+            Attempt.objects.filter(id=same.id).update(**fields)
         found.append(same or attempt)
     _store({key: blobs[key] for attempt in new for key in attempt.files.values()})
     Attempt.objects.bulk_create(new)
     Change.objects.bulk_create(changes)
     return [attempt.id for attempt in found]
+
+
+def _news(attempt: Attempt, same: Attempt) -> bool:
+    """Whether taking the same work again may say something new about it."""
+    has_new_time = bool(attempt.submitted) and not same.submitted
+    return has_new_time or (attempt.notes, attempt.reported_late) != (same.notes, same.reported_late)
 
 
 def _same(attempt: Attempt, earlier: list[Attempt]) -> Attempt | None:

@@ -1,9 +1,10 @@
 """Who changed what, when and why."""
 
 import getpass
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from grader.errors import FairmarkError
 from grader.gradebook.models import Change
 from grader.text import printable
 
@@ -21,6 +22,11 @@ class Actor(NamedTuple):
             return cls(by or getpass.getuser(), why)
         except (KeyError, OSError):  # a container's user may have no name
             return cls("unknown", why)
+
+
+def need_reason(actor: Actor) -> None:
+    if not actor.why.strip():
+        raise FairmarkError("Give a reason: it goes in the log.")
 
 
 def change(
@@ -61,9 +67,9 @@ def last_change(assignment: str) -> int:
     return changes.values_list("id", flat=True).last() or 0
 
 
-def history(assignment: str, student: str | None = None) -> Iterator[Change]:
-    """Oldest first. One student's includes the changes for the whole class."""
+def history(assignment: str, students: Collection[str] = ()) -> Iterator[Change]:
+    """Oldest first. That of some students includes the changes for the whole class."""
     changes = Change.objects.filter(assignment=assignment).order_by("id")
-    if student:
-        changes = changes.filter(student=student) | changes.filter(student=None)
+    if students:
+        changes = changes.filter(student__in=students) | changes.filter(student=None)
     return changes.iterator()

@@ -3,33 +3,34 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
-from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
-from django.db.models import Model, Q
+from django.db.models import Q
 
-from grader.course.policy import instants
 from grader.files import digest
 from grader.gradebook import models
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.attempts import load_work, read_results
+from grader.gradebook.class_work import AttemptRow, Candidate, ClassWork
+from grader.gradebook.entered_marks import EnteredMarks, on_total, with_marks
 from grader.gradebook.evidence import read_evidence
-from grader.gradebook.grades import Grade, Lateness, Mark, QuestionGrade, Written
-from grader.gradebook.scores import Scorer
-from grader.intake.matching import find_answers, unnamed
+from grader.gradebook.grades import Grade, Lateness, QuestionGrade, Written
+from grader.gradebook.late_days import LateDays
+from grader.gradebook.models import TOTAL as TOTAL
+from grader.gradebook.scores import scorer_for
+from grader.intake.file_names import find_answers, unnamed
 from grader.judge.results import TestResult
 from grader.judge.scoring import Status
 
-TOTAL = ""  # the part that an override is given for
 CHUNK = 500
 UNGRADED = "This test has not run on this work as both are now. Run `fairmark regrade`."
-OTHER_WORK = "It was given to other work than now counts."
-Row = Any  # a named tuple of a table's fields: several times quicker to make than a model
-_exact = lru_cache(1024)(Fraction)
-_scorer = lru_cache(16)(Scorer)  # a server asks about the same books again and again
+
+
+class Move(NamedTuple):
+    grade: Grade  # as it is now
+    changes: list[models.Change]  # one for each question whose automatic marks moved
 
 
 def compute_grades(record: AssignmentRecord, detail: bool = True) -> Iterator[Grade]:
@@ -48,206 +49,153 @@ def compute_grades(record: AssignmentRecord, detail: bool = True) -> Iterator[Gr
 def compute_grades_of(
     record: AssignmentRecord, students: Iterable[str], detail: bool = True
 ) -> Iterator[Grade]:
-    ids, scorer = sorted(students), _scorer(record)
+    ids = sorted(students)
     for start in range(0, len(ids), CHUNK):
-        yield from _standings(scorer, ids[start : start + CHUNK], detail)
+        batch = _Batch(record, ids[start : start + CHUNK])
+        for student in sorted(batch.students):
+            grade = batch.grade(student)
+            yield detailed(record, grade) if detail else grade
 
 
 def compute_grade(
     record: AssignmentRecord, student: str, attempt: int | None = None, detail: bool = True
 ) -> Grade:
-    """One student's. With one of their attempts' ids, as it would be if that were their only one."""
-    return next(_standings(_scorer(record), [record.student(student)], detail, attempt))
-
-
-class Move(NamedTuple):
-    grade: Grade  # as it is now
-    changes: list[models.Change]  # one for each question whose automatic marks moved
+    """One student's. With one of their attempts' ids, as it would be if that one counted."""
+    student = record.student(student)
+    grade = _Batch(record, [student]).grade(student, attempt)
+    return detailed(record, grade) if detail else grade
 
 
 def moves(record: AssignmentRecord, since: int) -> list[Move]:
     """Whose marks grading has moved since a place in the log, less the attempts that cannot count."""
     changes = defaultdict(list)
-    for entry in models.Change.objects.filter(assignment=record.name, id__gt=since).exclude(attempt=None):
-        changes[str(entry.student_id)].append(entry)
-    found, best = [], record.spec.policy.attempt == "best"
-    for now in compute_grades_of(record, changes, detail=False):
-        if own := [entry for entry in changes[now.student] if best or entry.attempt_id == now.attempt]:
-            found.append(Move(now, own))
+    logged = models.Change.objects.filter(assignment=record.name, id__gt=since).exclude(attempt=None)
+    for change in logged.order_by("id"):
+        changes[change.attempt_id].append(change)
+    if not changes:
+        return []
+    work, found = ClassWork(record.schedule), []
+    students = {person for own in changes.values() for person in work.circle(str(own[0].student_id))}
+    for grade in compute_grades_of(record, students, detail=False):
+        if record.spec.policy.attempt == "best":
+            attempts = [row.id for row in work.attempts(grade.student)]
+        else:
+            attempts = [grade.attempt]
+        if own := [change for attempt in attempts for change in changes.get(attempt, ())]:
+            found.append(Move(grade, own))
     return found
 
 
-def _standings(scorer: Scorer, ids: Sequence[str], detail: bool, only: int | None = None) -> Iterator[Grade]:
-    record = scorer.record
-    students = models.StoredStudent.objects.filter(id__in=ids).values_list(
-        "id", "name", "email", "ids", named=True
-    )
-    entries = _rows(models.Entry, record, ids, "lms_ids group extension held")
-    attempts = _rows(
-        models.Attempt, record, ids, "id work submitted snapshot outcomes fault graded files refused notes"
-    )
-    marks = _rows(models.StoredMark, record, ids, "part version work marks comment by at")
-    measured = defaultdict(list)
-    measurements = models.Measurement.objects.filter(
-        attempt__assignment=record.name, attempt__student__in=ids
-    )
-    for number, measurement in measurements.order_by("id").values_list("attempt", "id"):
-        measured[number].append(measurement)
-    for student in sorted(students, key=lambda row: row.id):
-        entry = entries[student.id][0] if entries[student.id] else models.Entry()
-        own = [attempt for attempt in attempts[student.id] if only in (None, attempt.id)]
-        parts = defaultdict(list)
-        for mark in marks[student.id]:
-            parts[mark.part].append(mark)
-        attempt, lateness, questions = _counted(scorer, own, entry.extension, parts)
-        override = _mark(parts[TOTAL], None)
-        rows = (student, entries[student.id], own, marks[student.id], attempt and measured[attempt.id])
-        found = Grade(
-            student.id,
-            student.name,
-            tuple(questions),
-            email=student.email,
-            lms_ids=student.ids | entry.lms_ids,
-            group=entry.group,
-            handed_in=bool(own),
-            attempts=len(own),
-            lateness=lateness,
-            held=entry.held,
-            override=override if override and override.marks is not None else None,
-            fingerprint=digest(record.source, record.class_seed, record.zone, record.fault, rows),
-            **(_about(record, student.id, attempt, questions) if attempt else {}),
+class _Batch:
+    """All that some students' grades are made from, read in a few queries."""
+
+    def __init__(self, record: AssignmentRecord, ids: Sequence[str]) -> None:
+        self.record, self.scorer = record, scorer_for(record)
+        self.work = work = ClassWork(record.schedule, ids)
+        self.late_days = LateDays(record.course, ids, [work])
+        self.marks = EnteredMarks(work)
+        students = models.StoredStudent.objects.filter(id__in=ids)
+        self.students = {
+            row.id: row for row in students.values_list("id", "name", "email", "ids", named=True)
+        }
+        entries = work.rows(models.Entry).values_list("student", "lms_ids", "group")
+        self.entries = {student: (lms_ids, group) for student, lms_ids, group in entries}
+        attempts = work.rows(models.Attempt)
+        contents = attempts.values_list("id", "files", "refused", "notes", "seed", "graded", named=True)
+        self.contents = {row.id: row for row in contents}
+        self.measured = defaultdict(list)
+        measurements = models.Measurement.objects.filter(attempt__in=attempts).order_by("id")
+        for attempt, measurement in measurements.values_list("attempt", "id"):
+            self.measured[attempt].append(measurement)
+
+    def grade(self, student: str, only: int | None = None) -> Grade:
+        record, work, person = self.record, self.work, self.students[student]
+        marks, group = self.marks.of(student), work.grouping.of(student)
+        lms_ids, downloaded_group = self.entries.get(student, ({}, ""))
+        override, adjustment = on_total(marks)
+        fields: dict[str, Any] = {
+            "email": person.email,
+            "lms_ids": person.ids | lms_ids,
+            "section": work.section(student),
+            "group": group.name or downloaded_group,
+            "partners": tuple(member for member in group.members if member != student),
+            "attempts": len(work.attempts(student)),
+            "attempts_left": work.attempts_left(student),
+            "override": override,
+            "adjustment": adjustment,
+            "extension_running": work.is_extension_running(student),
+            "held": work.entry(student).held,
+        }
+        counted = (
+            self._only(student, only) if only else self.scorer.counted(work, self.late_days, student, marks)
         )
-        yield detailed(record, found) if detail else found
+        if not counted:
+            fields |= {"handed_in": False, "lateness": Lateness(*work.deadline(student))}
+            questions = tuple(
+                QuestionGrade(q, Fraction(), Status.GRADED, written=tuple(map(Written, q.written)))
+                for q in record.spec.questions
+            )
+            return Grade(
+                student, person.name, questions, **fields, fingerprint=digest(record.source, person, fields)
+            )
+
+        attempt, content = counted.attempt, self.contents[counted.attempt.id]
+        absent = self.scorer.absent(attempt, content.files, content.refused)
+        questions = tuple(
+            with_marks(scored, marks, attempt.work, scored.question.id in absent)
+            for scored in self.scorer.questions(attempt)
+        )
+        fields |= {"lateness": counted.lateness, "chosen": work.chosen(student) == attempt}
+        sources = (
+            record.source,
+            record.class_seed,
+            person,
+            attempt,
+            content,
+            marks,
+            self.measured[attempt.id],
+        )
+        fields |= {"fingerprint": digest(sources, fields)}
+        return Grade(student, person.name, questions, **fields, **self._about(attempt, questions))
+
+    def _only(self, student: str, number: int) -> Candidate | None:
+        days_left = partial(self.late_days.before, self.record.name, student)
+        for attempt in self.work.all_attempts(student):
+            if attempt.id == number:
+                return Candidate(attempt, self.work.lateness(student, attempt, days_left))
+        return None
+
+    def _about(self, attempt: AttemptRow, questions: Sequence[QuestionGrade]) -> dict[str, Any]:
+        record, content = self.record, self.contents[attempt.id]
+        return {
+            "attempt": attempt.id,
+            "handed_in_by": attempt.student,
+            "work": attempt.work,
+            "paths": tuple(sorted(content.files)),
+            "read": partial(load_work, content.files, content.refused, content.notes),
+            "lacking": partial(_lacking, record, attempt.id, content.files, questions),
+            "refused": tuple(content.refused),
+            "notes": tuple(content.notes),
+            "fault": attempt.fault,
+            "outdated": bool(self.scorer.outdated(attempt.snapshot)),
+            "runtime": record.snapshot(attempt.snapshot).runtime if attempt.snapshot else None,
+            "seed": record.seed(attempt.student) if content.seed is None else content.seed,
+        }
 
 
-def _rows(
-    table: type[Model], record: AssignmentRecord, ids: Sequence[str], fields: str
-) -> dict[str, list[Row]]:
-    rows = defaultdict(list)
-    found = table._default_manager.filter(assignment=record.name, student__in=ids).order_by("id")
-    for row in found.values_list("student", *fields.split(), named=True):
-        rows[row[0]].append(row)
-    return rows
-
-
-def _about(
-    record: AssignmentRecord, student: str, attempt: Row, questions: list[QuestionGrade]
-) -> dict[str, Any]:
-    return {
-        "attempt": attempt.id,
-        "work": attempt.work,
-        "paths": tuple(sorted(attempt.files)),
-        "read": partial(load_work, attempt.files, attempt.refused, attempt.notes),
-        "lacking": partial(_lacking, record, attempt, questions),
-        "refused": tuple(attempt.refused),
-        "notes": tuple(attempt.notes),
-        "fault": record.fault or attempt.fault,
-        "runtime": record.snapshot(attempt.snapshot).runtime if attempt.snapshot else None,
-        "seed": record.seed(student),
-    }
-
-
-def _lacking(record: AssignmentRecord, attempt: Row, questions: list[QuestionGrade]) -> list[str]:
+def _lacking(
+    record: AssignmentRecord, attempt: int, paths: Iterable[str], questions: Sequence[QuestionGrade]
+) -> list[str]:
     """A question that a person has marked has had its attention, and a bonus question needs no file."""
     coded = [part for part in questions if part.question.marks and not part.question.bonus]
     zeros = [p for p in coded if p.code_marks == 0 and not (p.entered and p.entered.marks is not None)]
-    if not (names := unnamed(record.spec.files, attempt.files) if zeros else []):
+    if not (names := unnamed(record.spec.files, paths) if zeros else []):
         return []
-    if (
-        len(record.spec.files) == 1
-    ):  # a lone file of any name was tested in its place, and may have earned marks
+    if len(record.spec.files) == 1:  # a lone file of any name was tested in its place
         return names if len(zeros) == len(coded) else []
     tests = {test.id for part in zeros for test, _ in part.tests}
-    said = [result.message for _, result in read_results(record, attempt.id) if result.id in tests]
+    said = [result.message for _, result in read_results(record, attempt) if result.id in tests]
     return [name for name in names if any(text.startswith(f"{name} is missing.") for text in said)]
-
-
-def _counted(
-    scorer: Scorer, attempts: list[Row], extension: str, parts: dict[str, list[Row]]
-) -> tuple[Row | None, Lateness, list[QuestionGrade]]:
-    """The attempt that counts, with its lateness and marks."""
-    record = scorer.record
-    due = record.deadline(datetime.fromisoformat(extension)) if extension else record.due
-    if not attempts:
-        blank = [
-            QuestionGrade(q, Fraction(), Status.GRADED, written=tuple(map(Written, q.written)))
-            for q in record.spec.questions
-        ]
-        return None, Lateness(due, bool(extension)), blank
-
-    def marked(attempt: Row) -> list[QuestionGrade]:
-        scored = scorer.questions(None if attempt.fault else attempt.snapshot, attempt.outcomes)
-        return [_with_marks(question, parts, attempt.work) for question in scored]
-
-    # Other files under the same time are a correction of the download, and replace it.
-    distinct = {attempt.submitted or attempt.id: attempt for attempt in attempts}.values()
-    timed = [
-        (a, _lateness(record, due, bool(extension), a.submitted))
-        for a in sorted(distinct, key=lambda a: a.id)
-    ]
-    timed = [
-        pair for pair in timed if pair[1].penalty < 1
-    ] or timed  # work too late to earn spoils no earlier work
-    ranked = _in_order(timed)
-    if record.spec.policy.attempt == "best":
-        ranked.sort(key=lambda pair: _promise(marked(pair[0]), pair[1]))
-    attempt, lateness = ranked[-1]
-    return attempt, lateness, marked(attempt)
-
-
-def _in_order(attempts: list[tuple[Row, Lateness]]) -> list[tuple[Row, Lateness]]:
-    """By time. One of unknown time keeps its place in the order of recording."""
-    ordered: list[tuple[Row, Lateness]] = []
-    run: list[tuple[Row, Any]] = []
-    for pair in attempts:
-        run.append(pair)
-        if pair[1].submitted is None or pair is attempts[-1]:
-            ordered += sorted(
-                run, key=lambda p: p[1].submitted.timestamp() if p[1].submitted else float("inf")
-            )
-            run = []
-    return ordered
-
-
-def _promise(questions: Iterable[QuestionGrade], lateness: Lateness) -> Fraction:
-    """The most that an attempt could earn: one that awaits a verdict and may be best holds the total up."""
-    lost = (Fraction(q.question.marks) - q.code_marks for q in questions if q.code_marks is not None)
-    return (sum(q.out_of for q in questions) - sum(lost, Fraction())) * (1 - lateness.penalty)
-
-
-def _lateness(record: AssignmentRecord, due: datetime | None, extended: bool, submitted: str) -> Lateness:
-    if not submitted:
-        return Lateness(due, extended)
-    time = instants(datetime.fromisoformat(submitted), record.zone)[0]
-    late = record.spec.policy.lateness(due, time, record.zone) if due else ()
-    return Lateness(due, extended, time.astimezone(record.zone), *late)
-
-
-def _with_marks(scored: QuestionGrade, parts: dict[str, list[Row]], work: str) -> QuestionGrade:
-    question = scored.question
-    if not question.written and question.id not in parts:
-        return scored
-    written = tuple(
-        Written(item, _mark(parts.get(f"{question.id}.{item.id}"), work, item.marks))
-        for item in question.written
-    )
-    entered = _mark(parts.get(question.id), work, question.marks)
-    return QuestionGrade(question, scored.auto_marks, scored.auto_status, scored.tests, entered, written)
-
-
-def _mark(versions: list[Row] | None, work: str | None, most: Decimal | None = None) -> Mark | None:
-    """The last word on this work or, failing that, on any. An override names no work, and holds for all."""
-    if not versions:
-        return None
-    row = next((row for row in reversed(versions) if work in (None, row.work)), versions[-1])
-    doubt = ""
-    if work not in (None, row.work) and (row.marks or row.comment):
-        doubt = OTHER_WORK
-    elif most is not None and row.marks and Decimal(row.marks) > most:
-        doubt = f"It is above the {most} that this part is now out of."
-    return Mark(
-        _exact(row.marks) if row.marks else None, row.comment, row.by, row.at, versions[-1].version, doubt
-    )
 
 
 def detailed(record: AssignmentRecord, brief: Grade) -> Grade:

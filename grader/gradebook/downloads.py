@@ -3,15 +3,16 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.course.policy import label_key
 from grader.gradebook import models
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.attempts import record_attempts
 from grader.gradebook.audit_log import Actor
+from grader.gradebook.class_work import ClassWork
 from grader.gradebook.database import writing
 from grader.gradebook.students import roster
 from grader.intake.downloads import ONE_STUDENT, check_download, read_download
-from grader.intake.reading import few
-from grader.text import printable
+from grader.text import listed, printable
 
 
 class Taken(NamedTuple):
@@ -47,24 +48,62 @@ def take_download(
             unassigned=list(dict.fromkeys(kept + unclaimed))
         )
     owners = dict(zip(attempts, (submission.student for submission in download.submissions), strict=True))
-    earlier, dropped = (
-        set(before.values()),
-        set(entries.filter(dropped=True).values_list("student", flat=True)),
-    )
-    untimed = stored.filter(submitted="").values_list("id", flat=True) if record.due else []
+    work, earlier = ClassWork(record.schedule), set(before.values())
+    dropped = set(entries.filter(dropped=True).values_list("student", flat=True))
+    absent = {member.student for member in download.absent if not work.all_attempts(member.student)}
     lists = {
-        "On the roster, with nothing handed in": {m.student for m in download.absent} - earlier - dropped,
+        "On the roster, with nothing handed in": absent - dropped,
         "New work, on top of earlier work": {owners[new] for new in owners.keys() - before} & earlier,
         "Not in this download, but kept from an earlier one": earlier - students - dropped
         if whole
         else set(),
         "Left out, by `fairmark drop`": students & dropped,
-        "Not late until `fairmark times` says when they handed in": {
-            owners[a] for a in untimed if a in owners
-        },
     }
-    notes = [f"{title}: {', '.join(few(sorted(who), 'more'))}." for title, who in lists.items() if who]
-    return Taken(download.format, students, attempts, unclaimed, download.notes + notes)
+    notes = _sentences(lists | _doubts(work, students - dropped))
+    return Taken(download.format, students, attempts, unclaimed, download.notes + notes + policy_notes(work))
+
+
+def _doubts(work: ClassWork, students: set[str]) -> dict[str, set[str]]:
+    """Whose lateness, or which attempt counts, staff should look at."""
+    untimed, reported_late, unordered, past_cap = set(), set(), set(), set()
+    for student in students:
+        attempts = work.attempts(student)
+        if not attempts[-1].submitted and work.schedule.due:
+            if attempts[-1].reported_late and work.policy.has_penalty:
+                reported_late.add(student)
+            else:
+                untimed.add(student)
+        if work.chosen(student):
+            continue
+        if not attempts[-1].submitted and len({attempt.student for attempt in attempts}) > 1:
+            unordered.add(student)
+        if work.policy.max_attempts and len(attempts) > work.policy.max_attempts:
+            past_cap.add(student)
+    return {
+        "Not late until `fairmark times` says when they handed in": untimed,
+        "Late according to the LMS, and with no total until `fairmark times` says when": reported_late,
+        "Partners handed in different work with no times, so the last one read counts": unordered,
+        "Past max_attempts, so their newest work does not count": past_cap,
+    }
+
+
+def _sentences(lists: dict[str, set[str]]) -> list[str]:
+    return [f"{title}: {listed(sorted(who))}." for title, who in lists.items() if who]
+
+
+def policy_notes(work: ClassWork) -> list[str]:
+    """Where the assignment's policy and the roster do not fit each other."""
+    size, sections = work.policy.group_size, {label_key(place.section) for place in work.roster.values()}
+    return _sentences(
+        {
+            f"These groups are larger than group_size ({size}), so each member counts alone": {
+                group.name or ", ".join(group.members) for group in work.grouping.too_large
+            },
+            "due_by_section names sections that nobody on the roster is in": {
+                name for name in work.schedule.sections if label_key(name) not in sections
+            },
+        }
+    )
 
 
 def unassigned(record: AssignmentRecord) -> list[str]:

@@ -2,8 +2,6 @@
 
 import msgspec
 
-from grader.course.spec import Experiment
-from grader.files import digest
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.grades import Evidence
 from grader.gradebook.models import Measurement
@@ -18,9 +16,5 @@ def read_evidence(record: AssignmentRecord, attempt: int) -> dict[str, Evidence]
     return {
         experiment.question: Evidence(experiment, msgspec.json.decode(cases, type=tuple[TestResult, ...]))
         for experiment in record.spec.experiments
-        if (cases := stored.get(source_of(record, experiment)))
+        if (cases := stored.get(record.experiment_sources[experiment]))
     }
-
-
-def source_of(record: AssignmentRecord, experiment: Experiment) -> str:
-    return digest(record.machinery, experiment.question, experiment.cpu_seconds, experiment.give_up_after)

@@ -1,4 +1,4 @@
-"""Where one student stands in one assignment: the plain values that reports, exports and pages are made from.
+"""One student's grade in one assignment: the plain values that reports, exports and pages are made from.
 
 Marks are exact, and None means "no mark yet", never zero. Round with `scoring.rounded` for display.
 """
@@ -20,13 +20,15 @@ if TYPE_CHECKING:
     from grader.python.runtime import Runtime
 
 
-def _total(parts: Iterable[Fraction | None]) -> Fraction | None:
-    total = Fraction()
+def sum_of(parts: Iterable[Fraction | None]) -> Fraction | None:
+    """None if any part is. Reducing the fraction only once makes this several times quicker than `sum`."""
+    above, below = 0, 1
     for part in parts:
         if part is None:
             return None
-        total += part
-    return total
+        top, bottom = part.as_integer_ratio()
+        above, below = above * bottom + top * below, below * bottom
+    return Fraction(above, below)
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Mark:
     at: datetime | None = None
     version: int = 1  # a save must name the version that it replaces; 0 stands for no mark
     doubt: str = ""  # why it does not count until someone confirms it: the work has changed since, say
+    is_adjustment: bool = False  # `marks` is added to what there is without it, and may be below 0
+    row: int = 0  # the id of the StoredMark
 
     @property
     def counted(self) -> Fraction | None:
@@ -51,10 +55,14 @@ class Written:
 
     item: RubricItem
     mark: Mark | None = None
+    is_absent: bool = False  # no answer to its question was handed in
 
     @property
     def marks(self) -> Fraction | None:
-        return self.mark.counted if self.mark else None
+        if self.mark and self.mark.marks is not None:
+            return self.mark.counted
+        needs_no_marker = self.is_absent or not self.item.marks
+        return Fraction() if needs_no_marker else None
 
 
 @dataclass(frozen=True)
@@ -83,10 +91,15 @@ class QuestionGrade:
 
     @property
     def code_marks(self) -> Fraction | None:
-        """What counts for the code: a person's mark if there is one, or else the tests'."""
-        if self.entered and self.entered.marks is not None:
+        """What counts for the code: the tests' marks, unless a person has replaced or adjusted them."""
+        tested = self.auto_marks if self.auto_status is Status.GRADED else None
+        if not self.entered or self.entered.marks is None:
+            return tested
+        if not self.entered.is_adjustment:
             return self.entered.counted
-        return self.auto_marks if self.auto_status is Status.GRADED else None
+        if tested is None or self.entered.doubt:
+            return None
+        return min(max(tested + self.entered.marks, Fraction()), Fraction(self.question.marks))
 
     @property
     def status(self) -> Status:
@@ -97,7 +110,7 @@ class QuestionGrade:
     @cached_property
     def marks(self) -> Fraction | None:
         """Code and written marks together."""
-        return _total([self.code_marks, *(part.marks for part in self.written)])
+        return sum_of([self.code_marks, *(part.marks for part in self.written)])
 
     @property
     def out_of(self) -> Fraction:
@@ -110,9 +123,22 @@ class Lateness:
 
     due: datetime | None = None  # this student's own
     extended: bool = False
-    submitted: datetime | None = None  # None when unknown, which is never late
+    submitted: datetime | None = None  # None when unknown, which is not late
     late_by: timedelta = timedelta(0)  # 0 within the grace period
     penalty: Fraction = Fraction(0)  # the share of the earned marks that is taken off, from 0 to 1
+    late_days: int = 0  # how many of the student's it spends
+    needs_time: bool = (
+        False  # the penalty hangs on a time that an LMS left out, here or earlier in the course
+    )
+
+    def total(self, earned: Fraction | None, adjustment: Mark | None, most: Fraction) -> Fraction | None:
+        """The earned marks after the penalty, and then with any adjustment, which keeps from 0 to `most`."""
+        if earned is None or self.needs_time:
+            return None
+        total = earned * (1 - self.penalty) if self.penalty else earned
+        if adjustment and adjustment.marks:
+            return min(max(total + adjustment.marks, Fraction()), most)
+        return total
 
 
 @dataclass(frozen=True)
@@ -124,10 +150,15 @@ class Grade:
     ]  # always all of them; without tests or marks if nothing was handed in
     email: str = ""
     lms_ids: dict[str, str] = field(default_factory=dict)
-    group: str = ""
+    section: str = ""
+    group: str = ""  # its name, if it has one
+    partners: tuple[str, ...] = ()  # the ids of the group's other members
     handed_in: bool = True
     attempt: int = 0  # the database id of the attempt that counts
-    attempts: int = 1  # how many there are
+    handed_in_by: str = ""  # that attempt's author, who may be a partner
+    chosen: bool = False  # staff chose that attempt
+    attempts: int = 1  # how many there are, partners' too
+    attempts_left: int | None = None  # None when there is no cap
     work: str = ""  # the digest of that attempt's files
     paths: tuple[str, ...] = ()  # their names
     read: Callable[[], Work] = field(default=lambda: Work({}), repr=False, compare=False)
@@ -136,17 +167,23 @@ class Grade:
     refused: tuple[str, ...] = ()  # from intake, as in Work
     notes: tuple[str, ...] = ()
     fault: str = ""  # for staff: what kept every test from running
+    outdated: bool = False  # its tests have been edited since, so it is not graded until a regrade
     runtime: "Runtime | None" = None
     seed: int | None = None  # secret
     lateness: Lateness = Lateness()
     override: Mark | None = None  # stands in for the total, penalty and all
+    adjustment: Mark | None = None  # added to this student's total alone
+    extension_running: bool = False  # they may still hand in, so feedback would give hidden results away
     held: bool = False  # staff keep their marks and feedback from going out
     fingerprint: str = ""  # changes whenever anything else here does; "" when unknown
 
     @cached_property
     def status(self) -> Status:
         """With nothing handed in there is nothing to wait for, so this is `graded`; the total is None."""
-        return worst(question.status for question in self.questions if self.handed_in)
+        statuses = [question.status for question in self.questions if self.handed_in]
+        if self.lateness.needs_time and not self.override:
+            statuses.append(Status.NEEDS_REVIEW)
+        return worst(statuses)
 
     @property
     def required(self) -> list[QuestionGrade]:
@@ -174,11 +211,12 @@ class Grade:
     @cached_property
     def earned(self) -> Fraction | None:
         """Before penalty and override, with bonus marks. None while any part has no mark."""
-        return _total(question.marks for question in self.questions) if self.handed_in else None
+        return sum_of(question.marks for question in self.questions) if self.handed_in else None
 
     @cached_property
     def total(self) -> Fraction | None:
         """The final mark. None is exported as a blank."""
         if self.override:
             return self.override.marks
-        return None if self.earned is None else self.earned * (1 - self.lateness.penalty)
+        most = sum((q.out_of for q in self.questions if self.adjustment), Fraction())
+        return self.lateness.total(self.earned, self.adjustment, most)

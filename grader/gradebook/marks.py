@@ -1,16 +1,19 @@
-"""What people enter: marks and comments, overrides and extensions. Each change is logged."""
+"""What people enter: marks and comments, overrides and adjustments. Each change is logged."""
 
 import re
-from datetime import datetime
 from decimal import Decimal
 
-from grader.course.policy import read_deadline
 from grader.errors import FairmarkError, suggest
 from grader.gradebook.assignment_record import AssignmentRecord
-from grader.gradebook.audit_log import Actor, change
-from grader.gradebook.compute_grades import TOTAL
+from grader.gradebook.audit_log import Actor, change, need_reason
+from grader.gradebook.class_work import ClassWork
 from grader.gradebook.database import writing
-from grader.gradebook.models import Attempt, Change, Entry, StoredMark
+from grader.gradebook.entered_marks import EnteredMarks, MarkRow, as_mark
+from grader.gradebook.entries import choose_attempt as choose_attempt
+from grader.gradebook.entries import drop as drop
+from grader.gradebook.entries import extend as extend
+from grader.gradebook.entries import hold as hold
+from grader.gradebook.models import TOTAL, Change, Entry, StoredMark
 from grader.text import clip, printable
 
 MAX_COMMENT = 20_000  # characters; a spreadsheet's cell holds 32,767
@@ -19,10 +22,11 @@ MAX_COMMENT = 20_000  # characters; a spreadsheet's cell holds 32,767
 class Conflict(FairmarkError):
     """The mark has changed since whoever is saving it last saw it. Nothing was saved."""
 
-    def __init__(self, newer: StoredMark) -> None:
-        when = f"{newer.at:%Y-%m-%d %H:%M} UTC"
-        super().__init__(f"{newer.by} entered {summary(newer.marks, newer.comment) or 'no mark'} at {when}.")
-        self.newer = newer
+    def __init__(self, versions: list[MarkRow]) -> None:
+        last = versions[-1]
+        entered = summary(last.shown, last.comment) or "no mark"
+        super().__init__(f"{last.by} entered {entered} at {last.at:%Y-%m-%d %H:%M} UTC.")
+        self.newer = as_mark(last, len(versions))
 
 
 def read_marks(text: str) -> Decimal | None:
@@ -33,9 +37,22 @@ def read_marks(text: str) -> Decimal | None:
         raise FairmarkError(
             f"{clip(text, 40)!r} is not a mark. Write a plain number of 0 or more, such as 2.5."
         )
-    return Decimal(
-        plain(round(Decimal(text.strip().replace(",", ".")), 9))
-    )  # a spreadsheet's 0.1 + 0.2 is 0.3
+    number = Decimal(text.strip().replace(",", "."))
+    return Decimal(plain(round(number, 9)))  # a spreadsheet's 0.1 + 0.2 is 0.3
+
+
+def read_adjustment(text: str) -> Decimal | None:
+    """Marks to add, or with a minus sign, to take off. A blank is none."""
+    text = text.strip().replace("\u2212", "-")
+    if not text:
+        return None
+    try:
+        marks = read_marks(text[1:] if text[0] in "+-" else text)
+    except FairmarkError:
+        marks = None
+    if marks is None:
+        raise FairmarkError(f"{clip(text, 40)!r} is not an adjustment. Write a number such as 2 or -1.5.")
+    return -marks if text[0] == "-" else marks
 
 
 def plain(marks: Decimal | None) -> str:
@@ -50,15 +67,22 @@ def summary(marks: str, comment: str) -> str:
     return f"{marks} ({comment})".lstrip() if comment else marks
 
 
-def check_mark(record: AssignmentRecord, part: str, marks: Decimal | None, comment: str) -> None:
+def check_mark(
+    record: AssignmentRecord, part: str, marks: Decimal | None, comment: str, is_adjustment: bool = False
+) -> None:
     if part == TOTAL:
-        most = sum(most for _, most in record.parts.values())
+        most = sum((most for _, most in record.parts.values()), Decimal())
     elif part in record.parts:
         most = record.parts[part][1]
     else:
         raise FairmarkError(f"{record.name} has no part {part!r} to mark. {suggest(part, record.parts)}")
-    if marks is not None and not (marks.is_finite() and 0 <= marks <= most):
-        raise FairmarkError(f"{part or 'The total'} is marked from 0 to {most}, so it cannot be {marks}.")
+    if is_adjustment and "." in part:
+        raise FairmarkError(f"{part} has no automatic marks to adjust. Give it a mark.")
+    least, verb = (-most, "adjusted") if is_adjustment else (0, "marked")
+    if marks is not None and not (marks.is_finite() and least <= marks <= most):
+        raise FairmarkError(
+            f"{part or 'The total'} is {verb} from {least} to {most}, so it cannot be {marks}."
+        )
     if len(comment) > MAX_COMMENT:
         raise FairmarkError(
             f"A comment holds at most {MAX_COMMENT:,} characters, and this has {len(comment):,}."
@@ -75,124 +99,99 @@ def save_mark(
     work: str,
     version: int | None,
     actor: Actor,
+    is_adjustment: bool = False,
 ) -> int:
-    """Enter a mark for one of `record.parts`, and return its version.
+    """Enter a mark for one of `record.parts`, and return its version. It counts for the student's group.
 
     `work` and `version` say what the marker was looking at: the grade's `work`, and the version of its
     mark, or 0 for none. Conflict is raised if there is a newer one, unless `version` is None.
     """
     comment = tidy(comment)
-    check_mark(record, part, marks, comment)
+    check_mark(record, part, marks, comment, is_adjustment)
+    new = MarkRow(0, student, part, work, plain(marks), is_adjustment and marks is not None, comment)
     with writing():
-        if (
-            part != TOTAL
-            and not Attempt.objects.filter(assignment=record.name, student=student, work=work).exists()
-        ):
+        class_work = ClassWork(record.schedule, [student])
+        if part != TOTAL and work not in (attempt.work for attempt in class_work.all_attempts(student)):
             raise FairmarkError(
                 f"{student} has handed in no such work for {record.name}. Override the total instead."
             )
-        last = _last_mark(record, student, part)
-        if not last and marks is None and not comment:
+        versions = EnteredMarks(class_work).of(student).get(part, [])
+        if not versions and marks is None and not comment:
             return 0
-        new, log = next_version(record, last, student, part, marks, comment, work, actor)
-        if last and (last.marks, last.comment, last.work) == (new.marks, new.comment, new.work):
-            return last.version
-        if last and version not in (None, last.version):
-            raise Conflict(last)
-        new.save()
-        log.save()
-        return new.version
+        if versions:
+            last = versions[-1]
+            if (last.shown, last.comment, last.work) == (new.shown, new.comment, new.work):
+                return len(versions)
+            if version not in (None, len(versions)):
+                raise Conflict(versions)
+        for row in next_version(record, versions, new, actor):
+            row.save()
+        return len(versions) + 1
 
 
 def next_version(
-    record: AssignmentRecord,
-    last: StoredMark | None,
-    student: str,
-    part: str,
-    marks: Decimal | None,
-    comment: str,
-    work: str,
-    actor: Actor,
+    record: AssignmentRecord, versions: list[MarkRow], new: MarkRow, actor: Actor
 ) -> tuple[StoredMark, Change]:
-    """The rows that replace `last`, not yet saved."""
-    new = StoredMark(
+    """The rows that put `new` after these versions, not yet saved."""
+    stored = StoredMark(
         assignment_id=record.name,
-        student_id=student,
-        part=part,
-        work=work,
-        marks=plain(marks),
-        comment=comment,
+        student_id=new.student,
+        part=new.part,
+        version=1 + sum(row.student == new.student for row in versions),
+        work=new.work,
+        marks=new.marks,
+        is_adjustment=new.is_adjustment,
+        comment=new.comment,
+        by=printable(actor.by),
     )
-    new.version, new.by = last.version + 1 if last else 1, printable(actor.by)
-    before = summary(last.marks, last.comment) if last else ""
-    return new, change(record.name, actor, student, part or "total", before, summary(new.marks, comment))
+    before = summary(versions[-1].shown, versions[-1].comment) if versions else ""
+    after = summary(new.shown, new.comment)
+    return stored, change(record.name, actor, new.student, new.part or "total", before, after)
 
 
 def override(
     record: AssignmentRecord, student: str, marks: Decimal | None, actor: Actor, version: int | None = None
 ) -> None:
-    """Set the total, whatever the work earns and however late it is. None withdraws the override."""
-    _need_reason(actor)
+    """Set one student's total, whatever the work earns and however late it is. None withdraws it."""
+    _mark_total(record, student, marks, actor, version, is_adjustment=False)
+
+
+def adjust(
+    record: AssignmentRecord, student: str, marks: Decimal | None, actor: Actor, version: int | None = None
+) -> None:
+    """Add marks to one student's total, or take some off, and leave their partners' be. None withdraws it."""
+    _mark_total(record, student, marks, actor, version, is_adjustment=True)
+
+
+def _mark_total(
+    record: AssignmentRecord,
+    student: str,
+    marks: Decimal | None,
+    actor: Actor,
+    version: int | None,
+    is_adjustment: bool,
+) -> None:
+    need_reason(actor)
     with writing():
-        last = _last_mark(record, student, TOTAL)
-        if marks is None and not (last and last.marks):
-            raise FairmarkError(f"{student} has no override in {record.name} to withdraw.")
+        totals = StoredMark.objects.filter(assignment=record.name, student=student, part=TOTAL)
+        last = totals.order_by("version").last()
+        has_one = bool(last and last.marks and last.is_adjustment == is_adjustment)
+        if marks is None and not has_one:
+            kind = "adjustment" if is_adjustment else "override"
+            raise FairmarkError(f"{student} has no {kind} in {record.name} to withdraw.")
+        if is_adjustment and last and last.marks and not has_one:
+            raise FairmarkError(
+                f"{student}'s total is overridden. Change the override, or withdraw it first."
+            )
         Entry.objects.get_or_create(assignment_id=record.name, student_id=student)
-        save_mark(record, student, TOTAL, marks, actor.why, work="", version=version, actor=actor)
-
-
-def extend(record: AssignmentRecord, student: str, until: str | None, actor: Actor) -> datetime | None:
-    """Give a student a deadline of their own, and return it. None withdraws the extension."""
-    _need_reason(actor)
-    try:
-        time = None if until is None else read_deadline(until)
-    except ValueError as error:
-        raise FairmarkError(f"{error}.") from None
-    due = record.deadline(time) if time else None
-    if due and not record.due:
-        raise FairmarkError(
-            f"{record.name} has no deadline to extend. Set `due` under `policy` in its assignment.yaml."
+        save_mark(
+            record,
+            student,
+            TOTAL,
+            marks,
+            actor.why,
+            work="",
+            version=version,
+            actor=actor,
+            is_adjustment=is_adjustment,
         )
-    if due and record.due and due < record.due:
-        raise FairmarkError(f"That is before the class's own deadline, {record.due:%Y-%m-%d %H:%M}.")
-    with writing():
-        entry, _ = Entry.objects.get_or_create(assignment_id=record.name, student_id=student)
-        before, entry.extension = entry.extension, time.isoformat(" ") if time else ""
-        entry.save()
-        if before or entry.extension:
-            change(record.name, actor, student, "extension", before, entry.extension).save()
-    return due
-
-
-def drop(record: AssignmentRecord, student: str, dropped: bool, actor: Actor) -> None:
-    """Leave a student out of an assignment's grading, reports and exports, or not. Nothing is deleted."""
-    _need_reason(actor)
-    with writing():
-        entry, _ = Entry.objects.get_or_create(assignment_id=record.name, student_id=student)
-        before, entry.dropped = entry.dropped, dropped
-        entry.save()
-        if before or dropped:
-            change(record.name, actor, student, "dropped", str(before), str(dropped)).save()
-
-
-def hold(record: AssignmentRecord, student: str, held: bool, actor: Actor) -> None:
-    """Keep a student's marks and feedback from going out with the class's, or let them go."""
-    with writing():
-        entry, _ = Entry.objects.get_or_create(assignment_id=record.name, student_id=student)
-        if entry.held != held:
-            entry.held = held
-            entry.save()
-            change(record.name, actor, student, "held back", str(not held), str(held)).save()
-
-
-def _last_mark(record: AssignmentRecord, student: str, part: str) -> StoredMark | None:
-    return (
-        StoredMark.objects.filter(assignment=record.name, student=student, part=part)
-        .order_by("version")
-        .last()
-    )
-
-
-def _need_reason(actor: Actor) -> None:
-    if not actor.why.strip():
-        raise FairmarkError("Give a reason: it goes in the log.")

@@ -6,6 +6,8 @@ A `Stored` model has a namesake elsewhere that is a plain value. Its table keeps
 from django.db import models
 from django.utils import timezone
 
+TOTAL = ""  # the part of a mark that overrides or adjusts one student's total
+
 
 class StoredStudent(models.Model):
     id = models.TextField(primary_key=True)  # course-wide
@@ -25,7 +27,7 @@ class StoredAssignment(models.Model):
     seed = models.BigIntegerField()  # secret, and made once
     terms = models.JSONField()  # what marks were last derived from, so that a change to it is logged
     unassigned = models.JSONField(default=list)  # the entries of the last download that went to nobody
-    policy = models.TextField(default="{}")  # JSON: Policy, for when its file cannot be read
+    policy = models.JSONField(default=dict)  # as last read, for when its file cannot be
     snapshot = models.ForeignKey("StoredSnapshot", models.PROTECT, null=True, related_name="+")  # last used
 
     class Meta:
@@ -42,6 +44,7 @@ class StoredSnapshot(models.Model):
     plan = models.TextField()  # JSON: list[TestInfo]
     runtime = models.TextField()  # JSON: Runtime
     files = models.JSONField(null=True)  # a digest of each file that the tests could read, by path
+    from_first_release = models.BooleanField(default=False)  # when an absent answer awaited a marker
 
     class Meta:
         db_table = "gradebook_edition"
@@ -203,4 +206,6 @@ class Change(models.Model):
         return f"{self.before or '-'} -> {self.after or '-'}"
 
 
-Student, Assignment, Mark = StoredStudent, StoredAssignment, StoredMark
+Student = StoredStudent
+Assignment = StoredAssignment
+Mark = StoredMark

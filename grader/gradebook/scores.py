@@ -1,53 +1,96 @@
-"""An attempt's stored outcomes, scored by the assignment's current tests and weights."""
+"""An attempt's stored outcomes, scored by the tests that it was graded with and the marks as they now are."""
 
-from collections.abc import Sequence
-from functools import cache, lru_cache
+from fractions import Fraction
+from functools import cache, lru_cache, partial
 
-from grader.course.question import Question
 from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.class_work import AttemptRow, Candidate, ClassWork
+from grader.gradebook.entered_marks import Versions, with_marks
 from grader.gradebook.grades import QuestionGrade
+from grader.gradebook.late_days import LateDays
 from grader.gradebook.snapshots import LETTERS, OUTCOMES
+from grader.intake.written_answers import absent_answers
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.judge.scoring import Status, score
 
-MISSING = LETTERS[Outcome.NOT_GRADED]
+NO_VERDICT = LETTERS[Outcome.NOT_GRADED]
+Places = dict[int, TestInfo]  # a question's tests, by where their letters are
 
 
 class Scorer:
     """Most of a class fails in the same few ways, so each way is scored once."""
 
     def __init__(self, record: AssignmentRecord) -> None:
-        self.record = record
-        self.tests = {
-            q.id: [test for test in record.plan if test.question == q.id] for q in record.spec.questions
-        }
-        self.places = cache(self._places)
-        self.question = lru_cache(4096)(self._question)
-        self.result = cache(TestResult)
+        self.record, self._last = record, record.last_snapshot()
+        self.outdated = cache(self._outdated)
+        self._places = cache(self._find_places)
+        self._questions = lru_cache(4096)(self._score_questions)
+        self._question = lru_cache(16384)(self._score_question)
+        self._result = cache(TestResult)
 
-    def questions(self, snapshot: int | None, letters: str) -> list[QuestionGrade]:
+    def questions(self, attempt: AttemptRow) -> tuple[QuestionGrade, ...]:
         """With outcomes alone: no texts, and nothing that a person entered."""
-        letters += MISSING
+        if attempt.fault or not attempt.snapshot:
+            return self._questions(attempt.snapshot or self._last, "")
+        return self._questions(attempt.snapshot, attempt.outcomes)
+
+    def absent(self, attempt: AttemptRow, paths: list[str], refused: list[str]) -> frozenset[str]:
+        """The questions whose written parts get 0 with no marker, as no answer was handed in."""
+        if attempt.snapshot and self.record.snapshot(attempt.snapshot).from_first_release:
+            return frozenset()
+        return absent_answers(self.record.assignment, paths, refused)
+
+    def counted(
+        self, work: ClassWork, late_days: LateDays, student: str, marks: Versions
+    ) -> Candidate | None:
+        """The attempt that counts for a student."""
+        best = work.policy.attempt == "best"
+        candidates = work.candidates(student, partial(late_days.before, work.name, student), every=best)
+        if len(candidates) > 1:
+            return max(candidates, key=partial(self._promise, marks))  # of equals, the latest
+        return candidates[0] if candidates else None
+
+    def _promise(self, marks: Versions, candidate: Candidate) -> Fraction:
+        """The most that an attempt could earn. One that awaits a verdict and may be best delays the total."""
+        most = Fraction()
+        for scored in self.questions(candidate.attempt):
+            part = with_marks(scored, marks, candidate.attempt.work, is_absent=False)
+            most += part.out_of
+            if part.code_marks is not None:
+                most -= Fraction(part.question.marks) - part.code_marks
+        return most * (1 - candidate.lateness.penalty)
+
+    def _outdated(self, snapshot: int | None) -> set[str]:
+        """The tests that have been edited since this snapshot."""
+        if snapshot is None:
+            return set()
+        return self.record.snapshot(snapshot).outdated(self.record.spec, self.record.files)
+
+    def _find_places(self, snapshot: int | None) -> list[Places]:
+        plan = self.record.snapshot(snapshot).plan if snapshot else []
         return [
-            self.question(index, "".join(map(letters.__getitem__, places)))
-            for index, places in enumerate(self.places(snapshot))
+            {place: test for place, test in enumerate(plan) if test.question == question.id}
+            for question in self.record.spec.questions
         ]
 
-    def _places(self, number: int | None) -> list[Sequence[int]]:
-        """For each question, where its tests' letters are. It is -1 for a test that is new or has changed."""
-        places = {}
-        if number is not None and not self.record.fault:
-            snapshot = self.record.snapshot(number)
-            if snapshot.spec.per_student_seeds == self.record.spec.per_student_seeds:
-                places = {(test.id, test.digest): place for place, test in enumerate(snapshot.plan)}
-        return [[places.get((test.id, test.digest), -1) for test in tests] for tests in self.tests.values()]
+    def _score_questions(self, snapshot: int | None, letters: str) -> tuple[QuestionGrade, ...]:
+        return tuple(
+            self._question(snapshot, index, "".join([letters[place] for place in places if letters]))
+            for index, places in enumerate(self._places(snapshot))
+        )
 
-    def _question(self, index: int, letters: str) -> QuestionGrade:
-        question: Question = self.record.spec.questions[index]
-        tests: list[TestInfo] = self.tests[question.id]
-        outcomes = {test.id: OUTCOMES[letter] for test, letter in zip(tests, letters, strict=True)}
+    def _score_question(self, snapshot: int | None, index: int, letters: str) -> QuestionGrade:
+        question = self.record.spec.questions[index]
+        tests = list(self._places(snapshot)[index].values())
+        outcomes = {
+            test.id: Outcome.NOT_GRADED if test.id in self.outdated(snapshot) else OUTCOMES[letter]
+            for test, letter in zip(tests, letters or NO_VERDICT * len(tests), strict=True)
+        }
         marks, status = score(question, tests, outcomes)
-        if question.marks and not tests:  # the tests have never been collected
+        if question.marks and not tests:  # it is new, or the tests have never been collected
             status = Status.NOT_GRADED
-        pairs = tuple((test, self.result(test.id, outcomes[test.id])) for test in tests)
+        pairs = tuple((test, self._result(test.id, outcomes[test.id])) for test in tests)
         return QuestionGrade(question, marks, status, pairs)
+
+
+scorer_for = lru_cache(64)(Scorer)  # a server asks about the same assignments again and again

@@ -66,7 +66,11 @@ def mark_sheet(record: AssignmentRecord, xlsx: bool = True, question: str | None
     lines: dict[str, list[Line]] = {q.id: [] for q in record.spec.questions}
     if question is not None and question not in lines:
         raise FairmarkError(f"{record.name} has no question {question!r}. {suggest(question, lines)}")
+    seen = set()
     for grade in compute_grades(record, detail=False):
+        if grade.attempt in seen:  # a group is marked once
+            continue
+        seen.add(grade.attempt)
         if grade.status is Status.NEEDS_REVIEW:
             grade = detailed(record, grade)
         for part in grade.questions if grade.handed_in else ():
@@ -82,13 +86,18 @@ def mark_sheet(record: AssignmentRecord, xlsx: bool = True, question: str | None
 
 def _lines(record: AssignmentRecord, grade: Grade, part: QuestionGrade) -> Iterator[Line]:
     def line(name: str, mark: Mark | None, note: str = "") -> Line:
-        marks = (
-            None if not mark or mark.marks is None else Decimal(mark.marks.numerator) / mark.marks.denominator
-        )
+        marks = None
+        if mark and mark.marks is not None:
+            marks = Decimal(mark.marks.numerator) / mark.marks.denominator
         comment = mark.comment if mark else ""
         if mark and mark.doubt:
             note = f"Had {summary(plain(marks), comment)}. {mark.doubt} Enter a mark again. {note}".strip()
             marks, comment = None, ""
+        elif mark and mark.is_adjustment:
+            note = f"Adjusted by {summary(plain(marks), comment)}. A mark here replaces that. {note}".strip()
+            marks, comment = None, ""
+        if grade.partners:
+            note = f"With {', '.join(grade.partners)}. {note}".strip()
         attempt, version = grade.attempt, mark.version if mark else 0
         ref = str(Ref(attempt, version, held(plain(marks), comment), seal(record, attempt, name)))
         return Line(grade.student, grade.name, name, *record.parts[name], marks, comment, note, ref)
@@ -99,7 +108,8 @@ def _lines(record: AssignmentRecord, grade: Grade, part: QuestionGrade) -> Itera
         note = f"The tests gave {rounded(part.auto_marks, question.marks)}. {clip(next(causes, ''), 300)}"
         yield line(question.id, part.entered, note.strip())
     for written in part.written:
-        yield line(f"{question.id}.{written.item.id}", written.mark)
+        note = "No answer was handed in, so this is 0 unless you mark it." if written.is_absent else ""
+        yield line(f"{question.id}.{written.item.id}", written.mark, note)
 
 
 def held(marks: str, comment: str) -> str:
@@ -116,8 +126,8 @@ def _workbook(lines: list[Line]) -> bytes:
     from openpyxl.styles import Font, PatternFill
     from openpyxl.worksheet.datavalidation import DataValidation
 
-    record = Workbook(write_only=True)
-    sheet = record.create_sheet("Marks")
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("Marks")
     bold, shade, end = Font(bold=True), PatternFill("solid", start_color="FFF8DC"), len(lines) + 1
     for letter, width in zip("ABCDEFGHI", WIDTHS.values(), strict=True):
         sheet.column_dimensions[letter].width = width
@@ -140,5 +150,5 @@ def _workbook(lines: list[Line]) -> bytes:
                 cell.fill = shade
             cells.append(cell)
         sheet.append(cells)
-    record.save(out := BytesIO())
+    book.save(out := BytesIO())
     return out.getvalue()

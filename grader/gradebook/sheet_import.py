@@ -1,22 +1,26 @@
 """Take in a filled mark sheet: all of its changes or, if any row is at fault, none."""
 
-from collections import defaultdict
 from decimal import Decimal
 from typing import NamedTuple
 
 from grader.errors import FairmarkError, suggest
+from grader.gradebook import finding
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.audit_log import Actor
+from grader.gradebook.class_work import ClassWork
 from grader.gradebook.compute_grades import compute_grades
 from grader.gradebook.database import writing
+from grader.gradebook.entered_marks import EnteredMarks, MarkRow
 from grader.gradebook.marks import check_mark, next_version, plain, read_marks, summary, tidy
 from grader.gradebook.models import Attempt, Change, StoredMark
 from grader.gradebook.sheet import Ref, held, seal
-from grader.tables import Row, read_table
-from grader.text import clip, printable
+from grader.intake.people import Roster
+from grader.tables import TableRow, read_table
+from grader.text import clip, first_few, printable
 
 COLUMNS = {
     "student": ["student id"],
+    "name": ["full name", "student name"],
     "part": ["item", "question"],
     "mark": ["marks"],
     "comment": ["comments"],
@@ -40,10 +44,9 @@ def import_sheet(record: AssignmentRecord, name: str, data: bytes, actor: Actor)
                 importer.take(row)
             except FairmarkError as error:
                 problems.append(f"  row {row.number}: {error}")
-        if len(problems) > MAX_PROBLEMS:
-            problems[MAX_PROBLEMS:] = [f"  and {len(problems) - MAX_PROBLEMS:,} more rows"]
         if problems:
-            raise FairmarkError("\n".join([f"Nothing was saved. In {name}:", *problems]))
+            lines = first_few(problems, MAX_PROBLEMS, "  and {} more rows")
+            raise FairmarkError("\n".join([f"Nothing was saved. In {name}:", *lines]))
         StoredMark.objects.bulk_create(mark for mark, _ in importer.rows)
         Change.objects.bulk_create(change for _, change in importer.rows)
     return Imported(len(importer.rows), importer.notes)
@@ -60,36 +63,35 @@ class _Importer:
         attempts = Attempt.objects.filter(assignment=record.name).values_list("id", "student", "work")
         self.attempts = {number: (student, work) for number, student, work in attempts}
         self.counted = {s.student: s.work for s in compute_grades(record, detail=False) if s.handed_in}
-        self.versions: dict[tuple[str, str], list[StoredMark]] = defaultdict(list)
-        for mark in StoredMark.objects.filter(assignment=record.name).order_by("version").iterator():
-            self.versions[mark.student_id, mark.part].append(mark)
-        self.given: dict[tuple[str, str], tuple[int, str]] = {}
+        self.everyone = Roster(finding.members())
+        self.class_work = ClassWork(record.schedule)
+        self.entered = EnteredMarks(self.class_work)
+        self.given: dict[tuple[tuple[str, ...], str], tuple[int, str]] = {}  # by group and part
         self.rows: list[tuple[StoredMark, Change]] = []
         self.notes: list[str] = []
 
-    def take(self, row: Row) -> None:
+    def take(self, row: TableRow) -> None:
         student, part, work, ref = self._place(row)
-        versions, where = self.versions[student, part], f"{student} {part}"
-        old = next(
-            (mark for mark in reversed(versions) if mark.work == work), StoredMark(marks="", comment="")
-        )
+        versions, where = self.entered.of(student).get(part, []), f"{student} {part}"
+        blank = MarkRow(0, student, part, work, "", is_adjustment=False)
+        old = next((mark for mark in reversed(versions) if mark.work == work), blank)
         if not (typed := self._typed(row, old)):
             return
         marks, comment = typed
         check_mark(self.record, part, marks, comment)
-        now, was = held(plain(marks), comment), _brief(old.marks, old.comment)
-        same = now == held(old.marks, old.comment)
-        since = [mark for mark in versions if ref and mark.version > ref.version and mark.work == work]
+        now, was = held(plain(marks), comment), _brief(old.shown, old.comment)
+        same = now == held(old.shown, old.comment)
+        since = [mark for mark in versions[ref.version :] if mark.work == work] if ref else []
         rival = bool(since) and old.by != printable(self.actor.by)
         # A row is no news if it is as it went out, or if it came in before and someone has overruled it.
-        if (ref and now == ref.held) or now in (held(m.marks, m.comment) for m in since):
+        if (ref and now == ref.held) or now in (held(m.shown, m.comment) for m in since):
             if since and marks is not None and not same:
                 self.notes.append(
                     f"{where} stays {was}, which {old.by} entered after this sheet was made."
                     " To replace it, empty the row's ref cell."
                 )
             return
-        first, other = self.given.setdefault((student, part), (row.number, now))
+        first, other = self.given.setdefault((self.class_work.members(student), part), (row.number, now))
         if other != now:
             raise FairmarkError(f"row {first} gives {where} something else. Keep one of the two.")
         if same or first != row.number:
@@ -103,31 +105,32 @@ class _Importer:
             self.notes.append(f"{where} was {was}, and is now {_brief(plain(marks), comment)}.")
         if self.counted.get(student, work) != work:
             self.notes.append(f"{where} does not count: other work has come in since this sheet was made.")
-        last = versions[-1] if versions else None
-        self.rows.append(next_version(self.record, last, student, part, marks, comment, work, self.actor))
+        new = blank._replace(marks=plain(marks), comment=comment)
+        self.rows.append(next_version(self.record, versions, new, self.actor))
 
     @staticmethod
-    def _typed(row: Row, old: StoredMark) -> tuple[Decimal | None, str] | None:
+    def _typed(row: TableRow, old: MarkRow) -> tuple[Decimal | None, str] | None:
         """An empty cell erases only in a whole row of ours, where we know that the marker emptied it."""
         marks, comment = read_marks(row["mark"]), tidy(row["comment"])
+        if old.is_adjustment and marks is None and comment:
+            raise FairmarkError("it has a comment and no mark, which would end the adjustment. Give a mark.")
         if row["ref"] and "comment" in row.columns:
             return marks, comment
         if marks is None and not comment:
             return None
         return read_marks(old.marks) if marks is None else marks, comment or old.comment
 
-    def _place(self, row: Row) -> tuple[str, str, str, Ref | None]:
+    def _place(self, row: TableRow) -> tuple[str, str, str, Ref | None]:
         """The student, part and work that a row is about."""
         if not row["part"]:
             raise FairmarkError("it names no part. If it is a total or a remark, delete the row.")
         if not (part := self.parts.get(row["part"].casefold())):
             fix = suggest(row["part"], self.record.parts)
             raise FairmarkError(f"there is no part {clip(row['part'], 40)!r}. {fix}")
-        named = row["student"]
         if not row["ref"]:
-            if (
-                student := named if named in self.counted else self.record.student(named)
-            ) not in self.counted:
+            student = finding.find_student(row["student"], self.everyone)
+            self._check_name(row, student)
+            if student not in self.counted:
                 raise FairmarkError(f"{student} has no work to mark. Use `fairmark override` for a total.")
             return student, part, self.counted[student], None
         ref = Ref.read(row["ref"])
@@ -137,6 +140,18 @@ class _Importer:
                 " In a row that you added, leave ref empty."
             )
         student, work = self.attempts[ref.attempt]
-        if named != student and named in self.counted:
-            raise FairmarkError(f"its ref is {student}'s, not {named}'s. Were only some columns sorted?")
+        named = [member.student for member in self.everyone.find(row["student"])]
+        holders = [one for one in named if ref.attempt in (a.id for a in self.class_work.all_attempts(one))]
+        if named and not holders:
+            raise FairmarkError(f"its ref is {student}'s, not {named[0]}'s. Were only some columns sorted?")
+        student = holders[0] if holders else student  # a spreadsheet may have spoilt the id
+        self._check_name(row, student)
         return student, part, work, ref
+
+    def _check_name(self, row: TableRow, student: str) -> None:
+        named = [member.student for member in self.everyone.by_name(row["name"])]
+        if named and student not in named:
+            raise FairmarkError(
+                f"its id is {student}'s, but the name {clip(row['name'], 60)!r} is {named[0]}'s."
+                " Were only some columns sorted?"
+            )

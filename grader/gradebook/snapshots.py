@@ -1,16 +1,25 @@
-"""Stored snapshots as values, and the short form in which an attempt keeps its outcomes."""
+"""A snapshot is an assignment as it was when some work was graded. Results are read by their own snapshot.
 
+An attempt keeps its outcomes as a letter for each test of that snapshot's plan.
+"""
+
+import hashlib
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import msgspec
 
-from grader.course.spec import AssignmentSpec
+from grader.course.assignment import Assignment
+from grader.course.spec import AssignmentSpec, Experiment
+from grader.files import digest, digest_files
 from grader.gradebook import models
 from grader.judge.results import Outcome, TestInfo
 from grader.judge.scoring import Status, rounded, score
 from grader.python.runtime import Runtime
+from grader.text import listed
 
+HIDDEN = "tests_hidden/"
 # Stored, so a letter's meaning never changes.
 LETTERS = {
     Outcome.PASSED: "p",
@@ -34,11 +43,45 @@ def to_letters(outcomes: Iterable[Outcome]) -> str:
     return "".join(LETTERS[outcome] for outcome in outcomes)
 
 
+def student_seed(class_seed: int, student: str) -> int:
+    return int(digest(class_seed, student)[:15], 16)
+
+
+def file_digests(assignment: Assignment) -> dict[str, str]:
+    """Of every file that a test's outcome can depend on, by its path in the course."""
+    own = {f"reference/{assignment.name}/{path}": data for path, data in assignment.public.items()}
+    for path, data in assignment.provided.items():
+        folder = "data" if path.startswith("data/") else "reference"
+        own[f"{folder}/{assignment.name}/{path.removeprefix('data/')}"] = data
+    for path, data in assignment.hidden.items():
+        if path != "experiment.py":
+            own[f"{HIDDEN}{assignment.name}/{path}"] = data
+    # Git on another machine may change the ends of lines.
+    return {path: hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest() for path, data in own.items()}
+
+
+def running_settings(spec: AssignmentSpec) -> dict[str, object]:
+    """The settings that can change what code does, and so not marks or deadlines."""
+    settings = msgspec.structs.asdict(spec)
+    return {
+        key: settings[key] for key in settings if key not in ("title", "questions", "policy", "experiments")
+    }
+
+
+def experiment_source(assignment: Assignment, experiment: Experiment) -> str:
+    """A digest of all in the course that can change what an experiment measures."""
+    files = map(digest_files, (assignment.provided, assignment.public, assignment.hidden))
+    limits = (experiment.cpu_seconds, experiment.give_up_after)
+    return digest(running_settings(assignment.spec), assignment.image, *files, experiment.question, limits)
+
+
 @dataclass(frozen=True)
 class Snapshot:
     spec: AssignmentSpec
     plan: list[TestInfo]
     runtime: Runtime
+    files: dict[str, str]  # as from file_digests
+    from_first_release: bool
 
     @classmethod
     def read(cls, row: models.StoredSnapshot) -> "Snapshot":
@@ -46,6 +89,8 @@ class Snapshot:
             msgspec.json.decode(row.spec, type=AssignmentSpec),
             msgspec.json.decode(row.plan, type=list[TestInfo]),
             msgspec.json.decode(row.runtime, type=Runtime),
+            row.files or {},
+            row.from_first_release,
         )
 
     def outcomes(self, letters: str) -> dict[str, Outcome]:
@@ -59,3 +104,25 @@ class Snapshot:
             graded = status is Status.GRADED
             marks[question.id] = str(rounded(earned, question.marks)) if graded else status.replace("_", " ")
         return marks
+
+    def outdated(self, spec: AssignmentSpec, files: dict[str, str]) -> set[str]:
+        """The tests whose outcomes an edit may have changed. A file that is gone or renamed is no edit."""
+        known = set(self.files.values())
+        edited = [path for path, now in files.items() if self.files.get(path, now) != now or now not in known]
+        edited_public = any(not path.startswith(HIDDEN) for path in edited)
+        if edited_public or running_settings(spec) != running_settings(self.spec):
+            return {test.id for test in self.plan}
+        then = {question.id: (question.tests, question.bonus) for question in self.spec.questions}
+        changed = {q.id for q in spec.questions if then.get(q.id) != (q.tests, q.bonus)}
+        return {test.id for test in self.plan if test.question in changed or (edited and test.hidden)}
+
+    def losses(self, spec: AssignmentSpec, files: dict[str, str], plan: list[TestInfo]) -> str:
+        """A sentence on what the assignment had then and lacks now, or "" if nothing has gone."""
+        kept = set(files.values())
+        if gone := [path for path, then in self.files.items() if path not in files and then not in kept]:
+            return f"Work was graded with {listed(gone, 5)}, which cannot be found now."
+        before, now = (Counter(test.question for test in tests) for tests in (self.plan, plan))
+        for question in spec.questions:
+            if now[question.id] < before[question.id]:
+                return f"{question.id} had {before[question.id]} tests, and now has {now[question.id]}."
+        return ""

@@ -189,7 +189,7 @@ def _own_runtime(
 ) -> Runtime:
     if grader != grader_digest():
         raise _unfit("it has another version of Fairmark.")
-    key = (kind, assignment.spec.packages, assignment.image)
+    key = (kind, assignment.digest)
     with _setting_up:
         try:
             if not (cached and key in _runtimes):

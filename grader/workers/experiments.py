@@ -7,7 +7,6 @@ from grader.course.spec import Experiment
 from grader.errors import FairmarkError, suggest
 from grader.gradebook.attempts import read_work
 from grader.gradebook.database import writing
-from grader.gradebook.evidence import source_of
 from grader.gradebook.grades import Grade
 from grader.gradebook.models import Measurement
 from grader.gradebook.snapshots import to_json
@@ -34,7 +33,7 @@ def unmeasured(run: Run, grades: Iterable[Grade], question: str | None = None) -
         )
     if question is not None and question not in declared:
         raise FairmarkError(f"There is no experiment for {question!r}. {suggest(question, declared)}")
-    sources = {e: source_of(record, e) for e in declared.values() if question in (None, e.question)}
+    sources = {e: record.experiment_sources[e] for e in declared.values() if question in (None, e.question)}
     finished = Measurement.objects.filter(
         source__in=sources.values(), runtime=to_json(run.runtime), pending=False
     )
@@ -42,11 +41,12 @@ def unmeasured(run: Run, grades: Iterable[Grade], question: str | None = None) -
         set(finished.values_list("attempt", "source")),
         set(run.attempts().values_list("id", flat=True)),
     )
+    authors = {grade.attempt: grade.handed_in_by for grade in grades}  # a group's work is measured once
     return [
-        ExperimentRun(grade.student, grade.attempt, experiment)
-        for grade in grades
+        ExperimentRun(student, attempt, experiment)
+        for attempt, student in authors.items()
         for experiment, source in sources.items()
-        if grade.attempt in allowed and (grade.attempt, source) not in done
+        if attempt in allowed and (attempt, source) not in done
     ]
 
 
@@ -60,7 +60,7 @@ def measure(
 
     def jobs() -> Iterator[tuple[ExperimentRun, Job]]:
         for each in todo:
-            work, seed = read_work(each.attempt), record.seed(each.student)
+            work, seed = read_work(each.attempt), record.seed(each.student, each.attempt)
             yield each, Job(record.assignment, work, seed, runtime, experiment=each.experiment.question)
 
     for each, cases in run.workers.run(jobs()):
@@ -70,7 +70,7 @@ def measure(
             Measurement.objects.filter(**which).delete()  # a new id tells reports that it has changed
             Measurement.objects.create(
                 **which,
-                source=source_of(record, each.experiment),
+                source=record.experiment_sources[each.experiment],
                 runtime=to_json(runtime),
                 cases=to_json(cases),
                 pending=pending,

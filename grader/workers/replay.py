@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from grader.errors import FairmarkError, suggest
 from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.compute_grades import UNGRADED
 from grader.gradebook.grades import Grade
 from grader.gradebook.models import Attempt
 from grader.judge.grading import Job
@@ -46,6 +47,8 @@ def replay(
     if workers.sandbox != "docker" and Attempt.objects.get(id=grade.attempt).uploaded:
         raise FairmarkError("This work was uploaded to the service, so it runs only in Docker.")
     recorded = {test.id: result for part in grade.questions for test, result in part.tests}
+    for test in record.plan:  # it may be new since the work was graded
+        recorded.setdefault(test.id, TestResult(test.id, Outcome.NOT_GRADED, UNGRADED))
     failed = [
         test for test in record.plan if recorded[test.id].outcome not in (Outcome.PASSED, Outcome.BLOCKED)
     ]
@@ -55,6 +58,8 @@ def replay(
     except SandboxError as error:
         raise FairmarkError(str(error)) from None
     only = frozenset(test.id for test in tests)
-    job = Job(record.assignment, grade.read(), record.seed(grade.student), runtime, only=only)
+    job = Job(
+        record.assignment, grade.read(), record.seed(grade.handed_in_by, grade.attempt), runtime, only=only
+    )
     now = {result.id: result for _, results in workers.run([(None, job)]) for result in results}
     return [Replay(test, recorded[test.id], now[test.id]) for test in tests]

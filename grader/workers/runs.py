@@ -5,10 +5,10 @@ point, and of two runs that grade it, the first to finish counts.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from grader.gradebook import models
@@ -16,7 +16,7 @@ from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.attempts import not_dropped, read_results, read_work, result_row
 from grader.gradebook.audit_log import Actor, log_moves
 from grader.gradebook.database import writing
-from grader.gradebook.snapshots import to_json, to_letters
+from grader.gradebook.snapshots import to_letters
 from grader.judge.results import Outcome, TestResult
 from grader.python.runtime import Runtime
 from grader.sandbox.errors import SandboxError
@@ -25,6 +25,13 @@ from grader.workers.workers import Workers
 
 if TYPE_CHECKING:
     from grader.judge.grading import Job
+
+
+class Inputs(NamedTuple):
+    """All that sets one attempt's results apart from another's."""
+
+    work: str
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -49,13 +56,18 @@ class Run:
     snapshot: int | None = None
 
     @classmethod
-    def start(cls, record: AssignmentRecord, workers: Workers, actor: Actor) -> "Run":
-        """Raises NoEngine. Any other trouble with the tests or the image is kept in `fault`."""
+    def start(cls, record: AssignmentRecord, workers: Workers, actor: Actor, regrade: bool = False) -> "Run":
+        """Raises NoEngine. Any other trouble with the tests or the image is kept in `fault`.
+
+        A file may have gone by accident, so only a `regrade` goes on with fewer tests or files than before.
+        """
         run = cls(record, workers, actor, record.fault)
+        if not run.fault and not regrade and (losses := record.losses()):
+            run.fault = f"{losses} Put that right or, if it is meant, run `fairmark regrade {record.name}`."
         if not run.fault:
             try:
                 run.runtime = workers.runtime(record.assignment)
-                run.snapshot = run._snapshot()
+                run.snapshot = record.take_snapshot(run.runtime)
             except SandboxError as error:
                 run.fault = printable(str(error))
         return run
@@ -67,8 +79,10 @@ class Run:
 
     def pending(self, among: Iterable[int] | None = None) -> list[int]:
         """The attempts that lack a verdict or were graded by another snapshot, oldest first."""
-        current = Q(snapshot__source=self.record.source) if self.fault else Q(snapshot=self.snapshot)
-        found = self.attempts().exclude(current, pending=False)
+        found = self.attempts()
+        found = (
+            found.filter(pending=True) if self.fault else found.exclude(snapshot=self.snapshot, pending=False)
+        )
         ids = set(found.values_list("id", flat=True))
         return sorted(ids if among is None else ids.intersection(among))
 
@@ -78,13 +92,11 @@ class Run:
         from grader.judge.grading import Job, result_keys
 
         record, work = self.record, read_work(attempt)
-        student, files = models.Attempt.objects.values_list("student", "work").get(id=attempt)
-        seed = record.seed(student)
+        files, seed = self._inputs(attempt)
         keys = result_keys(record.plan, work, seed, self.runtime)
-        twins = models.Attempt.objects.filter(work=files, snapshot=self.snapshot, pending=False).values_list(
-            "id"
-        )
-        stored = dict(pair for (twin,) in twins[:1] for pair in read_results(record, twin))
+        twins = models.Attempt.objects.filter(work=files, snapshot=self.snapshot, pending=False, seed=None)
+        twin = twins.values_list("id", flat=True).first()
+        stored = dict(read_results(record, twin)) if twin else {}
         stored |= dict(read_results(record, attempt))
         kept: dict[str, TestResult] = {}
         for test in record.plan:
@@ -98,8 +110,8 @@ class Run:
     def save(self, task: Task, results: Iterable[TestResult]) -> None:
         with writing():
             row = models.Attempt.objects.filter(id=task.attempt)
-            if self.fault:  # its results stay, to be reused once the fault is put right
-                row.update(fault=self.fault, pending=True)
+            if self.fault:  # any results that it has stand
+                row.filter(snapshot=None).update(fault=self.fault)
                 return
             student, snapshot, letters, pending = row.values_list(
                 "student", "snapshot", "outcomes", "pending"
@@ -127,37 +139,36 @@ class Run:
                 log_moves(self.record.name, self.actor, student, task.attempt, before, after)
 
     def grade(self, attempts: Iterable[int], saved: Callable[[Task], None] = lambda _: None) -> int:
-        """Grade these attempts, calling `saved` as each is committed. Return how many tests got a verdict."""
+        """Grade these attempts, calling `saved` as each is committed. Return how many tests got a verdict.
 
-        def jobs() -> Iterator[tuple[Task, "Job"]]:
-            for task in map(self.prepare, attempts):
-                if task.job:
-                    yield task, task.job
+        Identical work is run once. Its results are saved for each attempt that waited for them.
+        """
+        waiting: dict[Inputs, list[int]] = {}
+
+        def jobs() -> Iterator[tuple[tuple[Inputs, Task], "Job"]]:
+            for attempt in attempts:
+                inputs = self._inputs(attempt)
+                if inputs in waiting:
+                    waiting[inputs].append(attempt)
+                elif (task := self.prepare(attempt)).job:
+                    waiting[inputs] = [attempt]
+                    yield (inputs, task), task.job
                 else:
                     self.save(task, ())
                     saved(task)
 
         ran = 0
-        for task, results in self.workers.run(jobs()):
-            self.save(task, results)
-            saved(task)
+        for (inputs, task), results in self.workers.run(jobs()):
+            for attempt in waiting.pop(inputs):
+                own = replace(task, attempt=attempt)
+                self.save(own, results)
+                saved(own)
             ran += sum(not _open(result) for result in results)
         return ran
 
-    def _snapshot(self) -> int:
-        record, runtime = self.record, to_json(self.runtime)
-        snapshots = models.StoredSnapshot.objects.filter(assignment=record.name).order_by("id")
-        same = snapshots.filter(source=record.source, runtime=runtime).only("id")
-        with writing():
-            if found := same.first():
-                return found.id
-            return models.StoredSnapshot.objects.create(
-                assignment_id=record.name,
-                source=record.source,
-                spec=to_json(record.spec),
-                plan=to_json(record.plan),
-                runtime=runtime,
-            ).id
+    def _inputs(self, attempt: int) -> Inputs:
+        student, work, seed = models.Attempt.objects.values_list("student", "work", "seed").get(id=attempt)
+        return Inputs(work, self.record.seed(student) if seed is None else seed)
 
 
 def _open(result: TestResult) -> bool:

@@ -40,18 +40,19 @@ def test_grades_a_class_and_runs_only_what_has_changed(desk):
     assert "stray.pdf" in Path("again/index.html").read_text()
 
 
-def test_a_corrected_test_is_rerun_alone_and_a_new_weight_reruns_nothing(desk):
+def test_an_edited_test_needs_a_regrade_and_new_marks_need_none(desk):
     desk.grade(CLASS)
     desk.edit(HIDDEN, '"q1")\n@pytest.mark.hint', '"q1", weight=2)\n@pytest.mark.hint')
-    assert desk.totals == {"ann": 20, "bob": 12}
-    said = desk.regrade()
-    assert "no test was run" in said
-    assert "bob: q1 15 -> 12" in said
+    assert "bob: q1 15 -> 12" in desk.regrade()
+    desk.edit(YAML, "marks: 20", "marks: 40")
+    assert desk.totals == {"ann": 40, "bob": 24}
+    assert "no test was run" in desk.regrade()
+    desk.edit(YAML, "marks: 40", "marks: 20")
+    desk.regrade()
 
     desk.edit(HIDDEN, "[[3, 1, 2], [3, 1, 2], [1, 2, 3]]", "[[3, 3, 2], [3, 1, 2], [1, 2, 3]]")
     assert desk.totals == {"ann": None, "bob": None}  # an old verdict does not stand for the new test
     said = desk.regrade("--reason", "a slip in the test", "--by", "Prof")
-    assert "Tests run: 2." in said
     assert "Marks moved for 1 student:\n  bob: q1 12 -> 20" in said
     assert "bob q1: 12 -> 20 | Prof | a slip in the test" in desk("log", "toy", "bob")
     assert "No marks moved." in desk.regrade()
@@ -149,7 +150,7 @@ def test_a_roster_lists_the_missing_and_claims_earlier_work(desk):
     assert "nothing handed in: bkim" in said
     assert "no test was run" in said
     desk("mark", "toy", "alee", "q2.style", "1")
-    assert desk.totals == {"alee": 24, "bkim": None, "zed-ray": None}
+    assert desk.totals == {"alee": 24, "bkim": None, "zed-ray": 15}  # with no written answer to mark
     assert desk.reported["bkim"] == ("not_handed_in", "")
     assert not Path("out/feedback/ann-lee").exists()
 

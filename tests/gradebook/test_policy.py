@@ -49,7 +49,7 @@ def test_refuses_a_deadline_that_is_open_to_doubt(typed):
 def test_the_course_s_zone_decides_lateness(due, submitted_utc, percent):
     policy = Policy(due, grace_minutes=5, penalty_percent=Decimal(10), max_days_late=3)
     submitted = datetime.fromisoformat(submitted_utc).replace(tzinfo=UTC)
-    _, penalty = policy.lateness(instants(read_deadline(due), LONDON)[-1], submitted, LONDON)
+    _, penalty, _ = policy.lateness(instants(read_deadline(due), LONDON)[-1], submitted, LONDON)
     assert penalty == Fraction(percent, 100)
 
 

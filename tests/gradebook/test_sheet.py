@@ -16,7 +16,8 @@ from tests.support import RIGHT, WRONG, write
 def rows(desk):
     """A fresh sheet's rows, by student and part. 007 is an id that spreadsheets spoil."""
     desk.add_written()
-    desk.grade({"007/toy.py": RIGHT, "bob/toy.py": WRONG, "cy.zip": b"damaged"})
+    answers = {"007/q2.txt": "Linear.", "bob/q2.txt": "Cubic."}
+    desk.grade({"007/toy.py": RIGHT, "bob/toy.py": WRONG, "cy.zip": b"damaged"} | answers)
     desk("sheet", "toy", "--out", "fresh.csv")
     return {(row["student"], row["part"]): row for row in read_csv("fresh.csv")}
 

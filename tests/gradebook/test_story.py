@@ -50,6 +50,7 @@ def download():
             f"{folder('414')}/src/toy.py.txt": "\ufeff" + RIGHT.replace("\n", "\r\n"),
             f"{folder('415')}/work.zip": b"PK\x03\x04 cut short",
             f"{folder('417')}/toy.py": WRONG + "# Rows are enough.\n",
+            **{f"{folder(number)}/q2.txt": "It is cubic." for number in ("412", "413", "414", "417")},
             "note to self.txt": "Chase Omar.",
             ".DS_Store": b"\0",
         }
@@ -110,7 +111,6 @@ def test_from_a_moodle_download_to_uploaded_marks(desk):
 
     desk.edit(HIDDEN, row, column)
     said = desk("regrade", "toy", "--out", "out", "--reason", "the column test", "--by", "Prof", "-j", 2)
-    assert "Tests run: 6." in said
     assert (
         "Marks moved for 2 students:\n"
         "  mira-voss-412: q1 20 -> 15 (total: 19.5)\n"

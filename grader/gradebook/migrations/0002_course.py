@@ -13,7 +13,7 @@ RENAMED = {
 STUDENT, ASSIGNMENT = "gradebook.storedstudent", "gradebook.storedassignment"
 
 
-def _id() -> tuple[str, models.BigAutoField]:  # type: ignore[type-arg]
+def _id() -> tuple[str, models.BigAutoField]:
     return "id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
 
 
@@ -25,6 +25,7 @@ def carry_over(apps, editor):  # type: ignore[no-untyped-def]
     """Keep the site's holds, and keep out of date the results that were out of date already."""
     attempts = apps.get_model("gradebook", "Attempt").objects.exclude(snapshot=None)
     entries = apps.get_model("gradebook", "Entry").objects
+    apps.get_model("gradebook", "StoredSnapshot").objects.update(from_first_release=True)
     for assignment, student in apps.get_model("web", "Hold").objects.values_list("assignment", "student"):
         entries.update_or_create({"held": True}, assignment_id=assignment, student_id=student)
     for assignment in apps.get_model(ASSIGNMENT).objects.all():
@@ -52,8 +53,9 @@ class Migration(migrations.Migration):
         migrations.AddField("attempt", "reported_late", models.BooleanField(default=False)),
         migrations.AddField("attempt", "seed", models.BigIntegerField(null=True)),
         migrations.AddField("storedsnapshot", "files", models.JSONField(null=True)),
+        migrations.AddField("storedsnapshot", "from_first_release", models.BooleanField(default=False)),
         migrations.AddField("storedmark", "is_adjustment", models.BooleanField(default=False)),
-        migrations.AddField("storedassignment", "policy", models.TextField(default="{}")),
+        migrations.AddField("storedassignment", "policy", models.JSONField(default=dict)),
         migrations.AddField(
             "storedassignment",
             "snapshot",
