@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterable
-from enum import Enum
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import msgspec
 
 from grader.course.assignment import PROBES, Assignment, is_test_file
+from grader.files import Files
 from grader.intake.file_names import file_name, is_python, module_name
 from grader.intake.matching import Layout, arrange
-from grader.intake.sources import Cell, source_text
+from grader.intake.sources import Cell, read_cells, source_text
 from grader.intake.submission import Work
 from grader.judge.connection import Description, Sandbox, Stop, stop_for
 from grader.judge.programs import Programs
@@ -19,7 +21,7 @@ from grader.judge.results import Note, Outcome
 from grader.python.guest import wire
 from grader.python.guest.relay import GAVE_UP
 from grader.python.runtime import importable
-from grader.python.session import Setup
+from grader.python.session import NO_HISTORY, Setup
 from grader.sandbox.errors import SandboxError
 from grader.text import clip, printable
 
@@ -29,15 +31,27 @@ _provided_text = cache(source_text)
 _importable = cache(importable)
 
 
-class Reading(Enum):
+@dataclass(frozen=True)
+class Reading:
     """A way to run the top level. All those after KEEPING_FUNCTIONS keep functions too."""
 
-    FIRST = "as written, unless a demo is slow"
-    AS_WRITTEN = "as written"
-    KEEPING_FUNCTIONS = "without the assignments that hide a function"
-    DEFINITIONS = "without the demos at the top level"
-    IN_RUN_ORDER = "with the cells in the order that they were last run"
-    WITH_TEXT_CELLS = "with the code that lies in raw or Markdown cells"
+    words: str
+    history: bytes = field(default=NO_HISTORY, compare=False)  # so that no overrun is waited for twice
+
+    FIRST: ClassVar["Reading"]
+    AS_WRITTEN: ClassVar["Reading"]
+    KEEPING_FUNCTIONS: ClassVar["Reading"]
+    DEFINITIONS: ClassVar["Reading"]
+    IN_RUN_ORDER: ClassVar["Reading"]
+    WITH_TEXT_CELLS: ClassVar["Reading"]
+
+
+Reading.FIRST = Reading("as written, unless a demo is slow")
+Reading.AS_WRITTEN = Reading("as written")
+Reading.KEEPING_FUNCTIONS = Reading("without the assignments that hide a function")
+Reading.DEFINITIONS = Reading("without the demos at the top level")
+Reading.IN_RUN_ORDER = Reading("with the cells in the order that they were last run")
+Reading.WITH_TEXT_CELLS = Reading("with the code that lies in raw or Markdown cells")
 
 
 class Skipped(NamedTuple):
@@ -71,6 +85,7 @@ class LoadFacts(NamedTuple):
     skipped: tuple[Skipped, ...] = ()
     has_threads: bool = False
     has_commands: bool = False
+    history: bytes = NO_HISTORY
 
 
 def _code_in_text(cell: Cell) -> str:
@@ -82,22 +97,27 @@ def _code_in_text(cell: Cell) -> str:
 
 def _cells(cells: list[Cell], reading: Reading) -> list[tuple[str, str, bool]]:
     """The label and code of each cell to run, and whether its faults go without a note."""
-    if reading is Reading.IN_RUN_ORDER:
+    if reading == Reading.IN_RUN_ORDER:
         cells = sorted(cells, key=lambda cell: cell.run_order)
     found = []
     for cell in cells:
         if cell.is_code:
             found.append((cell.label, cell.text, cell.is_test))
-        elif reading is Reading.WITH_TEXT_CELLS and (code := _code_in_text(cell)):
+        elif reading == Reading.WITH_TEXT_CELLS and (code := _code_in_text(cell)):
             found.append((cell.label, code, True))
     return found
 
 
-def _rearrangements(layout: Layout) -> list[Reading]:
+def _rearrangements(layout: Layout, solution: Files) -> list[Reading]:
     """The readings of a notebook that would run other definitions, or run them in another order."""
+    modules = [module for module in layout.modules.values() if module.is_notebook]
+    prose = set()  # the handout's own, which is no answer
+    for path, data in solution.items() if modules else ():
+        with suppress(ValueError):
+            prose |= {_code_in_text(cell) for cell in read_cells(path, data) if not cell.is_code}
 
     def definitions(reading: Reading) -> list[str]:
-        texts = (text for module in layout.modules.values() for _, text, _ in _cells(module.cells, reading))
+        texts = (text for each in modules for _, text, _ in _cells(each.cells, reading) if text not in prose)
         return [text for text in texts if any(sign in text for sign in ("=", "def ", "class ", "import "))]
 
     readings = (Reading.IN_RUN_ORDER, Reading.WITH_TEXT_CELLS)
@@ -130,6 +150,7 @@ class LoadedWork:
         reading: Reading = Reading.FIRST,
     ) -> None:
         spec = self.spec = assignment.spec
+        self.solution = {path: data for path, data in assignment.solution.items() if path in spec.files}
         layout = self.layout = arrange(assignment, work)
         ours, test_code = assignment.sandbox_files, _test_code(assignment)
         self.wanted = {module_name(path): path for path in spec.files if is_python(path)}
@@ -158,9 +179,10 @@ class LoadedWork:
             installed=_importable(spec.packages) if local else None,
             load_seconds=spec.limits.load_seconds,
             memory_mb=spec.limits.memory_mb,
-            is_impatient=reading is Reading.FIRST,
+            history=reading.history,
+            is_impatient=reading == Reading.FIRST,
             keeps_functions=reading not in (Reading.FIRST, Reading.AS_WRITTEN),
-            skips_demos=reading is Reading.DEFINITIONS,
+            skips_demos=reading == Reading.DEFINITIONS,
         )
         self.sandbox = start(self.setup)
         self.programs = Programs(spec, layout, self.setup, start)
@@ -196,9 +218,11 @@ class LoadedWork:
             alternatives.append(Reading.KEEPING_FUNCTIONS)
         if report.has_demos:
             alternatives.append(Reading.DEFINITIONS)
-        alternatives += _rearrangements(self.layout)
+        alternatives += _rearrangements(self.layout, self.solution)
         skipped = tuple(report.skipped)
-        return LoadFacts(False, tuple(alternatives), skipped, report.has_threads, report.has_commands)
+        return LoadFacts(
+            False, tuple(alternatives), skipped, report.has_threads, report.has_commands, self.setup.history
+        )
 
     def notes_for(self, used: Iterable[str]) -> list[Note]:
         """What a test that used these of the wanted modules should be told."""

@@ -5,7 +5,9 @@ two guesses at every answer, and choosing once would let the hidden tests show i
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -26,7 +28,7 @@ def read_in_turn(tests: list[TestInfo], run: Run) -> Results:
     reader = Reader(tests, run)
     groups = [[test for test in tests if test.hidden is hidden] for hidden in (False, True)]
     if reader.judge(Reading.FIRST, tests):
-        reader.judge(Reading.DEFINITIONS, tests)
+        reader.try_definitions(groups)
     groups = [group for group in groups if not reader.settle_if_all_pass(group)]
     reader.judge(Reading.AS_WRITTEN, [test for group in groups for test in group])
     for reading in reader.alternatives:  # for both groups at once, to save a sandbox
@@ -70,14 +72,15 @@ class Reader:
 
     def __init__(self, tests: list[TestInfo], run: Run) -> None:
         self.run, self.ids = run, {test.id for test in tests}
-        self.known: dict[Reading, Results] = {reading: {} for reading in Reading}
+        self.known: dict[Reading, Results] = defaultdict(dict)
         self.blocked: Results = {}
         self.alternatives: tuple[Reading, ...] = ()
+        self.history = Reading.AS_WRITTEN.history
         self.final: Results = {}
 
     def judge(self, reading: Reading, tests: list[TestInfo]) -> bool:
         """Fill in what is not yet known. Returns whether the load gave up on a slow demo."""
-        known = self.known[Reading.AS_WRITTEN if reading is Reading.FIRST else reading]
+        known = self.known[Reading.AS_WRITTEN if reading == Reading.FIRST else reading]
         met = _passed(known | self.final)
         todo: dict[str, TestInfo] = {}
         for test in tests:
@@ -86,11 +89,11 @@ class Reader:
                 todo[test.id] = replace(test, needs=needs)
         if not todo:
             return False
-        results, facts = self.run(reading, list(todo.values()))
+        results, facts = self.run(Reading(reading.words, self.history), list(todo.values()))
         if facts.gave_up:
             return True
-        if known is self.known[Reading.AS_WRITTEN]:
-            self.alternatives = facts.alternatives or self.alternatives
+        if facts.alternatives and reading in (Reading.FIRST, Reading.AS_WRITTEN):
+            self.alternatives, self.history = facts.alternatives, facts.history
         passed = _passed(results)
         for id, test in todo.items():
             if all(need in passed for need in test.needs if need in todo):
@@ -98,6 +101,15 @@ class Reader:
             else:
                 self.blocked.setdefault(id, results[id])
         return False
+
+    def try_definitions(self, groups: list[list[TestInfo]]) -> None:
+        """Only a clean sweep spares the wait for a slow demo, so each test needs the one before it."""
+        tests = []
+        for group in groups:
+            tests += group[:1]
+            tests += (replace(test, needs=(*test.needs, before.id)) for before, test in pairwise(group))
+        self.judge(Reading.DEFINITIONS, tests)
+        self.blocked.clear()
 
     def results(self, reading: Reading, group: list[TestInfo]) -> Results:
         """What is known, with prerequisites enforced."""
@@ -159,7 +171,7 @@ class Reader:
 
 
 def _noted(results: Iterable[TestResult], reading: Reading) -> Results:
-    notes = () if reading is Reading.AS_WRITTEN else (Note(f"The work was tested {reading.value}."),)
+    notes = () if reading == Reading.AS_WRITTEN else (Note(f"The work was tested {reading.words}."),)
     return {result.id: replace(result, notes=(*notes, *result.notes)) for result in results}
 
 
@@ -170,7 +182,7 @@ def _better(best: Results, other: Results, reading: Reading) -> Results:
     before, after = _passed(best), _passed(other)
     reason = (
         f"Read from top to bottom, the work passes {len(before)} of these {len(best)} tests. "
-        f"Read {reading.value}, it passes {len(after)}, and this is one of them."
+        f"Read {reading.words}, it passes {len(after)}, and this is one of them."
     )
     return {
         id: _for_review(result, reason) if id in after - before else result for id, result in best.items()

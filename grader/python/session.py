@@ -16,6 +16,7 @@ from grader.python.runtime import Runtime
 from grader.sandbox.channel import Channel
 from grader.sandbox.errors import SandboxError
 
+NO_HISTORY = marshal.dumps(({}, None), 4)
 LIBRARIES_MB = 768  # room for the assignment's packages, which are not the student's doing
 
 
@@ -41,7 +42,7 @@ class Setup:
     is_impatient: bool = False  # give up on the load if a demo is slow
     keeps_functions: bool = False
     skips_demos: bool = False
-    history: bytes = marshal.dumps(({}, None), 4)  # what an earlier load had to stop; only the guest reads it
+    history: bytes = NO_HISTORY  # what an earlier load had to stop; only the guest reads it
 
 
 class Reply(NamedTuple):

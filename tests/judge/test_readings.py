@@ -10,6 +10,9 @@ import pytest
 
 from grader.course.assignment import Course
 from grader.judge.grading import plan
+from grader.judge.loaded_work import LoadFacts, Reading
+from grader.judge.readings import read_in_turn
+from grader.judge.results import Outcome, TestInfo, TestResult
 from tests.judge.judging import outcomes, results, rewrite
 from tests.judge.wrappings import BUSY, PASSED, notebook, settings
 from tests.support import RIGHT, WRONG
@@ -119,3 +122,27 @@ def test_public_and_hidden_tests_give_the_same_results_in_one_job_as_in_two(toy,
     together = results(toy, code + demo, "local")
     assert [(each.outcome, each.notes) for each in first + second] == [(r.outcome, r.notes) for r in together]
     assert [each.outcome for each in together] == ["passed"] * 3
+
+
+def test_a_runaway_is_waited_for_no_more_than_it_must_be():
+    """Its demo is slow, and it times out under every reading."""
+    tests = [TestInfo(f"t{n}", "q1", "", n, hidden=n > 2, digest="") for n in range(6)]
+    runs = []
+
+    def run(reading, some):
+        if reading == Reading.FIRST:
+            return {}, LoadFacts(gave_up=True)
+        runs.append((reading, reading.history == b"overran", [test.id for test in some if not test.needs]))
+        found = {
+            test.id: TestResult(test.id, Outcome.BLOCKED if test.needs else Outcome.TIMEOUT) for test in some
+        }
+        return found, LoadFacts(
+            alternatives=(Reading.KEEPING_FUNCTIONS, Reading.DEFINITIONS), history=b"overran"
+        )
+
+    assert {result.outcome for result in read_in_turn(tests, run).values()} == {"timeout"}
+    assert runs == [
+        (Reading.DEFINITIONS, False, ["t0", "t3"]),
+        (Reading.AS_WRITTEN, False, [test.id for test in tests]),
+        (Reading.KEEPING_FUNCTIONS, True, ["t0", "t3"]),
+    ]
