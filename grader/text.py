@@ -41,5 +41,7 @@ def listed(names: Sequence[str], most: int = 10) -> str:
 def words(text: str) -> tuple[str, ...]:
     """Without case, accents or punctuation."""
     if not text.isascii():
-        text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+        # One character at a time: on a long run of accents, normalising takes quadratic time.
+        apart = "".join(unicodedata.normalize("NFKD", character) for character in text)
+        text = "".join(character for character in apart if not unicodedata.combining(character))
     return tuple(re.findall(r"[^\W_]+", text.casefold()))

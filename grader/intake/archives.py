@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
 from tempfile import SpooledTemporaryFile
-from typing import IO
+from typing import IO, Any
 
 from grader.intake.entries import ARCHIVE, LINK, SPECIAL, TreeEntry, tree
 
@@ -28,6 +28,8 @@ _STREAMS: dict[bytes, Callable[[IO[bytes]], gzip.GzipFile | bz2.BZ2File | lzma.L
     b"BZh": bz2.BZ2File,
     b"\xfd7z": lzma.LZMAFile,
 }
+MAX_HEADER_BYTES = 1 << 16
+_PAX_RECORD = re.compile(rb"(\d{1,6}) [^=]{1,300}=")
 _SEALED = (b"7z\xbc\xaf", b"Rar!\x1a\x07", b"\x28\xb5\x2f\xfd")
 
 
@@ -170,8 +172,34 @@ def _zip(file: IO[bytes], allowance: Allowance) -> Iterator[TreeEntry]:
             yield TreeEntry(name, info.file_size, partial(read, info))
 
 
+class _CheckedHeader(tarfile.TarInfo):
+    """Before Python 3.11.10 and 3.12.6, tarfile takes quadratic time over a malformed extended header."""
+
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:  # tarfile's hook for subclasses
+        if self.type in (tarfile.XHDTYPE, tarfile.XGLTYPE, tarfile.SOLARIS_XHDTYPE):
+            if not 0 <= self.size <= MAX_HEADER_BYTES or len(archive.pax_headers) > 20:
+                raise tarfile.ReadError("too large a header")
+            file: Any = archive.fileobj
+            start = file.tell()
+            _check_records(file.read(self.size + -self.size % tarfile.BLOCKSIZE))
+            file.seek(start)
+        return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
+
+
+def _check_records(header: bytes) -> None:
+    """Each is `LENGTH KEY=VALUE`, and its length reaches past its key."""
+    position = 0
+    while position < len(header) and header[position]:
+        record = _PAX_RECORD.match(header, position)
+        if not record or position + int(record[1]) <= record.end():
+            raise tarfile.ReadError("bad header")
+        position += int(record[1])
+    if sum(len(digits) ** 2 for digits in re.findall(rb"\d+", header)) > 20 * len(header):
+        raise tarfile.ReadError("bad header")
+
+
 def _tar(file: IO[bytes], allowance: Allowance) -> Iterator[TreeEntry]:
-    archive = tarfile.TarFile(fileobj=file)
+    archive = tarfile.TarFile(fileobj=file, tarinfo=_CheckedHeader)
 
     def read(info: tarfile.TarInfo) -> bytes:
         member = archive.extractfile(info)

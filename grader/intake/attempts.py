@@ -6,8 +6,9 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from grader.intake.entries import OTHER_CODE, PYTHON
 from grader.intake.lms import Part
-from grader.intake.reading import CODE, collect
+from grader.intake.reading import collect
 from grader.intake.submission import Work
 from grader.text import decode, listed
 
@@ -67,26 +68,30 @@ def _defined(code: bytes) -> set[str]:
 def _on_top_of(earlier: Work, work: Work, stems: Collection[str]) -> Work:
     """Old code is never kept beside something that may be its replacement: renamed, refused or converted."""
 
-    def is_code(path: str) -> bool:
-        return path.lower().endswith(CODE)
+    def is_python(path: str) -> bool:
+        return path.lower().endswith(PYTHON)
 
     def key(path: str) -> tuple[str, bool]:
-        return _stem(path), is_code(path)
+        """A new report.pdf replaces report.docx, but list.h does not replace list.c."""
+        if path.lower().endswith(OTHER_CODE):
+            return PurePosixPath(path).name.casefold(), False
+        return _stem(path), is_python(path)
 
     def is_replaced(old: bytes) -> bool:
         """A forgotten helper defines other names than the code that it helps."""
         names = _defined(old)
-        return bool(work.refused) or any(not names or names & new for new in renamed)
+        return bool(work.refused) or bool(renamed and (not names or names & renamed_names))
 
-    code = [path for path in work.files if any(ending in path.lower() for ending in CODE)]
+    code = [path for path in work.files if any(ending in path.lower() for ending in PYTHON)]
     renamed = [_defined(work.files[path]) for path in code if _stem(path) not in stems]
+    renamed_names = set[str]().union(*renamed)
     keys = set(map(key, work.files))
     folders = {str(folder) for path in work.files for folder in PurePosixPath(path).parents}
     kept = {
         path: data
         for path, data in earlier.files.items()
         if key(path) not in keys
-        and not (is_code(path) and is_replaced(data))
+        and not (is_python(path) and is_replaced(data))
         and path not in folders
         and work.files.keys().isdisjoint(map(str, PurePosixPath(path).parents))
     }

@@ -67,7 +67,7 @@ def read_download(
     """`wanted` names the assignment's files. With `student`, all of the path is that student's."""
     if not path.exists():
         raise FairmarkError(f"There is no file or folder {path}.")
-    stems, members = {PurePosixPath(name).stem.casefold() for name in wanted}, Roster(roster)
+    stems, members = _stems(wanted), Roster(roster)
     top = on_disk(path.resolve())
     if student or not (top.children or top.is_archive):
         download, parts = _one_student(top, student)
@@ -80,6 +80,12 @@ def read_download(
         )
     _submit(download, parts, stems, members, seen or {})
     return download
+
+
+def _stems(wanted: Iterable[str]) -> set[str]:
+    """The names that are the assignment's and no student's: `geo` and `area`, for geo/area.py."""
+    paths = [PurePosixPath(name.casefold()) for name in wanted]
+    return {part for path in paths for part in (*path.parent.parts, path.stem)}
 
 
 def check_download(path: Path, answers: Iterable[str], student: str | None = None) -> None:

@@ -14,6 +14,14 @@ from pathlib import Path
 from grader.text import printable
 
 MAX_DEPTH = 30  # folders within folders
+LONGEST_NAME = (
+    1000  # a longer name is cut to this before any pattern sees it, and is then refused as too long
+)
+PYTHON = (".py", ".ipynb")
+OTHER_CODE = (
+    *(".java", ".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".go", ".hs", ".js", ".jl", ".kt", ".ml", ".pl"),
+    *(".r", ".rb", ".rkt", ".rs", ".scala", ".scm", ".sh", ".sql", ".ts"),
+)
 ARCHIVE = re.compile(r"\.(zip|7z|rar|tar|tgz|tbz2?|txz|(tar\.)?(gz|bz2|xz))$", re.IGNORECASE)
 ESCAPES = "its path leads out of the folder"
 LINK = "it is a link, not a file"
@@ -54,7 +62,7 @@ Entry = TreeEntry
 
 
 def _tidy(name: str) -> str:
-    return re.sub(r"[\t\n\\]", "_", unicodedata.normalize("NFC", printable(name)))
+    return re.sub(r"[\t\n\\]", "_", unicodedata.normalize("NFC", printable(name[:LONGEST_NAME])))
 
 
 def on_disk(path: Path) -> TreeEntry:

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Collection, Iterator
 
-from grader.intake.entries import ARCHIVE, ESCAPES, TreeEntry
+from grader.intake.entries import ARCHIVE, ESCAPES, OTHER_CODE, PYTHON, TreeEntry
 from grader.intake.lms import Author, Part
 from grader.intake.names import safe_id, shared_start
 from grader.intake.people import Roster
 
-_CODE = re.compile(r"(\.py|\.ipynb)+(\.txt)?$", re.IGNORECASE)
+_CODE = re.compile(rf"({'|'.join(map(re.escape, PYTHON + OTHER_CODE))}){{1,3}}(\.txt)?$", re.IGNORECASE)
 # Names that are not people's.
 _PIECE = re.compile(
-    r"(?i)src|source|code|lib|data|docs?|tests?|old|backup|(main|solution|utils?|helpers?)\.py"
+    r"(?i)src|source|code|lib|include|bin|out|build|data|docs?|tests?|old|backup|(main|solution|utils?|helpers?)\.\w+"
 )
 _CLASS = re.compile(r"(?i).*submissions.*|subs|students|class|downloads?|export|inbox|clones|repos")
 
@@ -35,7 +35,7 @@ def is_wanted(entry: TreeEntry, stems: Collection[str]) -> bool:
     return not entry.children and name in stems and bool(_CODE.search(entry.name))
 
 
-def _holds(entry: TreeEntry, stems: Collection[str], depth: int = 3) -> bool:
+def _holds(entry: TreeEntry, stems: Collection[str], depth: int = 6) -> bool:
     return is_wanted(entry, stems) or (
         depth > 0 and any(_holds(e, stems, depth - 1) for e in entry.peek() if not e.is_litter)
     )
@@ -75,7 +75,7 @@ def author(name: str, *logins: str) -> Author:
 
 def by_entry(entries: list[TreeEntry], stems: Collection[str], roster: Roster) -> Iterator[Part]:
     """`ana/`, `ana.zip`, `ana.py` and `ana_toy.py` are all Ana's, and then so is `ana.pdf`."""
-    ending = re.compile(rf"(?<=.)[ _-]+({'|'.join(map(re.escape, stems))})$", re.IGNORECASE)
+    ending = re.compile(rf"(?<=.)[ _-]{{1,5}}({'|'.join(map(re.escape, stems))})$", re.IGNORECASE)
 
     def owner(entry: TreeEntry) -> str:
         return stem(entry) if entry.children or entry.is_archive else ending.sub("", stem(entry))

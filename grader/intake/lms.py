@@ -9,7 +9,7 @@ from datetime import datetime
 from dateutil import parser
 
 from grader.intake.archives import DAMAGE
-from grader.intake.entries import TreeEntry
+from grader.intake.entries import LONGEST_NAME, TreeEntry
 from grader.intake.names import safe_id, shared_start, slug
 from grader.text import decode, printable
 
@@ -47,13 +47,15 @@ _CANVAS = re.compile(
     r"|(?P<name>\w*?(?:_\d\d?(?=_\d{3,}_\d{3,}_))?)(?P<late>_LATE|_late)?_(?P<user>\d+))"
     r"_(?:\d+_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
 )
-_BLACKBOARD = re.compile(r"(.+?_.+?)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
+_BLACKBOARD = re.compile(r"(.[^_]*_.+?)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)")
 _BRIGHTSPACE = re.compile(r"((\d+)-\d+) ?- (.+?) - ((?:(?! - ).)*?\d{4},? \d\d?[_:.]?\d\d.*?)(?: - (.+))?")
 _NO_TIME = "Handed in at a time that cannot be read, so not counted as late"
 
 
 def _matches(pattern: re.Pattern[str], entries: list[TreeEntry]) -> list[tuple[TreeEntry, re.Match[str]]]:
-    names = ((entry, entry.name) for entry in entries if len(entry.name) < 1000 and entry.name[:2] != "._")
+    names = (
+        (entry, entry.name) for entry in entries if len(entry.name) < LONGEST_NAME and entry.name[:2] != "._"
+    )
     return [(entry, found) for entry, name in names if "/" not in name and (found := pattern.fullmatch(name))]
 
 
@@ -126,7 +128,7 @@ def _receipt(entry: TreeEntry, head: str) -> tuple[str, str] | None:
         line = decode(entry.read())[:300] if entry.size < 1 << 20 else ""
     except DAMAGE:
         return None
-    found = re.match(r"[^:\n]+: *(.+) \((.+)\)", printable(line))
+    found = re.match(r"[^:\n]+: *+(.+) \(([^()\n]+)\)", printable(line))
     return (found[1], found[2]) if found and head.endswith(f"_{found[2]}") else None
 
 
@@ -142,8 +144,10 @@ def brightspace(entries: list[TreeEntry]) -> Iterator[Part]:
 
 def _brightspace_time(text: str) -> datetime | None:
     """`Dec 4, 2026 307 PM`. A date in figures alone is left unread, as day and month could be swapped."""
-    found = re.match(r"(.*[A-Za-z]{3}.*\d{4}),? (\d\d?)[_:.]?(\d\d)(?!\d)\s*([AP]M)?", text, re.IGNORECASE)
+    found = re.match(r"(.*\d{4}),? (\d\d?)[_:.]?(\d\d)(?!\d)\s*([AP]M)?", text, re.IGNORECASE)
+    if not found or not re.search("[A-Za-z]{3}", found[1]):
+        return None
     try:
-        return parser.parse(f"{found[1]} {found[2]}:{found[3]} {found[4] or ''}") if found else None
+        return parser.parse(f"{found[1]} {found[2]}:{found[3]} {found[4] or ''}")
     except (ValueError, OverflowError):
         return None

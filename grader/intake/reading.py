@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.errors import FairmarkError
 from grader.files import Files
 from grader.intake.archives import DAMAGE, Allowance, Unreadable, reason, unpack
-from grader.intake.entries import MAX_DEPTH, TreeEntry, on_disk, tree
+from grader.intake.entries import MAX_DEPTH, OTHER_CODE, PYTHON, TreeEntry, on_disk, tree
 from grader.intake.submission import Work
 from grader.text import clip, first_few, listed
 
@@ -21,7 +21,6 @@ MAX_NESTING = 4  # archives within archives
 MAX_NAME_BYTES = 255
 MAX_PATH_BYTES = 1_000
 MAX_NAMED = 20
-CODE = (".py", ".ipynb")
 _ENVIRONMENT = {"bin", "etc", "include", "lib", "lib64", "scripts", "share", "pyvenv.cfg"}
 
 
@@ -100,7 +99,8 @@ class _Collector:
     def take(self, entries: list[TreeEntry], prefix: str, nesting: int) -> None:
         """Code first and small files next, so that a limit falls on what matters least."""
         found = list(self.walk(entries, prefix))
-        found.sort(key=lambda pair: (pair[1].is_archive, not pair[0].lower().endswith(CODE), pair[1].size))
+        code = PYTHON + OTHER_CODE
+        found.sort(key=lambda pair: (pair[1].is_archive, not pair[0].lower().endswith(code), pair[1].size))
         for path, entry in found:
             try:
                 data = self.read(entry)

@@ -51,6 +51,7 @@ for name in sys.argv[1:]:
         module = __import__(name)
         if name == "numpy": module.linalg.inv(module.eye(40) @ module.eye(40))
     except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and error.name != name: continue  # an optional package
         faults[name] = f"{type(error).__name__}: {error}"
 print("\\nFAULTS", json.dumps(faults))
 """

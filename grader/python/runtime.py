@@ -60,7 +60,11 @@ def docker_runtime(packages: Iterable[str], base: str | None = None) -> Runtime:
     from grader.python.image import python_image
 
     packages = list(packages)
-    name, inside = python_image(distributions(packages), base, lambda: importable(packages))
+    found = distributions(packages)
+    named = [metadata.distribution(name) for name in map(_name_if_wanted, packages) if name]
+    if "numpy" in found:  # its BLAS is the likeliest thing to be missing
+        named.append(found["numpy"])
+    name, inside = python_image(found, base, lambda: _modules(named))
     return Runtime("docker", name, inside.version, inside.packages, inside.site, inside.command)
 
 
@@ -80,9 +84,11 @@ def runtime_for(assignment: Assignment, kind: Literal["docker", "local"]) -> Run
 
 
 def importable(packages: Iterable[str]) -> list[str]:
-    """The top-level modules that these packages bring."""
+    """The top-level modules that these packages bring, with those that they require."""
+    return _modules(distributions(packages).values())
+
+
+def _modules(packages: Iterable[metadata.Distribution]) -> list[str]:
     # `files` makes an object of every line, which is slow for a large package.
-    lists = (
-        d.read_text("RECORD") or "\n".join(map(str, d.files or ())) for d in distributions(packages).values()
-    )
+    lists = (d.read_text("RECORD") or "\n".join(map(str, d.files or ())) for d in packages)
     return sorted({name for paths in lists for name in re.findall(r"(?m)^\w+", paths)})

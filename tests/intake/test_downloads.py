@@ -384,3 +384,21 @@ def test_a_canvas_groups_work_goes_to_every_member(read):
     roster = [Member("mvoss", "Mira Voss", ids={"canvas": "5021", "group": "Team Red"}), ZOE]
     download = read({"teamred_5021_88310_toy.py": A}, roster=roster)
     assert files_of(download) == {"mvoss": {"toy.py": A}, "zoneil": {"toy.py": A}}
+
+
+@pytest.mark.parametrize(
+    ("wanted", "files", "found"),
+    [
+        (["sum.c"], {"ana.c": A, "ben_sum.c": B}, {"ana": {"ana.c": A}, "ben": {"ben_sum.c": B}}),
+        (["Main.java"], {"Main.java": A, "Node.java": B}, {"work": {"Main.java": A, "Node.java": B}}),
+        (["geo/area.py"], {"geo/area.py": A, "tests/t.py": B}, {"work": {"geo/area.py": A, "tests/t.py": B}}),
+    ],
+)
+def test_other_languages_and_packages_are_told_from_students(tmp_path, wanted, files, found):
+    write_folder(tmp_path / "work", files)
+    assert files_of(read_download(tmp_path / "work", wanted)) == found
+
+
+def test_a_header_sent_later_does_not_replace_its_c_file(read):
+    attempts = {"Hw_mv_attempt_2026-12-04-15-07-00_list.c": A, "Hw_mv_attempt_2026-12-04-16-07-00_list.h": B}
+    assert read(attempts).submissions[-1].read().files == {"list.c": A, "list.h": B}
