@@ -4,7 +4,7 @@ provided: [util.py]
 packages: [sympy, numpy]
 preload: [sympy, sympy.tensor.tensor, util]  # sympy imports the second at its first sum
 stubs: [matplotlib, IPython]
-limits: {cpu_seconds: 10, load_seconds: 3}
+limits: {cpu_seconds: 10, load_seconds: 2}  # a CSP that uses sympy's own subs can be a hundred times slower than ours
 questions:
   - {id: constraints, title: The constraint generators, marks: 4}
   - {id: csp, title: The CSP, marks: 8}

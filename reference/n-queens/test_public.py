@@ -105,7 +105,7 @@ def ends(question):
 
     def mark(test):
         test = pytest.mark.hint("Look for a loop that never ends.")(test)
-        return pytest.mark.question(question, weight=0)(pytest.mark.limits(cpu_seconds=3)(test))
+        return pytest.mark.question(question, weight=0)(pytest.mark.limits(cpu_seconds=2)(test))
 
     return mark
 

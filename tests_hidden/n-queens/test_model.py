@@ -111,7 +111,7 @@ def test_large_board(student):
 
 @pytest.mark.question("csp", weight=1)
 @builds
-@pytest.mark.limits(cpu_seconds=3)
+@pytest.mark.limits(cpu_seconds=1)
 @pytest.mark.hint("Try N = 1. Given a single name, sympy's symbols() returns a symbol and not a tuple.")
 def test_one_square(student):
     """The CSP is right on a board of one square."""

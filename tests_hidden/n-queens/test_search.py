@@ -160,7 +160,7 @@ def test_large_search(student):
 
 @pytest.mark.question("search", weight=1)
 @basics
-@pytest.mark.limits(cpu_seconds=3)
+@pytest.mark.limits(cpu_seconds=1)
 @pytest.mark.hint("Try N = 1: its one queen goes in row 0.")
 def test_one_queen(student):
     """The search solves a board of one square."""
