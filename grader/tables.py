@@ -34,9 +34,6 @@ class TableRow:
         return self.cells[self.columns[key]] if key in self.columns else ""
 
 
-Row = TableRow
-
-
 @dataclass(frozen=True)
 class Table:
     header: list[str]

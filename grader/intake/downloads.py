@@ -1,6 +1,5 @@
 """From an LMS's download, or a folder of work, to submissions. Every entry is someone's, or is listed."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -38,7 +37,6 @@ _FORMATS = {
 }
 _INDEXES = {"Gradescope export": METADATA, "Brightspace download": "index.html"}
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
-REPORT_MARK = re.compile(rb'"generator"(: | content=| value=)"Fairmark')
 
 
 @dataclass

@@ -58,9 +58,6 @@ class TreeEntry:
         return []
 
 
-Entry = TreeEntry
-
-
 def _tidy(name: str) -> str:
     return re.sub(r"[\t\n\\]", "_", unicodedata.normalize("NFC", printable(name[:LONGEST_NAME])))
 

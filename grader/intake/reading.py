@@ -50,10 +50,6 @@ def collect(entries: Iterable[TreeEntry], folders: Iterable[TreeEntry] = ()) -> 
     return Work(dict(sorted(reader.files.items())), tuple(refused), tuple(notes))
 
 
-def few(items: list[str], more: str) -> list[str]:
-    return items if len(items) <= MAX_NAMED else [*items[:MAX_NAMED], f"{len(items) - MAX_NAMED:,} {more}"]
-
-
 class _Collector:
     def __init__(self) -> None:
         self.files: Files = {}

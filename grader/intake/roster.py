@@ -6,10 +6,7 @@ from collections.abc import Collection
 
 from grader.errors import FairmarkError
 from grader.intake.names import safe_id, slug
-from grader.intake.people import LOGINS as LOGINS
-from grader.intake.people import Member as Member
-from grader.intake.people import Roster as Roster
-from grader.intake.people import as_typed, id_key
+from grader.intake.people import LOGINS, Member, Roster, as_typed, id_key
 from grader.tables import Table, TableRow, read_table
 from grader.text import clip, printable, words
 
