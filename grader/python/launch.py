@@ -4,7 +4,7 @@ import os
 import sys
 
 from grader.files import Files
-from grader.python.boot import ARGUMENTS, ENVIRONMENT
+from grader.python.boot import ARGUMENTS, ENVIRONMENT, guest_code
 from grader.python.guest.clock import OWN_MEMORY_MB
 from grader.python.runtime import Runtime
 from grader.sandbox.channel import Channel
@@ -16,6 +16,15 @@ _INHERITED = (
     *("PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC", "LD_LIBRARY_PATH", "PYTHONHOME"),
     *("JAVA_HOME", "SDKROOT", "DEVELOPER_DIR"),
 )
+
+
+def prepare(runtime: Runtime) -> None:
+    """Do once, before forking, what each fork would otherwise do for itself. It is cheap to call again."""
+    guest_code(runtime.python)
+    if runtime.kind == "docker":
+        from grader.sandbox import container
+
+        container.prepare()
 
 
 def launch(runtime: Runtime, memory_mb: int, files: Files, user: int | None = None) -> Channel:

@@ -27,6 +27,12 @@ class Sizes(NamedTuple):
     scratch_mb: int  # for /tmp
 
 
+def prepare() -> None:
+    """Ask the engine what every container needs to know. A fault is left for the first one to report."""
+    with suppress(*engine.FAULTS):
+        engine.facts()
+
+
 def settings(
     image: str, command: Sequence[str], environment: Mapping[str, str], sizes: Sizes
 ) -> dict[str, Any]:
