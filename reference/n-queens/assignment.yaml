@@ -11,7 +11,7 @@ questions:
   - id: search
     title: Backtracking search
     marks: 8
-    answers: [n_queens.txt]
+    answers: [predictions.txt]
     written:
       - {id: prediction, title: Predicts how the search grows with N and with a heuristic, marks: 0}
       - {id: comparison, title: Compares the predictions with measurements, marks: 0}
