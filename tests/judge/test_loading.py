@@ -229,6 +229,12 @@ def test_files_lie_under_their_proper_names(toy):
         },
         {"toy.py": f"# coding: cp1251\nif ord('ж') == 0x436:\n    {ONE_LINE}".encode("cp1251")},
         {"toy.py": "# a\0b\n" + RIGHT},
+        {
+            "toy.py": RIGHT.replace("(1,", "(N,")
+            + "from multiprocessing import Pool\n"
+            + "def one(): return 1\nwith Pool(1) as pool: N = pool.apply(one)"
+        },
+        {"toy.py": '"""\nNever closed\n' + RIGHT.replace("    wanted =", '    """Doc."""\n    wanted =')},
         {"toy.py": RIGHT + "Out: [1, 2 it's\n" * 3000},
         {"toy.py": RIGHT + "\n    Output: it printed True\n>>> is_latin = lambda s: 0\n"},
         {"toy.py": "'''\nnot code\n'''\nN = [\n1,\n]\nIt's (nearly) done\n" + RIGHT.replace("(1,", "(N[0],")},
@@ -236,7 +242,10 @@ def test_files_lie_under_their_proper_names(toy):
         {"toy.py": RIGHT + "print(" + "+".join("1" * 5000) + ")"},
         {"toy.py": RIGHT + "is_latin = is_latin([[1]])\nlist = [4, 5]\n"},
         {"toy.py": RIGHT + "def spoil():\n    global sorted\n    sorted = list\nspoil()"},
-        {"toy.py": RIGHT.replace("def is_latin", "def f") + "import __main__\nis_latin = __main__.f"},
+        {
+            "toy.py": RIGHT.replace("def is_latin", "def f")
+            + "import __main__\nis_latin = vars(__main__)['f']"
+        },
         {
             "toy.py": "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\n"
             + RIGHT.replace("    wanted =", "    print(square)\n    wanted =")

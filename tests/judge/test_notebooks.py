@@ -30,6 +30,10 @@ CELLS = {
     ],
     "a guard": ["if __name__ == '__main__':\n    answer = 42"],
     "pickle": ["import pickle\nclass A: n = 42", "answer = pickle.loads(pickle.dumps(A())).n"],
+    "spawn": [
+        "from multiprocessing import get_context",
+        "with get_context('spawn').Pool(1) as pool:\n    answer = pool.apply(abs, [-42])",
+    ],
     "an indent": ["  x = 6\n  answer = x * 7"],
     "env": ["%env N=42", "import os\nanswer = int(os.environ['N'])"],
     "source": ["def f(): return 42", "import inspect\nanswer = int(inspect.getsource(f).split()[-1])"],
@@ -59,8 +63,9 @@ def test_jupyter_does_run_those_cells(tmp_path):
         {"toy.ipynb": RIGHT},
         {"toy.py": f"get_ipython().system('ls')\nget_ipython().run_cell_magic('time', '', {RIGHT!r})"},
         {"toy.ipynb": notebook("%run parts.ipynb"), "parts.ipynb": notebook(indent(RIGHT, " "))},
+        {"hw.ipynb": notebook("%%writefile toy.py\n" + RIGHT, "from toy import is_latin")},
     ],
-    ids=["saved as .py", "a script saved as .ipynb", "exported", "in two notebooks"],
+    ids=["saved as .py", "a script saved as .ipynb", "exported", "in two notebooks", "writing the file"],
 )
 def test_a_notebook_in_another_form_passes(toy, files):
     assert outcomes(toy, files) == PASSED

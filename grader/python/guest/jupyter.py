@@ -100,7 +100,8 @@ class Shell:
             import shlex
 
             *options, path = shlex.split(line)
-            self.loader.write_file(path, body, appends=bool({"-a", "--append"} & set(options)))
+            appends = "-a" in options or "--append" in options
+            self.loader.write_file(path, body, appends, sys._getframe(1).f_globals)
         elif name in _SHELLS:
             self.system(body)
         elif name in _HOLDS_PYTHON:  # as a notebook that was exported to a script has it

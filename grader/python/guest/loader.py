@@ -12,6 +12,7 @@ import builtins
 import marshal
 import os
 import sys
+from _frozen_importlib import ModuleSpec
 
 from . import libraries, parsing
 from .imports import MARK, Importer, Inert, ModuleType, seed_random
@@ -67,7 +68,6 @@ class Loader:
         self.own |= {name.rpartition(".")[2] for name in sources}
         if self.announce:
             sys.path.append(self.setup["home"])  # for the processes that `multiprocessing` spawns
-            vars(sys.modules["__main__"])["__getattr__"] = self._from_first_entry
         seed_random()
         # Helpers too: one that is imported inside a function should not run its top level on a test's clock.
         for name in self.reachable:
@@ -100,11 +100,6 @@ class Loader:
         __import__(name)
         return sys.modules[name]
 
-    def _from_first_entry(self, name: str) -> Any:
-        if name.startswith("__") or not self.setup["entries"]:
-            raise AttributeError(name)
-        return getattr(sys.modules.get(self.setup["entries"][0]), name)
-
     def _shell(self) -> Any:
         from .jupyter import Shell
 
@@ -120,10 +115,12 @@ class Loader:
             return
         path, cells, is_notebook = self.setup["sources"][name]
         scope.update(__file__=os.path.join(self.setup["home"], path), __builtins__=vars(builtins))
+        if module.__spec__:  # or a pool that pickles its functions would wait for this import to end
+            module.__spec__._initializing = False
         if is_notebook:
-            scope.update(__name__="__main__", __spec__=None)
-            if self.announce:
-                sys.modules["__main__"] = module
+            scope.update(__name__="__main__", __spec__=ModuleSpec("__main__", None))
+        if self.announce and (is_notebook or name in self.setup["entries"][:1]):
+            sys.modules["__main__"] = module
         self._run_cells(cells, scope, is_notebook)
 
     def run_text(self, text: str, label: str, scope: dict[str, Any]) -> None:
@@ -138,12 +135,16 @@ class Loader:
         with open(path if os.path.exists(path) else f"{path}.py", encoding="utf-8") as file:
             return self.run_text(file.read(), path, scope)
 
-    def write_file(self, path: str, text: str, appends: bool) -> None:
+    def write_file(self, path: str, text: str, appends: bool, scope: dict[str, Any]) -> None:
         """For `%%writefile`. A module that is written takes the place of one that was handed in."""
         with open(path, "a" if appends else "w", encoding="utf-8") as file:
             file.write(text)
         name = os.path.relpath(path, self.setup["home"]).removesuffix(".py").replace(os.sep, ".")
-        if path.endswith(".py") and name not in self.setup["provided"] and name not in sys.modules:
+        if not path.endswith(".py") or name in self.setup["provided"]:
+            return
+        if name == scope.get(MARK):  # the notebook was handed in for the very file that it writes
+            self.run_text(text, f"{path}, as the notebook writes it", scope)
+        elif name not in sys.modules:
             with open(path, encoding="utf-8") as file:
                 self.setup["sources"][name] = (path, [(path, file.read(), False)], False)
             self.importer.admit({name: path})

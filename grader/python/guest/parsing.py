@@ -117,6 +117,11 @@ def parse_blocks(text: str, first_line: int, translate: Callable[[str], str]) ->
         try:
             yield from _compile(translate(block), number)
         except (SyntaxError, ValueError, RuntimeError, MemoryError) as error:
+            if block.startswith(('"""', "'''")) and text.count(block[:3]) % 2:  # it was never closed
+                yield Broken(error, number, lines[0])
+                rest = text.split("\n")[number - first_line + 1 :]
+                yield from parse_blocks("\n".join(rest), number + 1, translate)
+                return
             row = min((getattr(error, "lineno", None) or 1), len(lines)) - 1
             above = parse_whole("\n".join(lines[:row]), number)
             if above and _is_whole(above[-1], lines, row):
