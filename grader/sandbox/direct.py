@@ -6,6 +6,7 @@ other requests, and all other kinds of connection, go through the library.
 
 import json
 import socket
+from http.client import HTTPException, HTTPResponse
 from typing import Any
 
 from grader.sandbox import engine
@@ -20,42 +21,46 @@ def client() -> Any:
 
 class _DirectClient:
     def create_container_from_config(self, settings: dict[str, Any]) -> Any:
-        with _post("create", json.dumps(settings).encode()) as connection:
-            return json.loads(_rest(connection))
+        with _connect() as connection:
+            return json.loads(_post(connection, "create", json.dumps(settings)))
 
     def attach_socket(self, container: str, streams: dict[str, int]) -> socket.socket:
+        """The container has not started, so nothing of its output is read with the engine's answer."""
         query = "&".join(f"{name}={value}" for name, value in streams.items())
-        return _post(f"{container}/attach?{query}", headers="Connection: Upgrade\r\nUpgrade: tcp\r\n")
+        connection = _connect()
+        try:
+            _post(
+                connection, f"{container}/attach?{query}", headers="Connection: Upgrade\r\nUpgrade: tcp\r\n"
+            )
+        except BaseException:
+            connection.close()
+            raise
+        return connection
 
     def start(self, container: str) -> None:
-        _post(f"{container}/start").close()
+        with _connect() as connection:
+            _post(connection, f"{container}/start")
 
 
-def _post(path: str, body: bytes = b"", headers: str = "") -> socket.socket:
-    """The connection, read up to the end of the answer's headers. Raises OSError unless it succeeded."""
-    facts, connection = engine.facts(), socket.socket(socket.AF_UNIX)
-    # In HTTP/1.0, an answer's body is never in chunks: it is all that comes until the connection closes.
-    request = (
-        f"POST /v{facts.api_version}/containers/{path} HTTP/1.0\r\nHost: docker\r\n{headers}"
-        f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
-    )
-    try:
-        connection.settimeout(engine.TIMEOUT_SECONDS)
-        connection.connect(facts.socket_path)
-        connection.sendall(request.encode() + body)
-        head = b""
-        while not head.endswith(b"\r\n\r\n"):
-            if not (waiting := connection.recv(4096, socket.MSG_PEEK)):
-                raise ConnectionError("the engine hung up")
-            headers_so_far, end, _ = (head + waiting).partition(b"\r\n\r\n")
-            head += connection.recv(len(headers_so_far + end) - len(head))
-        if head.split()[1:2] not in ([b"101"], [b"200"], [b"201"], [b"204"]):
-            raise OSError(_rest(connection).decode(errors="replace").strip())
-    except BaseException:
-        connection.close()
-        raise
+def _connect() -> socket.socket:
+    connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(engine.TIMEOUT_SECONDS)
+    connection.connect(engine.facts().socket_path)
     return connection
 
 
-def _rest(connection: socket.socket) -> bytes:
-    return b"".join(iter(lambda: connection.recv(1 << 16), b""))
+def _post(connection: socket.socket, path: str, body: str = "", headers: str = "") -> bytes:
+    """The body of the engine's answer. Raises OSError unless it succeeded. `body` must be ASCII."""
+    request = (
+        f"POST /v{engine.facts().api_version}/containers/{path} HTTP/1.1\r\nHost: docker\r\n{headers}"
+        f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}"
+    )
+    connection.sendall(request.encode("ascii"))
+    try:
+        with HTTPResponse(connection) as answer:
+            answer.begin()
+            if answer.status >= 300:
+                raise OSError(answer.read().decode(errors="replace").strip())
+            return answer.read() if answer.status == 201 else b""
+    except HTTPException as error:
+        raise ConnectionError(f"the engine's answer was cut short ({error!r})") from None
