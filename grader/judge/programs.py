@@ -15,13 +15,14 @@ from typing import Any, NamedTuple
 from grader.course.spec import AssignmentSpec
 from grader.course.tools import PYTHON_NAMES, is_own_file, needed_tools
 from grader.files import Files
+from grader.intake.entries import OTHER_CODE
 from grader.intake.matching import Layout
 from grader.judge.connection import Sandbox, Stop
 from grader.judge.results import Outcome
 from grader.python.guest import programs as guest
 from grader.python.session import Reply, Setup
 from grader.sandbox.errors import SandboxError
-from grader.text import clip
+from grader.text import clip, decode
 
 BUILD_MEMORY_MB = 512  # a compiler gets this much, however little the tests allow
 # How programs, object files and Java's classes begin: on Linux, macOS and Windows.
@@ -60,10 +61,12 @@ class Programs:
         self, spec: AssignmentSpec, layout: Layout, setup: Setup, start: Callable[[Setup], Sandbox]
     ) -> None:
         self.spec, self.layout, self.start = spec, layout, start
-        files = setup.files
-        if spec.build:  # `make` would take a program left over from the student's machine as up to date
-            own = layout.files.keys() - spec.provided
-            files = {path: data for path, data in files.items() if not _is_left_over(path, data, own)}
+        files = dict(setup.files)
+        for path in layout.files.keys() - spec.provided:
+            if spec.build and files[path].startswith(_COMPILED):
+                del files[path]  # `make` would take a program from the student's machine as up to date
+            elif path.lower().endswith(OTHER_CODE):
+                files[path] = _as_plain_utf8(files[path])
         self.setup = replace(
             setup, files=files, entries=[], sources={}, shortcuts=[], preload=["subprocess"], stubs=[]
         )
@@ -210,6 +213,10 @@ class ProgramRuns:
                 raise Stop(Outcome.NEEDS_REVIEW, layout.doubts[path])
             if path in layout.missing:
                 raise Stop(Outcome.FAILED, layout.missing[path])
+            if path not in self.programs.setup.files:
+                raise Stop(
+                    Outcome.NEEDS_REVIEW, f"{path} was handed in as a kind of file that cannot be run."
+                )
 
     def _ask(self, operation: str, *arguments: object) -> list[bytes]:
         reply, parts = _ask(self.programs.sandbox, operation, *arguments)
@@ -258,8 +265,9 @@ def _not_installed(tool: str) -> str:
     )
 
 
-def _is_left_over(path: str, data: bytes, own: set[str]) -> bool:
-    return path in own and data.startswith(_COMPILED)
+def _as_plain_utf8(source: bytes) -> bytes:
+    """javac refuses a byte-order mark, and sh a carriage return. What is no text stays as it is."""
+    return decode(source).removeprefix("\ufeff").replace("\r\n", "\n").encode() or source
 
 
 def _is_inside(path: str) -> bool:
