@@ -22,7 +22,7 @@ _TEXT_BOXES = {"onlinetext.html", "text.html", "blackboard-receipt.txt"}  # Mood
 _OF_THE_HANDOUT = {"conftest.py", "check.py"}
 
 
-class Source(NamedTuple):
+class ShownCode(NamedTuple):
     path: str  # as handed in
     cells: list[tuple[str, str]]  # (label, code); a plain file is one cell
 
@@ -49,10 +49,10 @@ class Layout:
     notes: list[str] = field(default_factory=list)
 
     @property
-    def sources(self) -> dict[str, Source]:
+    def sources(self) -> dict[str, ShownCode]:
         """The code of each module, for showing."""
         return {
-            name: Source(module.path, [(cell.label, cell.text) for cell in module.cells if cell.is_code])
+            name: ShownCode(module.path, [(cell.label, cell.text) for cell in module.cells if cell.is_code])
             for name, module in self.modules.items()
         }
 

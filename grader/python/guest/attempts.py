@@ -20,7 +20,7 @@ MAX_OVERRUNS, MAX_STOPS = 3, 20
 LAST_TRIES = 3
 
 
-class Attempt:
+class LoadWatcher:
     """Watches one process load."""
 
     def __init__(self, meter: Meter, child: Child, setup: dict[str, Any]) -> None:
@@ -96,7 +96,7 @@ def load(meter: Meter, setup: dict[str, Any], launch: Callable[[], Child]) -> tu
     stopped, only = marshal.loads(setup["history"])
     limit, overruns, tries_left = setup["load_seconds"], 0, LAST_TRIES
     while True:
-        attempt = Attempt(meter, launch(), setup)
+        attempt = LoadWatcher(meter, launch(), setup)
         libraries_mb = attempt.prepare()
         try:
             result = attempt.run(limit)
@@ -114,8 +114,10 @@ def load(meter: Meter, setup: dict[str, Any], launch: Callable[[], Child]) -> tu
             culprit = max(attempt.seconds, key=attempt.seconds.__getitem__)
             others = attempt.total - attempt.seconds[culprit]
             limit = min(setup["load_seconds"], 1 + 2 * others + setup["load_seconds"] / 4**overruns)
-        if not culprit or not tries_left:
-            raise Stopped("timeout", "could not be loaded within the limits") if culprit else stop
+        if not culprit:
+            raise stop
+        if not tries_left:
+            raise Stopped("timeout", "could not be loaded within the limits")
         stopped[culprit] = stop.cause
         if only is not None:
             tries_left -= 1

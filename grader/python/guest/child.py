@@ -27,7 +27,7 @@ def become_student(server: Server, sink: int, limit_memory: Callable[[], None] |
         limit_memory()
     sys.setrecursionlimit(sys.getrecursionlimit() + 50)  # our own frames must not count against theirs
     send(sink, READY)
-    server.loader.announce = lambda step, patience: send(sink, STEP + bytes([patience]) + step)
+    server.loader.progress.announce = lambda step, patience: send(sink, STEP + bytes([patience]) + step)
     result = server.load()
     streams.flush()
     send(sink, LOADED + result)

@@ -9,11 +9,14 @@ import builtins
 import os
 import sys
 
+from .imports import MARK, Importer
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
-    from .loader import Loader
+    from .progress import Progress
 
 _HOLDS_PYTHON = ("time", "prun", "debug", "capture")
 _SHELLS = ("bash", "sh", "script", "sx", "system", "!")
@@ -68,8 +71,9 @@ class Syntax:
 class Shell:
     """What `get_ipython()` returns. A magic that is not here only shows or sets up something."""
 
-    def __init__(self, loader: Loader) -> None:
-        self.loader = loader
+    def __init__(self, importer: Importer, progress: Progress, run_cells: Callable[..., None]) -> None:
+        self.importer, self.setup = importer, importer.setup
+        self.progress, self.run_cells = progress, run_cells
 
     def run_line_magic(self, name: str, line: str) -> Any:
         caller = sys._getframe(1)
@@ -101,11 +105,11 @@ class Shell:
 
             *options, path = shlex.split(line)
             appends = "-a" in options or "--append" in options
-            self.loader.write_file(path, body, appends, sys._getframe(1).f_globals)
+            self._write(path, body, appends, sys._getframe(1).f_globals)
         elif name in _SHELLS:
             self.system(body)
         elif name in _HOLDS_PYTHON:  # as a notebook that was exported to a script has it
-            self.loader.run_text(body, f"<%%{name}>", sys._getframe(1).f_globals)
+            self._run_text(body, f"<%%{name}>", sys._getframe(1).f_globals)
 
     def magic(self, line: str) -> None:
         """Old exports of notebooks call this, mostly for `matplotlib inline`."""
@@ -113,7 +117,7 @@ class Shell:
     def system(self, command: str) -> None:
         """A shell command is never run: in a pre-check, it would run on the student's own machine."""
         if set(command.split()).isdisjoint(_INSTALLERS):
-            self.loader.has_commands = True
+            self.progress.has_commands = True
 
     def getoutput(self, command: str) -> None:
         raise NoShell("Shell commands are not run in grading.")
@@ -122,7 +126,30 @@ class Shell:
         import shlex
 
         path = next(word for word in shlex.split(line) if not word.startswith("-"))
-        self.loader.run_file(path, scope)
+        wanted = {os.path.normpath(path + ending) for ending in ("", ".py", ".ipynb")}
+        for place, cells, is_notebook in self.setup["sources"].values():
+            if os.path.normpath(place) in wanted:
+                self.run_cells(cells, scope, is_notebook)
+                return
+        with open(path if os.path.exists(path) else f"{path}.py", encoding="utf-8") as file:
+            self._run_text(file.read(), path, scope)
+
+    def _run_text(self, text: str, label: str, scope: dict[str, Any]) -> None:
+        self.run_cells([(label, text, False)], scope, True)
+
+    def _write(self, path: str, text: str, appends: bool, scope: dict[str, Any]) -> None:
+        """A module that is written takes the place of one that was handed in."""
+        with open(path, "a" if appends else "w", encoding="utf-8") as file:
+            file.write(text)
+        name = os.path.relpath(path, self.setup["home"]).removesuffix(".py").replace(os.sep, ".")
+        if not path.endswith(".py") or name in self.setup["provided"]:
+            return
+        if name == scope.get(MARK):  # the notebook was handed in for the very file that it writes
+            self._run_text(text, f"{path}, as the notebook writes it", scope)
+        elif name not in sys.modules:
+            with open(path, encoding="utf-8") as file:
+                self.setup["sources"][name] = (path, [(path, file.read(), False)], False)
+            self.importer.admit({name: path})
 
 
 def run_in_loop(code: Any, scope: dict[str, Any]) -> None:

@@ -7,23 +7,21 @@ statement in `history`, so nothing half-done is left behind, and a bare `except:
 from __future__ import annotations
 
 import _ast
-import _thread
 import builtins
-import marshal
 import os
 import sys
 from _frozen_importlib import ModuleSpec
 
 from . import libraries, parsing
 from .imports import MARK, Importer, Inert, ModuleType, seed_random
-from .notes import Notes
 from .notes import describe as describe
+from .progress import Progress
 from .top_level import MEMORY_EXIT as MEMORY_EXIT
 from .top_level import TopLevel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Iterator
     from typing import Any
 
     from .jupyter import Syntax
@@ -33,18 +31,8 @@ class Loader:
     def __init__(self, setup: dict[str, Any]) -> None:
         self.setup = setup
         self.importer = Importer(setup, self._run_module)
-        self.announce: Callable[[bytes, int], None] | None = None
-        # Why each statement was stopped; and, once many have been, the only demos that may still run.
-        self.stopped, self.only = marshal.loads(setup["history"])
-        self.lines: dict[str, list[str]] = {}  # the student's own code, by the name in its frames
-        self.notes = Notes()
+        self.progress = Progress(setup)
         self.syntax: Syntax | None = None
-        self.own: set[str] = set()  # the student's functions, classes and modules
-        self.definitions: dict[str, _ast.stmt] = {}
-        texts = (text for _, cells, _ in setup["sources"].values() for _, text, _ in cells)
-        self.has_functions = any("def " in text or "class " in text for text in texts)
-        self.has_demos = self.has_hidden_names = self.has_commands = False
-        self.running: list[tuple[bytes, int]] = []
         self.hidden: dict[str, Any] = {}  # the student's modules whose names the interpreter keeps for itself
         self.pid = os.getpid()
 
@@ -61,36 +49,20 @@ class Loader:
         libraries.import_installed(self.reachable, self.importer)
 
     def load(self) -> None:
-        self.pid = os.getpid()
         sources = self.setup["sources"]
         self.importer.admit({name: source[0] for name, source in sources.items()})
         self.importer.folded |= self.setup["aliases"]
-        self.own |= {name.rpartition(".")[2] for name in sources}
-        if self.announce:
+        if self.progress.announce:
             sys.path.append(self.setup["home"])  # for the processes that `multiprocessing` spawns
         seed_random()
         # Helpers too: one that is imported inside a function should not run its top level on a test's clock.
         for name in self.reachable:
             if name in self.setup["entries"] or (name in sources and name in self.importer.names):
                 self.module(name)
-        self.announce = None
+        self.progress.announce = None
 
     def report(self) -> tuple[Any, ...]:
-        """What `LoadReport` in judge/loaded_work.py holds."""
-        has_demos, has_threads = self.has_demos and self.has_functions, _thread._count() > 0
-        return self.notes.plain(), has_demos, self.has_hidden_names, has_threads, self.has_commands
-
-    def enter(self, step: bytes, patience: int) -> None:
-        self.running.append((step, patience))
-        if self.announce:
-            self.announce(step, patience)
-
-    def leave(self) -> None:
-        if os.getpid() != self.pid:
-            os._exit(0)  # the statement forked, and this is the copy
-        self.running.pop()
-        if self.announce and self.running:
-            self.announce(*self.running[-1])
+        return self.progress.report()
 
     def module(self, name: str) -> Any:
         if name in self.setup["sources"] and name not in self.importer.names:
@@ -103,7 +75,7 @@ class Loader:
     def _shell(self) -> Any:
         from .jupyter import Shell
 
-        return Shell(self)
+        return Shell(self.importer, self.progress, self._run_cells)
 
     def _run_module(self, module: Any) -> None:
         name, scope = module.__name__, vars(module)
@@ -119,38 +91,12 @@ class Loader:
             module.__spec__._initializing = False
         if is_notebook:
             scope.update(__name__="__main__", __spec__=ModuleSpec("__main__", None))
-        if self.announce and (is_notebook or name in self.setup["entries"][:1]):
+        if self.progress.announce and (is_notebook or name in self.setup["entries"][:1]):
             sys.modules["__main__"] = module
         self._run_cells(cells, scope, is_notebook)
 
-    def run_text(self, text: str, label: str, scope: dict[str, Any]) -> None:
-        self._run_cells([(label, text, False)], scope, True)
-
-    def run_file(self, path: str, scope: dict[str, Any]) -> None:
-        """For `%run`."""
-        wanted = {os.path.normpath(path + ending) for ending in ("", ".py", ".ipynb")}
-        for place, cells, is_notebook in self.setup["sources"].values():
-            if os.path.normpath(place) in wanted:
-                return self._run_cells(cells, scope, is_notebook)
-        with open(path if os.path.exists(path) else f"{path}.py", encoding="utf-8") as file:
-            return self.run_text(file.read(), path, scope)
-
-    def write_file(self, path: str, text: str, appends: bool, scope: dict[str, Any]) -> None:
-        """For `%%writefile`. A module that is written takes the place of one that was handed in."""
-        with open(path, "a" if appends else "w", encoding="utf-8") as file:
-            file.write(text)
-        name = os.path.relpath(path, self.setup["home"]).removesuffix(".py").replace(os.sep, ".")
-        if not path.endswith(".py") or name in self.setup["provided"]:
-            return
-        if name == scope.get(MARK):  # the notebook was handed in for the very file that it writes
-            self.run_text(text, f"{path}, as the notebook writes it", scope)
-        elif name not in sys.modules:
-            with open(path, encoding="utf-8") as file:
-                self.setup["sources"][name] = (path, [(path, file.read(), False)], False)
-            self.importer.admit({name: path})
-
     def _parse(self, label: str, text: str, is_notebook: bool) -> list[_ast.stmt | parsing.Broken]:
-        self.lines[label] = text.split("\n")
+        self.progress.lines[label] = text.split("\n")
         has_prompt = text.lstrip().startswith("In [")  # which parses, as an annotation
         whole = None if has_prompt else parsing.parse_whole(text)
         if whole is not None and not is_notebook:
@@ -180,7 +126,7 @@ class Loader:
     def _run_cells(
         self, cells: list[tuple[str, str, bool]], scope: dict[str, Any], is_notebook: bool
     ) -> None:
-        top_level = TopLevel(self, scope, "\n".join(text for _, text, _ in cells))
+        top_level = TopLevel(self.progress, self.setup, scope, "\n".join(text for _, text, _ in cells))
         for label, text, is_quiet in cells:
             top_level.run_cell(label, self._parse(label, text, is_notebook), is_quiet)
 
@@ -190,7 +136,7 @@ class Loader:
         trace = error.__traceback__
         while trace:
             code, row = trace.tb_frame.f_code, trace.tb_lineno or 0
-            if lines := self.lines.get(code.co_filename):
+            if lines := self.progress.lines.get(code.co_filename):
                 source = lines[row - 1].strip()[:200] if 0 < row <= len(lines) else ""
                 frames.append(f'  File "{code.co_filename}", line {row}, in {code.co_name}\n    {source}')
             trace = trace.tb_next

@@ -106,6 +106,14 @@ def _is_whole(statement: _ast.stmt, lines: list[str], row: int) -> bool:
     return not lines[row - 1].strip() and max(depths, default=0) < body[0].col_offset
 
 
+def _sound_part(lines: list[str], first_line: int, error_line: int) -> list[_ast.stmt]:
+    """The statement at the head of a block, if the error is only in stray text that follows it."""
+    for row in range(min(error_line, len(lines)) - 1, max(error_line - 20, 0), -1):
+        if above := parse_whole("\n".join(lines[:row]), first_line):
+            return above if _is_whole(above[-1], lines, row) else []
+    return []
+
+
 def parse_blocks(text: str, first_line: int, translate: Callable[[str], str]) -> Iterator[_ast.stmt | Broken]:
     """For text that does not parse as a whole. `translate` turns IPython's syntax into Python."""
     for number, lines in _blocks(text):
@@ -122,11 +130,6 @@ def parse_blocks(text: str, first_line: int, translate: Callable[[str], str]) ->
                 rest = text.split("\n")[number - first_line + 1 :]
                 yield from parse_blocks("\n".join(rest), number + 1, translate)
                 return
-            row = min((getattr(error, "lineno", None) or 1), len(lines)) - 1
-            above = parse_whole("\n".join(lines[:row]), number)
-            if above and _is_whole(above[-1], lines, row):
-                yield from above
-                broken = Broken(error, number, "\n" * len(lines))
-            else:
-                broken = Broken(error, number, block)
-            yield broken
+            above = _sound_part(lines, number, getattr(error, "lineno", None) or 1)
+            yield from above
+            yield Broken(error, number, "\n" * len(lines) if above else block)

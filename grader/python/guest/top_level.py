@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .loader import Loader
+    from .progress import Progress
 
 MEMORY_EXIT = 199
 # The seconds that demos get before the definitions are tried alone. This decides speed, and never a mark.
@@ -38,8 +38,8 @@ def _is_data(value: object) -> bool:
 
 
 class TopLevel:
-    def __init__(self, loader: Loader, scope: dict[str, Any], text: str) -> None:
-        self.loader, self.setup, self.scope, self.text = loader, loader.setup, scope, text
+    def __init__(self, progress: Progress, setup: dict[str, Any], scope: dict[str, Any], text: str) -> None:
+        self.progress, self.setup, self.scope, self.text = progress, setup, scope, text
         self.flags = _ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self.results: set[str] = set()  # the names that demos set
         self.label, self.is_quiet = "", False
@@ -56,12 +56,12 @@ class TopLevel:
 
     def _take(self, statement: _ast.stmt, step: bytes) -> None:
         is_demo = self._is_demo(statement)
-        stop = self.loader.stopped.get(step)
-        if is_demo and self.loader.only is not None and step not in self.loader.only:
+        stop = self.progress.stopped.get(step)
+        if is_demo and self.progress.only is not None and step not in self.progress.only:
             stop = stop or "hurry"
         if is_demo and self.setup["skips_demos"]:
             self._forget(statements.changes(statement))
-            if not isinstance(statement, _ast.Expr) or statements.mentions(statement) & self.loader.own:
+            if not isinstance(statement, _ast.Expr) or statements.mentions(statement) & self.progress.own:
                 self._note(statement.lineno, statements.title(statement), "is a demo")
         elif stop:
             reason, cause = _STOPS[stop]
@@ -74,22 +74,22 @@ class TopLevel:
 
     def _is_demo(self, statement: _ast.stmt) -> bool:
         if isinstance(statement, statements.DEFINITIONS):
-            self.loader.definitions[statement.name] = statement
-            self.loader.own.add(statement.name)
+            self.progress.definitions[statement.name] = statement
+            self.progress.own.add(statement.name)
             return False
         if statements.is_main_guard(statement) and self.scope["__name__"] != "__main__":
             return False
-        if not statements.is_demo(statement, self.loader.own, self.results):
+        if not statements.is_demo(statement, self.progress.own, self.results):
             return False
         self.results |= {name for name in statements.changes(statement) if self._holds_data(name)}
-        self.loader.has_demos = True
+        self.progress.has_demos = True
         return True
 
     def _holds_data(self, name: str) -> bool:
         return _is_data(self.scope.get(name, getattr(builtins, name, None)))
 
     def _patience(self, demo: _ast.stmt) -> int:
-        if not self.loader.has_functions:
+        if not self.progress.has_functions:
             return 0  # the answers are variables, and this may be what sets them
         if any(name in self.scope and self._holds_data(name) for name in statements.changes(demo)):
             return FILLING_PATIENCE
@@ -104,7 +104,7 @@ class TopLevel:
 
     def _abandon(self, statement: _ast.stmt) -> set[str]:
         """The names that are left without a value. A test that wants one of them goes to a person."""
-        return self._forget(statements.might_change(statement, self.loader.definitions))
+        return self._forget(statements.might_change(statement, self.progress.definitions))
 
     def _functions_at_risk(self, statement: _ast.stmt) -> dict[str, Any]:
         """The functions, classes and modules that are in use, and whose names the statement sets."""
@@ -115,19 +115,19 @@ class TopLevel:
         }
 
     def _is_in_use(self, name: str) -> bool:
-        return name in self.loader.definitions or f"{name}(" in self.text or f"{name}." in self.text
+        return name in self.progress.definitions or f"{name}(" in self.text or f"{name}." in self.text
 
     def _keep_functions(self, statement: _ast.stmt, before: dict[str, Any]) -> None:
         """Notice `median = median([3, 1, 2])` and `list = [4, 5]`, and undo them if the reading does."""
         for name in filter(self._holds_data, sorted(before)):
-            self.loader.has_hidden_names = True
+            self.progress.has_hidden_names = True
             if self.setup["keeps_functions"]:
                 self.scope[name] = before[name]
                 reason = f"hides what `{name}` meant before"
                 self._note(statement.lineno, f"the assignment to `{name}`", reason)
 
     def _execute(self, statement: _ast.stmt, step: bytes, patience: int) -> None:
-        self.loader.enter(step, patience)
+        self.progress.enter(step, patience)
         try:
             code = compile(_ast.Module([statement], []), self.label, "exec", self.flags, dont_inherit=True)
             self.flags |= code.co_flags & _FUTURE_ANNOTATIONS
@@ -142,7 +142,7 @@ class TopLevel:
         except BaseException as error:
             self._note_failure(statement, error)
         finally:
-            self.loader.leave()
+            self.progress.leave()
 
     def _needs_a_loop(self, names: set[str]) -> bool:
         """In Jupyter, one is always running."""
@@ -158,11 +158,11 @@ class TopLevel:
             return  # a handout's placeholder, left in beside the answer
         if isinstance(error, SyntaxError) and error.filename == self.label:
             self._note_syntax(error, error.lineno or line, title, names)
-        elif needs_jupyter(error, self.loader.has_commands):
+        elif needs_jupyter(error, self.progress.has_commands):
             reason = "needs a shell or Jupyter's history"
             self._note(line, title, reason, describe(error), self._abandon(statement), LIMIT)
         else:
-            if root := self.loader.notes.behind(error):
+            if root := self.progress.notes.behind(error):
                 earlier_names, cause = root
                 earlier_names |= self._abandon(statement) if cause == LIMIT else names
             reason = {EOFError: "waits for input", SystemExit: "exits"}.get(type(error), "fails")
@@ -176,7 +176,7 @@ class TopLevel:
             self._note(block.line, block.title, "is too long or too deeply nested", names=names, cause=LIMIT)
 
     def _note_syntax(self, error: SyntaxError, line: int, title: str, names: set[str]) -> None:
-        text = "".join(self.loader.lines[self.label][line - 1 : line])
+        text = "".join(self.progress.lines[self.label][line - 1 : line])
         self._note(line, title, "has a syntax error", with_caret(error, text), names, SYNTAX)
 
     def _note(
@@ -190,4 +190,4 @@ class TopLevel:
     ) -> None:
         if not self.is_quiet or (names and cause == LIMIT):
             text = f"{self.label}, line {line}: skipped {title}, which {reason}."
-            self.loader.notes.add(self.scope, text, detail, names or set(), cause)
+            self.progress.notes.add(self.scope, text, detail, names or set(), cause)
