@@ -13,10 +13,10 @@ from grader.intake import folders, lms
 from grader.intake.archives import DAMAGE, Allowance, Unreadable, reason, unpack
 from grader.intake.attempts import read_attempt
 from grader.intake.entries import TreeEntry, on_disk
+from grader.intake.file_names import find_answers
 from grader.intake.gradescope import METADATA, gradescope
 from grader.intake.identity import Seen, identify
 from grader.intake.lms import Part
-from grader.intake.matching import find_answers
 from grader.intake.people import Member, Roster
 from grader.intake.reading import MAX_ENTRIES, MAX_WORK_BYTES
 from grader.intake.submission import Submission
