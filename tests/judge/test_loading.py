@@ -126,7 +126,7 @@ def test_a_failure_is_final_once_the_work_has_been_read_as_written(toy, sandbox)
         "OK = False\nOK = bytearray(1 << 30)",
         "rolls = []\nfor i in range(10**12): rolls.append(1); rolls.pop()\nOK = len(rolls) > 0",
         "OK = []\ndef fill():\n    sum(range(10**12))\n    OK.append(1)\nfill()",
-        "OK = " + "+".join("1" * 9000),
+        "OK = " + "+".join("1" * 90_000),
     ],
     ids=["slow", "large", "used later", "filled by a function", "long"],
 )
