@@ -21,6 +21,7 @@ INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.sessions",
     "grader.gradebook",
+    "grader.marking",
     "grader.web",
     "grader.lms",
 ]

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from grader.course.assignment import Assignment
-from grader.intake.matching import find_answers
+from grader.intake.file_names import find_answers
 from grader.text import words
 
 # Any other file may hold prose: a notebook, a picture, a README.

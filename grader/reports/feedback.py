@@ -13,12 +13,15 @@ def for_student(grade: Grade) -> Grade:
         name=grade.name,
         questions=tuple(map(_question, grade.questions)),
         group=grade.group,
+        partners=grade.partners,
+        chosen=grade.chosen,
         handed_in=grade.handed_in,
         attempts=grade.attempts,
         refused=grade.refused,
         notes=grade.notes,
         lateness=grade.lateness,
         override=grade.override and Mark(grade.override.marks),  # its reason is for the staff's log
+        adjustment=grade.adjustment and Mark(grade.adjustment.marks, is_adjustment=True),
     )
 
 
@@ -31,7 +34,7 @@ def _question(part: QuestionGrade) -> QuestionGrade:
         tests=tuple(student_view(test, result) for test, result in part.tests),
         entered=_mark(part.entered),
         written=tuple(
-            Written(item, _mark(written.mark))
+            Written(item, _mark(written.mark), written.is_absent)
             for item, written in zip(question.written, part.written, strict=True)
         ),
     )
@@ -42,4 +45,4 @@ def _mark(mark: Mark | None) -> Mark | None:
         return None
     if mark.doubt:  # it still holds the question back, but neither its number nor its comment is shown
         return Mark(None if mark.marks is None else Fraction(0), doubt="A marker has yet to confirm this.")
-    return Mark(mark.marks, mark.comment)
+    return Mark(mark.marks, mark.comment, is_adjustment=mark.is_adjustment)

@@ -10,6 +10,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -17,10 +18,13 @@ from django.db import DatabaseError
 
 from grader import __version__
 from grader.course.assignment import Assignment
+from grader.documents.converter import Converter
 from grader.errors import FairmarkError
 from grader.files import digest, digest_files, read_folder
 from grader.gradebook.grades import Grade
+from grader.gradebook.models import Attempt
 from grader.judge.scoring import Status
+from grader.marking.line_comments import comment_stamps
 from grader.own_files import REPORT, in_the_way, is_ours
 from grader.reports.saving import save
 from grader.reports.summary import Summary
@@ -78,8 +82,6 @@ def _check_origin(out: Path, name: str) -> None:
             f"Give {name} a folder of its own: `fairmark reports {name} --out DIR`."
         )
     if works:
-        from grader.gradebook.models import Attempt
-
         held = set(Attempt.objects.filter(assignment=name).values_list("work", flat=True))
         if lacking := sum(work.decode() not in held for work in works):
             raise FairmarkError(
@@ -100,9 +102,12 @@ def _up_to_date(paths: list[str], stamp: str) -> bool:
     return all(_is_ours(_head(path)) for path in paths[1:])
 
 
-def _write_student(paths: list[str], assignment: Assignment, grade: Grade, stamp: str) -> None:
+def _write_student(
+    paths: list[str], assignment: Assignment, grade: Grade, stamp: str, converter: Converter
+) -> None:
     from grader.reports.pages import staff_page, student_page  # a run that changes nothing needs neither
     from grader.reports.records import junit_xml, result_json
+    from grader.reports.shown_files import answers_for_report
 
     heads = {path: head for path in paths if (head := _head(path)) is not None}
     for path, head in heads.items():
@@ -112,7 +117,7 @@ def _write_student(paths: list[str], assignment: Assignment, grade: Grade, stamp
     contents = (
         result_json(assignment, grade, stamp),
         junit_xml(assignment, grade),
-        staff_page(assignment, grade),
+        staff_page(assignment, grade, answers_for_report(assignment, grade, converter)),
         student_page(assignment, grade),
     )
     for path, data in zip(paths, contents, strict=True):
@@ -184,15 +189,18 @@ def write_reports(
         old = index.read_bytes() if index.exists() else b""
         for name in CLASS_FILES:
             (out / name).unlink(missing_ok=True)
-        is_damaged = False
+        comments = cache(partial(comment_stamps, assignment.name))
+        is_damaged, converter = False, Converter()
         try:
             for grade in chain(first, rest):
                 if grade.handed_in or grade.override:
                     paths = _paths(out, grade.student)
-                    stamp = grade.fingerprint and digest(layout, grade.fingerprint)
+                    stamp = grade.fingerprint and digest(
+                        layout, grade.fingerprint, grade.work and comments().get(grade.work)
+                    )
                     if not _up_to_date(paths, stamp):
                         grade = detail(grade)
-                        _write_student(paths, assignment, grade, stamp)
+                        _write_student(paths, assignment, grade, stamp, converter)
                     elif grade.status is not Status.GRADED:  # the class page says why
                         grade = detail(grade)
                     current.add(grade.student)
@@ -202,6 +210,7 @@ def write_reports(
             is_damaged = True
             raise
         finally:  # after an interruption too: a report that was not checked may be out of date
+            converter.close()
             if not is_damaged:
                 _sweep(out, current)
         known = all(fingerprint for _, fingerprint in fingerprints)

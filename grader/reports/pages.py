@@ -1,39 +1,33 @@
 """Self-contained HTML pages. The stylesheet and macros in templates/reports/ also serve the web service."""
 
 import re
-from base64 import b64encode
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
+from decimal import Decimal
 from functools import cache, lru_cache
 from html import escape
-from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from grader.course.assignment import Assignment
+from grader.documents.concealing import Concealer
 from grader.gradebook.grades import Grade
 from grader.judge.results import Figure, Note
+from grader.judge.scoring import tally
+from grader.marking import rubrics
+from grader.marking.line_comments import comments_on, place_of
+from grader.marking.pile import automatic_zeros
 from grader.reports import cases, plain, wording
-from grader.reports.answers import Answer, is_document, read_answer
 from grader.reports.feedback import for_student
 from grader.reports.plot import plot
+from grader.reports.shown_files import ShownFile
 from grader.reports.summary import Summary, attention
 from grader.text import printable
 
 TEMPLATES = Path(__file__).parent / "templates"
-MAX_ATTACHED = 5 << 20
-PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8")  # how they begin. SVG can hold scripts
-
-
-class Shown(NamedTuple):
-    """A written answer's file on a page."""
-
-    name: str
-    answer: Answer
-    link: str = ""  # downloads the file
-    picture: bool = False  # the link can be an <img>'s source
 
 
 def loader_notes(grade: Grade) -> list[Note]:
@@ -59,6 +53,15 @@ def code(text: str) -> Markup:
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
+@lru_cache(256)
+def with_maths(markdown: str) -> Markup:
+    """An instructor's model answer or notes."""
+    from grader.documents.cleaning import Cleaner  # few runs need these, and they are slow to import
+    from grader.documents.markdown import markdown_html
+
+    return Markup(Cleaner(Concealer()).block("prose", markdown_html(markdown, with_html=False)).html)
+
+
 @lru_cache(4096)
 def reused(macro: Callable[..., Markup], *arguments: Hashable) -> Markup:
     """Call a macro that gives the same for much of a class."""
@@ -75,6 +78,11 @@ def environment(**options: Any) -> Environment:
         moment=wording.moment,
         duration=wording.duration,
         plural=wording.plural,
+        titled=wording.titled,
+        signed=wording.signed,
+        with_sign=lambda value: rubrics.signed(Decimal(value)) if Decimal(value) else "",
+        key_name=lambda key: f"\N{UPWARDS WHITE ARROW}{key}" if key.isupper() else key.upper(),
+        with_maths=with_maths,
     )
     env.globals.update(
         WORDS=plain.WORDS,
@@ -85,7 +93,11 @@ def environment(**options: Any) -> Environment:
         has_options=cases.has_options,
         state=wording.state,
         attention=attention,
+        marks_so_far=wording.marks_so_far,
+        automatic_zeros=automatic_zeros,
+        place_of=place_of,
         loader_notes=loader_notes,
+        tally=tally,
         plot=plot,
         cells=cells,
         gather=cases.gather,
@@ -105,32 +117,16 @@ def render(template: str, **values: object) -> bytes:
     return printable(_environment().get_template(f"reports/{template}").render(values)).encode()
 
 
-def _attached(path: str, data: bytes, evidence: bool) -> Shown:
-    """A document is attached, plots and all. Its text is worth the time to extract only beside evidence."""
-    name = PurePosixPath(path).name
-    if not 0 < len(data) <= MAX_ATTACHED:
-        return Shown(name, read_answer(path, data))
-    document, picture = is_document(data), data.startswith(PICTURES)
-    answer = Answer() if picture or (document and not evidence) else read_answer(path, data)
-    if answer.text and not (document or answer.problem):
-        return Shown(name, answer)
-    return Shown(name, answer, f"data:application/octet-stream;base64,{b64encode(data).decode()}", picture)
-
-
-def _answers(grade: Grade) -> dict[str, list[Shown]]:
-    files = grade.read().files if any(part.answers for part in grade.questions) else {}
-    return {
-        part.question.id: [_attached(path, files[path], bool(part.evidence)) for path in part.answers]
-        for part in grade.questions
-    }
-
-
-def staff_page(assignment: Assignment, grade: Grade) -> bytes:
-    return render("staff.html", spec=assignment.spec, grade=grade, answers=_answers(grade))
+def staff_page(assignment: Assignment, grade: Grade, answers: Mapping[str, list[ShownFile]]) -> bytes:
+    comments = comments_on(grade.attempt)
+    return render("staff.html", spec=assignment.spec, grade=grade, answers=answers, comments=comments)
 
 
 def student_page(assignment: Assignment, grade: Grade) -> bytes:
-    return render("student.html", spec=assignment.spec, grade=for_student(grade))
+    if grade.held:
+        return render("held.html", spec=assignment.spec, name=grade.name)
+    comments = comments_on(grade.attempt)
+    return render("student.html", spec=assignment.spec, grade=for_student(grade), comments=comments)
 
 
 def class_page(summary: Summary, stamp: str = "") -> bytes:

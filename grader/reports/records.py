@@ -26,6 +26,8 @@ def _mark(mark: Mark | None, out_of: Fraction | Decimal) -> dict[str, object] | 
     if mark is None:
         return None
     said = {"comment": mark.comment, "by": mark.by, "at": mark.at, "doubt": mark.doubt}
+    if mark.is_adjustment:
+        return {"marks": None, "adjustment": number(mark.marks), **said}
     return {"marks": number(mark.marks, out_of), **said}
 
 
@@ -47,7 +49,12 @@ def _question(part: QuestionGrade) -> dict[str, object]:
         "out_of": number(part.out_of),
         "entered": _mark(part.entered, question.marks),
         "written": [
-            {"id": w.item.id, "out_of": number(w.item.marks), "entered": _mark(w.mark, w.item.marks)}
+            {
+                "id": w.item.id,
+                "out_of": number(w.item.marks),
+                "entered": _mark(w.mark, w.item.marks),
+                "absent": w.is_absent,
+            }
             for w in part.written
         ],
         "evidence": part.evidence and _evidence(part.evidence),
@@ -70,6 +77,9 @@ def result_json(assignment: Assignment, grade: Grade, stamp: str = "") -> bytes:
         "out_of": number(grade.out_of),
         "total_is": state(grade),
         "override": _mark(grade.override, grade.out_of),
+        "adjustment": grade.adjustment and number(grade.adjustment.marks),
+        "partners": grade.partners,
+        "late_days": late.late_days,
         "submitted": late.submitted,
         "due": late.due,
         "late_seconds": late.late_by.total_seconds(),

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from grader.course.assignment import Assignment
+from grader.course.question import Question
 from grader.gradebook.grades import Grade
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.judge.scoring import Status
+from grader.marking.pile import automatic_zeros
 from grader.reports.wording import shown, so_far, state
 from grader.text import clip, first_few
 
@@ -30,6 +32,7 @@ class StudentSummary:
     late: bool
     attention: tuple[str, ...]
     lacking: tuple[str, ...]  # as in Grade
+    absent: tuple[str, ...]  # the questions whose written answer has 0 as it was not handed in
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,8 @@ def attention(grade: Grade) -> Iterator[str]:
             quoted += why
             ids = ", ".join(part.question.id for part in parts)
             yield f"{status.replace('_', ' ').capitalize()} ({ids}){': ' + why if why else '.'}"
+    if grade.lateness.needs_time and not grade.override:
+        yield "Late according to the LMS, which gave no time. There is no total until it has one."
     if not grade.override and (names := grade.lacking()):
         yield f"No file is named {' or '.join(names)}, and the tests for that gave 0."
     for part in grade.questions:
@@ -119,6 +124,7 @@ class Summary:
                 late=bool(grade.lateness.late_by),
                 attention=tuple(attention(grade)),
                 lacking=tuple(grade.lacking()),
+                absent=tuple(part.question.id for part in grade.questions if automatic_zeros(part)),
             )
         )
 
@@ -143,6 +149,12 @@ class Summary:
     @property
     def missing(self) -> list[StudentSummary]:
         return [row for row in self.rows if not row.handed_in]
+
+    @property
+    def absent(self) -> list[tuple[Question, list[StudentSummary]]]:
+        """Each question with those whose written answer to it was not handed in."""
+        lists = [(q, [row for row in self.rows if q.id in row.absent]) for q in self.spec.questions]
+        return [(question, rows) for question, rows in lists if rows]
 
     @property
     def flagged(self) -> list[tuple[tuple[str, ...], list[StudentSummary]]]:

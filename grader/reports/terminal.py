@@ -50,6 +50,9 @@ def _lines(summary: Summary) -> list[Text]:
         )
     if summary.unmarked:
         lines.append(_text(f"Awaiting a marker: {plural(summary.unmarked, 'written part')}."))
+    for question, rows in summary.absent:
+        who = listed([row.student for row in rows])
+        lines.append(_text(f"No written answer for {question.id}, and so 0: {who}."))
     flagged = [f"{listed([row.student for row in rows])}: {' '.join(why)}" for why, rows in summary.flagged]
     if alarm := summary.alarm:
         flagged.insert(0, alarm)

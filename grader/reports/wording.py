@@ -5,6 +5,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
+from grader.course.question import Question
 from grader.gradebook.grades import Grade, QuestionGrade
 from grader.judge.scoring import Status, rounded
 
@@ -31,6 +32,23 @@ def so_far(part: QuestionGrade) -> Fraction | None:
     if code is None or not (part.question.marks or any(w.marks is not None for w in part.written)):
         return part.marks
     return sum((written.marks for written in part.written if written.marks), code)
+
+
+def marks_so_far(grade: Grade) -> Fraction | None:
+    """Before any penalty. None if no part has a mark yet."""
+    known = [marks for part in grade.questions if (marks := so_far(part)) is not None]
+    return sum(known, Fraction()) if known else None
+
+
+def signed(marks: Fraction) -> str:
+    return f"{'-' if marks < 0 else '+'}{shown(abs(marks))}"
+
+
+def titled(question: Question) -> str:
+    """Such as "q1. The checker". An id with no number in it, such as "state", would only repeat the title."""
+    if not question.title:
+        return question.id
+    return f"{question.id}. {question.title}" if any(map(str.isdigit, question.id)) else question.title
 
 
 def state(grade: Grade) -> str:

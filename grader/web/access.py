@@ -32,7 +32,7 @@ INSTRUCTORS = (Role.INSTRUCTOR,)
 STAFF = (Role.MARKER, Role.INSTRUCTOR)
 MEMBERS = tuple(Role)
 POLICY = (
-    "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+    "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 FORM_OVERHEAD = 1 << 20

@@ -1,90 +1,173 @@
-"""One student's work on one question, as a marker may see it."""
+"""Students' work as the site shows it: to a marker, who may not know whose it is, and to its author.
 
-import hashlib
+Files are converted in the background. A page waits a moment for those that it needs, and no longer.
+"""
+
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
+from functools import partial
 from pathlib import PurePosixPath
 
-from django.conf import settings
 from django.urls import reverse
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
+from grader.course.question import Question
+from grader.documents.concealing import Concealer, spellings
+from grader.documents.converter import Converter
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.grades import Grade, QuestionGrade
-from grader.gradebook.models import Student
-from grader.intake.matching import arrange
+from grader.gradebook.models import StoredStudent
 from grader.judge.results import TestInfo, TestResult
-from grader.reports.answers import read_answer
-from grader.reports.pages import Shown, loader_notes
-from grader.text import clip, printable
-from grader.web.concealing import concealer
+from grader.marking import pile
+from grader.marking.background import Background
+from grader.marking.likeness import compare_class, uncompared
+from grader.marking.pile import handle
+from grader.marking.work import MarkedWork
+from grader.reports.pages import loader_notes
+from grader.reports.shown_files import FileShower, ShownFile
+from grader.web.offerings import offering
 
-MAX_CODE = 100_000  # characters of a file or cell; the whole of it can be downloaded
-MAX_SHOWN = 10  # files of answers, and of code
+__all__ = [
+    "MarkerView",
+    "catch_up",
+    "concealer_for",
+    "handle",
+    "label",
+    "own_code",
+    "prepare",
+    "written_answers",
+]
+
+WAIT_SECONDS = 2.5
+MAX_LISTED = 100  # files
+_awaited, _ahead = Background(threads=3), Background(threads=1)
 
 
-def handle(record: AssignmentRecord, student: str) -> str:
-    """What stands for a student in a marker's URLs. It differs by assignment, and gives nothing away."""
-    text = f"{record.name}\0{student}".encode()
-    return hashlib.blake2b(text, key=str(settings.SECRET_KEY).encode()[:64], digest_size=6).hexdigest()
+def hidden_names(grade: Grade) -> list[str]:
+    people = [(grade.name, grade.email, grade.student)]
+    people += StoredStudent.objects.filter(id__in=grade.partners).values_list("name", "email", "id")
+    return sorted({spelling for person in people for spelling in spellings(*person)})
+
+
+def concealer_for(grade: Grade) -> Concealer:
+    return Concealer(hidden_names(grade))
 
 
 def label(record: AssignmentRecord, grade: Grade, anonymous: bool) -> str:
     """Namesakes are told apart by their ids, which markers do not otherwise need."""
     if anonymous:
-        return f"Student {handle(record, grade.student)[:6]}"
-    namesakes = Student.objects.filter(name=grade.name).exclude(id=grade.student)
-    return f"{grade.name} ({grade.student})" if namesakes.exists() else grade.name
+        return f"{'Group' if grade.partners else 'Student'} {handle(record, grade.student)[:6]}"
+    namesakes = StoredStudent.objects.filter(name=grade.name).exclude(id=grade.student)
+    name = f"{grade.name} ({grade.student})" if namesakes.exists() else grade.name
+    partners = StoredStudent.objects.filter(id__in=grade.partners).order_by("id")
+    return ", ".join([name, *partners.values_list("name", flat=True)])
 
 
 def file_name(record: AssignmentRecord, path: str, anonymous: bool) -> str:
     """People put their own names in their files' names in too many ways to find them all."""
-    name = PurePosixPath(path).name
-    if not anonymous or name in record.spec.files:
+    name, spec = PurePosixPath(path).name, record.spec
+    asked_for = [*spec.files, *(answer for question in spec.questions for answer in question.answers)]
+    if not anonymous or name in (PurePosixPath(each).name for each in asked_for):
         return name
-    suffix = re.search(r"\.[a-z]{1,5}$", name)
+    suffix = re.search(r"\.[a-z]{1,5}$", name[-6:])
     return f"file-{handle(record, path)[:4]}{suffix[0] if suffix else ''}"
 
 
-class Script:
-    def __init__(self, record: AssignmentRecord, grade: Grade, anonymous: bool = False) -> None:
-        self.record, self.grade, self.anonymous = record, grade, anonymous
-        self.work = grade.read()
-        self.conceal: Callable[[str], str] = (
-            concealer(grade.name, grade.email, grade.student) if anonymous else str
+def catch_up(record: AssignmentRecord, anonymous: bool, wait: bool = False) -> None:
+    """Start converting and comparing whatever work is new, ahead of the markers."""
+
+    def errand(converter: Converter) -> None:
+        pile.refresh(record, anonymous)
+        compare_class(record, hidden_names if anonymous else lambda grade: (), converter)
+
+    finished = _ahead.start((record.name, anonymous), errand)
+    if wait and uncompared(record).exists():
+        finished.wait(WAIT_SECONDS)
+
+
+def prepare(record: AssignmentRecord, attempt: int) -> None:
+    """For when an attempt has been graded. It returns at once."""
+    catch_up(record, offering(record.name).anonymous)
+
+
+def _await(work: MarkedWork, paths: Sequence[str]) -> None:
+    conversions = work.conversions(paths)
+    if missing := conversions.missing():
+        _awaited.start((work.grade.attempt, bool(work.hidden), *missing), conversions.convert).wait(
+            WAIT_SECONDS
         )
 
-    def name(self, path: str) -> str:
-        return file_name(self.record, path, self.anonymous)
 
-    def link(self, path: str) -> str:
-        digest = hashlib.sha256(self.work.files[path]).hexdigest()
-        return reverse(
-            "marked-file", args=[self.record.name, handle(self.record, self.grade.student), digest]
-        )
+def _link(record: AssignmentRecord, work: MarkedWork, path: str) -> str:
+    return reverse("marked-file", args=[record.name, handle(record, work.grade.student), work.files[path]])
 
-    def answers(self, part: QuestionGrade) -> list[Shown]:
-        read = ((path, read_answer(path, self.work.files[path])) for path in part.answers[:MAX_SHOWN])
-        return [Shown(self.name(p), a._replace(text=self.conceal(a.text)), self.link(p)) for p, a in read]
 
-    def code(self, part: QuestionGrade) -> list[tuple[str, list[str]]]:
-        """Each file's name and cells: first one named after the question, and last the student's helpers."""
-        wanted = [PurePosixPath(name).stem for name in self.record.spec.files]
-        sources = arrange(self.record.assignment, self.work).sources
-        question = part.question.id.lower().replace("-", "_")
-        modules = sorted(sources, key=lambda module: (module not in wanted, question not in module.lower()))
-        return [
-            (self.name(path), [self.conceal(printable(clip(text, MAX_CODE))) for _, text in cells])
-            for path, cells in map(sources.__getitem__, modules[: len(wanted) + MAX_SHOWN])
-        ]
+def own_code(record: AssignmentRecord, grade: Grade, with_comments: bool) -> list[ShownFile]:
+    """For the student. Of the course, it gives away only which lines were in the skeleton."""
+    work = MarkedWork(record.assignment, grade)
+    shower = FileShower(work, link=lambda path: "", with_comments=with_comments)
+    paths = list(dict.fromkeys(work.code() + [comment.path for comment in shower.comments]))
+    _await(work, paths)
+    return [shower.show(path) for path in paths]
+
+
+def written_answers(record: AssignmentRecord, grade: Grade) -> dict[str, list[ShownFile]]:
+    """For the instructor's page on one student."""
+    work = MarkedWork(record.assignment, grade)
+    _await(work, work.all_answers())
+    return FileShower(work, partial(_link, record, work)).written_answers()
+
+
+class MarkerView:
+    """One student's work on one question."""
+
+    def __init__(self, record: AssignmentRecord, grade: Grade, question: Question, anonymous: bool) -> None:
+        self.grade, self.question = grade, question
+        self.work = MarkedWork(record.assignment, grade, hidden_names(grade) if anonymous else ())
+        self.name = partial(file_name, record, anonymous=anonymous)
+        self.link = partial(_link, record, self.work)
+        self.paths = list(self.work.files)[:MAX_LISTED]
+        self._concealer = Concealer(self.work.hidden)
+        self._aliases = [(path, self.name(path)) for path in self.paths] if anonymous else []
+
+    def panes(self, asked: str = "") -> dict[str, list[ShownFile]]:
+        """The files under each tab, with the one to start at first. `asked` is the number of a file."""
+        wanted = {
+            "File": [path for number, path in enumerate(self.paths) if str(number) == asked],
+            "Answer": self.work.answers(self.question),
+            "Code": self.work.code(self.question),
+        }
+        _await(self.work, [path for paths in wanted.values() for path in paths])
+        shower, panes, seen = FileShower(self.work, self.link, self.name), {}, set()
+        for tab, paths in wanted.items():
+            if files := [shower.show(path, self.question) for path in paths if path not in seen]:
+                panes[tab] = files
+            seen.update(paths)
+        if "Code" in panes and not panes["Code"][0].opening:
+            panes["Code"].sort(key=lambda file: file.opening is None)
+        return panes
+
+    def conceal(self, text: str) -> str:
+        for path, alias in self._aliases:
+            text = text.replace(path, alias).replace(PurePosixPath(path).name, alias)
+        return self._concealer.conceal(text)
 
     def tests(self, part: QuestionGrade) -> list[tuple[TestInfo, TestResult]]:
-        texts = ("message", "traceback", "output")
-        return [
-            (test, replace(result, **{key: self.conceal(getattr(result, key)) for key in texts}))
-            for test, result in part.tests
-        ]
+        return [(test, self._concealed(result)) for test, result in part.tests]
+
+    def _concealed(self, result: TestResult) -> TestResult:
+        texts = {key: text for key, text in asdict(result).items() if type(text) is str and key != "id"}
+        return replace(
+            result,
+            calls=tuple(map(self.conceal, result.calls)),
+            remarks=tuple(map(self.conceal, result.remarks)),
+            **{key: self.conceal(text) for key, text in texts.items()},
+        )
 
     def notes(self) -> list[str]:
+        """A refused file is not among the work's, so its name cannot be found and hidden."""
+        refused = self.grade.refused
+        if refused and self.work.hidden:
+            refused = ("Some files could not be taken. An instructor can see which.",)
         loaded = (note.text for note in loader_notes(self.grade))
-        return list(map(self.conceal, (*self.grade.refused, *self.grade.notes, *loaded)))
+        return list(map(self.conceal, (*refused, *self.grade.notes, *loaded)))

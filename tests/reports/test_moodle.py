@@ -10,7 +10,19 @@ import pytest
 from grader.errors import FairmarkError
 from grader.gradebook.grades import Mark
 from grader.reports.exports.formats import export
-from tests.reports.invented import BONUS, CODE, ESSAY, assignment, essay, pair, part, rows_of, student
+from grader.reports.pages import student_page
+from tests.reports.invented import (
+    BONUS,
+    CODE,
+    ESSAY,
+    assignment,
+    essay,
+    pair,
+    part,
+    rows_of,
+    student,
+    text_of,
+)
 
 TOY = assignment(CODE, ESSAY, BONUS)
 HEADER = (
@@ -52,7 +64,7 @@ def test_only_the_grade_and_the_comment_change():
     before[2][GRADE] = "14"
     before[2][COMMENTS] = after[2][COMMENTS]
     assert after == before
-    assert "q1 The checker: 10 / 20<br>q2 The cost: 4 / 5" in after[2][COMMENTS]
+    assert "q1. The checker: 10 / 20<br>q2. The cost: 4 / 5" in after[2][COMMENTS]
 
 
 def test_an_incomplete_total_is_never_exported():
@@ -205,3 +217,18 @@ def test_a_shared_first_name_does_not_confirm_a_number():
         grades(fill(sheet(row(417, "Mira Chen"), row(9, "Zoë Ng")), MIRA, marked("z", "Zoë Ng", "9")))[0]
         == ""
     )
+
+
+def test_a_held_student_is_in_no_export():
+    held = marked("jo", "Jo Ng", "9", marks="3.25", comment="SECRET", held=True)
+    made = fill(sheet(row(417, "Mira Voss"), row(9, "Jo Ng")), MIRA, held)
+    assert grades(made) == ["14", ""] and "No mark (held back): jo." in made.notes()
+    assert len(ZipFile(BytesIO(made.feedback)).namelist()) == 1
+    others = [export(TOY, [MIRA, held], format).table for format in ("canvas", "csv")]
+    for table in (made.table, *others, text_of(student_page(TOY, held)).encode()):
+        assert b"SECRET" not in table and b"3.25" not in table
+
+
+def test_someone_who_may_still_hand_in_gets_no_hidden_results():
+    made = fill(sheet(row(417, "Mira Voss")), marked("mira", "Mira Voss", "417", extension_running=True))
+    assert (grades(made), ZipFile(BytesIO(made.feedback)).namelist()) == (["14"], [])

@@ -8,10 +8,12 @@ from shutil import which
 import pytest
 from rich.console import Console
 
+from grader.documents.plain_text import prose
 from grader.gradebook.grades import Evidence, Lateness, Mark
 from grader.judge.results import Figure, Note, Outcome, TestResult
 from grader.reports.pages import class_page, staff_page, student_page
 from grader.reports.plot import plot
+from grader.reports.shown_files import ShownFile
 from grader.reports.summary import Summary
 from grader.reports.terminal import print_summary
 from tests.reports.invented import CODE, ESSAY, EXPERIMENT, assignment, essay, pair, part, student, text_of
@@ -25,6 +27,11 @@ def saying(text, outcome="failed", hidden=False):
     texts = {"message": text, "traceback": text, "output": text, "calls": (text,), "remarks": (text,)}
     drawn = Figure(text, ((text,),))
     return pair(outcome, hidden=hidden, figures=(drawn,), notes=(Note("Skipped line 3.", text),), **texts)
+
+
+def typed(text, name="q2.txt"):
+    """A written answer, ready to be shown."""
+    return {"q2": [ShownFile(name, 0, prose(text))]}
 
 
 def summary_of(*class_, unassigned=()):
@@ -57,7 +64,7 @@ def test_a_student_gets_nothing_that_is_for_staff(outcome):
         fault="SECRET",
         override=Mark(Fraction(9), "SECRET", "SECRET"),
     )
-    theirs, ours = student_page(TOY, ann).decode(), staff_page(TOY, ann).decode()
+    theirs, ours = student_page(TOY, ann).decode(), staff_page(TOY, ann, {}).decode()
     for secret in ("SECRET", "987654321", "case-1", "square-0"):
         assert secret in ours
         assert secret not in theirs
@@ -67,7 +74,7 @@ def test_a_student_gets_nothing_that_is_for_staff(outcome):
 def test_a_public_test_does_not_pass_on_the_text_of_our_fault():
     """When the hidden tests cannot be collected, every test carries the error, source lines and all."""
     ann = student("ann", part(saying("SECRET", "not_graded")), essay())
-    assert b"SECRET" in staff_page(TOY, ann)
+    assert b"SECRET" in staff_page(TOY, ann, {})
     assert b"SECRET" not in student_page(TOY, ann)
     assert b"no fault of the work" in student_page(TOY, ann)
 
@@ -87,7 +94,7 @@ def test_a_student_is_told_what_failed_and_what_to_try():
     ):
         assert words in text_of(page)
     assert b"<tr><td><mark>1</mark></td><td>2</td></tr>" in page
-    assert "Total Incomplete" in text_of(page)
+    assert "Marks so far 0 / 25" in text_of(page)
     assert "awaiting a marker" in text_of(page)
 
 
@@ -103,11 +110,9 @@ def test_a_late_penalty_is_explained():
 
 def test_users_text_stays_text():
     written = essay(Mark(Fraction(1), MARKUP, MARKUP), answers=(MARKUP,))
-    ann = student(
-        "a#b", part(saying(MARKUP)), written, name=MARKUP, refused=(MARKUP,), files={MARKUP: MARKUP.encode()}
-    )
+    ann = student("a#b", part(saying(MARKUP)), written, name=MARKUP, refused=(MARKUP,))
     summary = summary_of(ann, unassigned=[MARKUP])
-    for page in (student_page(TOY, ann), staff_page(TOY, ann), class_page(summary)):
+    for page in (student_page(TOY, ann), staff_page(TOY, ann, typed(MARKUP, MARKUP)), class_page(summary)):
         assert b"<script" not in page
         assert "<script>alert(1)</script>" in text_of(page)
     assert b'href="staff/a%23b/report.html"' in class_page(summary)
@@ -116,12 +121,12 @@ def test_users_text_stays_text():
 
 def test_the_measured_count_stands_beside_the_claim():
     measured = evidence("passed", "passed", "failed", "timeout", "blocked", "blocked")
-    written = essay(answers=("q2.txt", "q2.png"), evidence=measured)
-    files = {"q2.txt": b"Mine solved all six.", "q2.png": b"\x89PNG\r\n\x1a\n"}
-    page = staff_page(TOY, student("ann", part("passed"), written, files=files))
+    page = staff_page(
+        TOY, student("ann", part("passed"), essay(evidence=measured)), typed("Mine solved all six.")
+    )
     for words in ("Mine solved all six.", "2 of 6", "1 wrong", "2 not tried", "square-4, square-5"):
         assert words in text_of(page)
-    assert (page.count(b"<circle"), page.count(b"<img")) == (3, 1)
+    assert page.count(b"<circle") == 3
     drawn = plot(measured)
     assert [point.y for point in drawn.points[:4]] == [100, 100, 90, 0]  # 10 ms to 10 s is three decades
     assert drawn.ticks[-1] == ("10 s", 0)
@@ -171,10 +176,12 @@ def test_pages_fit_a_phone_and_fetch_nothing(tmp_path):
 
     long = "W" * 200
     written = essay(Mark(Fraction(1), long), answers=("q2.txt",), evidence=evidence("passed", "timeout"))
-    ann = student(
-        "ann", part(saying(long)), written, name=long, refused=(long,), files={"q2.txt": long.encode()}
-    )
-    pages = [student_page(TOY, ann), staff_page(TOY, ann), class_page(summary_of(ann, unassigned=[long]))]
+    ann = student("ann", part(saying(long)), written, name=long, refused=(long,))
+    pages = [
+        student_page(TOY, ann),
+        staff_page(TOY, ann, typed(long, long)),
+        class_page(summary_of(ann, unassigned=[long])),
+    ]
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=which("chromium")).new_page(
             viewport={"width": 360, "height": 700}

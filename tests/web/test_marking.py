@@ -27,7 +27,9 @@ def site(start):
 
 def opened(marker, url):
     """The form as a browser would send it back."""
-    return dict(re.findall(r'name="(work|q1[^"]*)" value="([^"]*)"', marker.get(url).text)) | {"stay": ""}
+    return dict(
+        re.findall(r'name="(work|q1[^"]*-(?:marks|version))" value="([^"]*)"', marker.get(url).text)
+    ) | {"stay": ""}
 
 
 def marks(site, student):
@@ -54,9 +56,6 @@ def test_a_bad_mark_saves_nothing_and_work_that_changed_is_flagged(site):
     url = site.mara.marking_page("Cho Min-seo")
     form = opened(site.mara, url) | {"q1.idea-marks": "2"}
     assert "marked from 0 to 2" in site.mara.send_form(url, form | {"q1.cost-marks": "7"}).text
-    site.mara.send_form(
-        url, {"work": form["work"], "q1-marks": "0", "q1-version": "0"}
-    )  # the tests have judged
     assert marks(site, "cho03") == []
 
     site.cho.submit({"toy.py": RIGHT, "why.txt": "Something else."})
@@ -97,7 +96,7 @@ def test_markers_are_sent_to_different_students(site):
 def test_anonymity_covers_lists_text_and_file_names(site):
     url = site.mara.marking_page("Ada Okafor")
     site.ines.send_form("/class/toy/set/anonymous/", {"on": "on"})
-    page = site.mara.get(url)
+    page = until(lambda: "data-waiting" not in (shown := site.mara.get(url)).text and shown)
     file = site.mara.get(find(r'href="([^"]*)" download', page))
     everything = page.text + site.mara.get("/marking/toy/q1/").text + file.headers["Content-Disposition"]
     site.ines.send_form("/class/toy/set/anonymous/")
@@ -115,7 +114,7 @@ def test_publishing_leaves_out_whoever_is_held_back_or_still_has_time(site):
     site.ines.send_form("/class/toy/students/ben02/hold/", {"on": "on"})
     site.ines.send_form("/class/toy/students/dev04/extend/", {"until": "2099-02-01", "why": "Ill"})
     assert sees_marks() == []
-    site.ines.send_form("/class/toy/set/published/", {"on": "on"})
+    site.ines.send_form("/class/toy/set/published/", {"on": "on", "confirmed": "on"})
     assert sees_marks() == ["ada"]
     page = text(site.ada.get("/assignments/toy/"))
     assert "Check the columns too." in page and "15 / 20" in page

@@ -34,6 +34,8 @@ class FinalMark(NamedTuple):
         number = grade.lms_ids.get(lms, "")
         ids = {key: grade.lms_ids.get(key, "") for key in LOGINS} | {THIS_LMS: number}
         member = Member(grade.student, grade.name, grade.email, ids)
+        if grade.held:
+            return cls(member, number, grade.group, grade.handed_in, None, grade.out_of, "held back")
         return cls(member, number, grade.group, grade.handed_in, grade.total, grade.out_of, state(grade))
 
     @property

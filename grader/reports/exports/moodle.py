@@ -18,7 +18,7 @@ from grader.reports.exports.worksheet import Worksheet
 from grader.reports.feedback import for_student
 from grader.reports.pages import student_page
 from grader.reports.plain import heading, hint
-from grader.reports.wording import duration, shown
+from grader.reports.wording import duration, shown, signed, titled
 from grader.tables import csv_bytes
 from grader.text import printable, words
 
@@ -34,8 +34,7 @@ def _comment(grade: Grade, with_tests: bool) -> str:
     lines = []
     for part in grade.questions if grade.handed_in else ():
         if part.marks is not None:
-            title = f"{part.question.id} {part.question.title}".strip()
-            lines.append(f"{title}: {shown(part.marks, part.out_of)} / {shown(part.out_of)}")
+            lines.append(f"{titled(part.question)}: {shown(part.marks, part.out_of)} / {shown(part.out_of)}")
         if with_tests:
             lines += [
                 f"{heading(test, result)}. {hint(test, result)}".strip()
@@ -49,6 +48,8 @@ def _comment(grade: Grade, with_tests: bool) -> str:
         lines.append("The instructor set the total.")
     elif (late := grade.lateness).penalty:
         lines.append(f"Late by {duration(late.late_by)}: {shown(late.penalty * 100)}% taken off.")
+    if grade.adjustment and grade.adjustment.marks and not grade.override:
+        lines.append(f"The instructor adjusted the total by {signed(grade.adjustment.marks)}.")
     text = escape(printable("\n".join(lines)), quote=False).replace("\n", "<br>")
     return f'<div class="fairmark">{text}</div>'
 
@@ -95,11 +96,14 @@ def export_moodle(
     export, results, comments, team_comments, pages = Export(), [], {}, {}, {}
     for grade in grades:
         results.append(FinalMark.of(grade, "moodle"))
-        if grade.total is not None:
+        if results[-1].total is not None:
             shown_to_them = for_student(grade)
             comments[grade.student] = _comment(shown_to_them, with_tests=False)
-            team_comments[grade.student] = _comment(shown_to_them, with_tests=True)
-            pages[grade.student] = zlib.compress(student_page(assignment, grade), 1)
+            team_comments[grade.student] = _comment(shown_to_them, with_tests=not grade.extension_running)
+            if grade.extension_running:
+                export.noted["No feedback file, as they may still hand in"].append(grade.student)
+            else:
+                pages[grade.student] = zlib.compress(student_page(assignment, grade), 1)
     owners = match(results, sheet.people, export, _same_person)
     is_for_teams = sheet.has_teams or bool(teams_among(results, sheet.people))
     if is_for_teams:
@@ -121,7 +125,8 @@ def export_moodle(
             if sheet.changeable is not None and words(row[sheet.changeable]) == ("no",):
                 export.noted["Locked in Moodle, which will ignore the grade"].append(result.student)
             row[sheet.grade], comment = shown(min(mark, most)), comments[result.student]
-            files.append((person.name, person.number, pages[result.student]))
+            if result.student in pages:
+                files.append((person.name, person.number, pages[result.student]))
             export.marks += 1
         elif result:
             export.withhold(result)

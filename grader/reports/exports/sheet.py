@@ -32,6 +32,19 @@ def export_csv(assignment: Assignment, grades: Iterable[Grade]) -> Export:
                 export.withhold(result)
             else:
                 export.marks += 1
+            if grade.held:
+                yield [
+                    grade.student,
+                    grade.name,
+                    grade.email,
+                    "held_back",
+                    *("" for _ in ids),
+                    "",
+                    "",
+                    shown(grade.out_of),
+                    "",
+                ]
+                continue
             comments = (
                 f"{part.question.id}: {mark.comment}"
                 for part in grade.questions

@@ -11,12 +11,12 @@ from grader.gradebook.downloads import unassigned
 from grader.gradebook.models import Change, Mark
 from grader.gradebook.moves import moves
 from grader.judge.scoring import Status
+from grader.marking.pile import needs_marker
 from grader.reports.summary import Summary, attention
 from grader.web import offerings
 from grader.web.dispatcher import pending
 from grader.web.handin import attempts_of
-from grader.web.marker_view import Script, handle
-from grader.web.marking import needs_marker
+from grader.web.marker_view import handle, written_answers
 from grader.web.models import Regrade
 from grader.web.service import Request
 from grader.web.views.common import paged, show
@@ -74,14 +74,14 @@ def student(request: Request, record: AssignmentRecord, student: str) -> HttpRes
         if asked not in (str(attempt.pk) for attempt in attempts):
             raise Http404
         viewed = compute_grade(record, student, int(asked))
-    script, withheld = Script(record, viewed), offerings.withheld(record, student=student).get(student)
+    withheld = offerings.withheld(record, student=student).get(student)
     return show_assignment(
         request,
         "student",
         record,
         grade=viewed,
         counted=counted.attempt,
-        answers={part.question.id: script.answers(part) for part in viewed.questions},
+        answers=written_answers(record, viewed),
         attempts=attempts,
         handle=handle(record, student),
         withheld=withheld,

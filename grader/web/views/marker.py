@@ -1,6 +1,7 @@
-"""A marker's pages. They name a student by a handle, so that anonymity holds in URLs and file names too."""
+"""Marking one student's work. A student is named by a handle, so that anonymity holds in URLs too."""
 
-import time
+from contextlib import suppress
+from typing import get_args
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
@@ -9,124 +10,174 @@ from django.urls import reverse
 
 from grader.course.question import Question
 from grader.gradebook.assignment_record import AssignmentRecord
-from grader.gradebook.attempts import read_work
-from grader.gradebook.compute_grades import compute_grade, compute_grades, compute_grades_of
-from grader.web import marking
-from grader.web.handin import attempts_of
-from grader.web.marker_view import Script, file_name, label
-from grader.web.models import Role
+from grader.gradebook.compute_grades import compute_grade
+from grader.gradebook.database import writing
+from grader.gradebook.grades import Grade
+from grader.gradebook.handing_in import attempts_of
+from grader.gradebook.models import Blob
+from grader.marking import pile
+from grader.marking.likeness import Likeness, alike, key_of
+from grader.marking.models import PileRow
+from grader.marking.sharing import markers_of
+from grader.marking.together import Marking, mark_alike
+from grader.marking.work import MarkedWork
+from grader.reports.wording import plural, titled
+from grader.web.mark_form import MarkForm
+from grader.web.marker_view import MarkerView, catch_up, file_name, label
 from grader.web.offerings import offering
 from grader.web.service import Request
-from grader.web.views.common import author, download, paged, show
-from grader.web.views.dashboard import show_assignment
-
-DESK_SECONDS = 300  # how long an open page keeps other markers away
-STRIDE = 100
+from grader.web.views.common import author as actor
+from grader.web.views.common import download, show
 
 
-def _question(record: AssignmentRecord, question: str) -> Question:
-    if not (found := [each for each in record.spec.questions if each.id == question]):
+def find_question(record: AssignmentRecord, question: str) -> Question:
+    for each in record.spec.questions:
+        if each.id == question:
+            return each
+    raise Http404
+
+
+def fresh_pile(record: AssignmentRecord, whole: bool = False) -> bool:
+    """Bring the pile up to date, and return whether marking is anonymous."""
+    anonymous = offering(record.name).anonymous
+    pile.refresh(record, anonymous, whole)
+    return anonymous
+
+
+def _row(record: AssignmentRecord, handle: str, **which: str) -> PileRow:
+    if not (row := PileRow.objects.filter(handle=handle, assignment=record.name, **which).first()):
         raise Http404
-    return found[0]
-
-
-def _others_at(request: Request, url: str) -> list[str]:
-    return [
-        marker
-        for marker, (place, since) in list(request.service.desks.items())
-        if place == url and marker != request.user.username and time.monotonic() - since < DESK_SECONDS
-    ]
-
-
-def overview(request: Request, record: AssignmentRecord) -> HttpResponse:
-    handed_in = [each for each in compute_grades(record, detail=False) if each.handed_in]
-    rows = [
-        (question, sum(marking.needs_marker(each.questions[place]) for each in handed_in))
-        for place, question in enumerate(record.spec.questions)
-    ]
-    return show_assignment(request, "marking", record, rows=rows, total=len(handed_in))
-
-
-def students(request: Request, record: AssignmentRecord, question: str) -> HttpResponse:
-    asked, anonymous = _question(record, question), offering(record.name).anonymous
-    page = paged(request, list(marking.pile(record, anonymous).items()))
-    found = {
-        each.student: each
-        for each in compute_grades_of(record, (student for _, student in page), detail=False)
-    }
-    rows = [(h, label(record, found[s], anonymous), marking.part_of(found[s], asked)) for h, s in page]
-    return show_assignment(
-        request, "pile", record, question=asked, page=page, rows=rows, is_open=marking.needs_marker
-    )
+    return row
 
 
 def next_unmarked(request: Request, record: AssignmentRecord, question: str) -> HttpResponse:
-    """The first after `?after=` that needs a marker and has none, going round to the start."""
-    asked, pile = _question(record, question), marking.pile(record, offering(record.name).anonymous)
-    order, after = list(pile), request.GET.get("after", "")
-    if after in pile:
-        order = order[order.index(after) + 1 :] + order[: order.index(after) + 1]
-    said = f"Nothing in {question} needs a marker now."
-    for start in range(0, len(order), STRIDE):
-        handles = order[start : start + STRIDE]
-        found = {
-            each.student: each
-            for each in compute_grades_of(record, map(pile.__getitem__, handles), detail=False)
-        }
-        for handle in handles:
-            if marking.needs_marker(marking.part_of(found[pile[handle]], asked)):
-                if not _others_at(request, url := reverse("mark", args=[record.name, question, handle])):
-                    return redirect(url)
-                said = f"Other markers have the rest of {question} open."
-    messages.info(request, said)
+    """The first after `?after=` that needs this marker and has no other."""
+    asked, me = find_question(record, question), request.user.username
+    fresh_pile(record)
+    place = ""
+    with suppress(Http404):
+        place = _row(record, request.GET.get("after", "")).place
+    unmarked = pile.pile_of(record, asked).filter(is_open=True)
+    mine = unmarked.filter(marker__in=[me, ""]) if me in markers_of(record).get(question, ()) else unmarked
+    if row := pile.following(mine.exclude(id__in=pile.open_elsewhere(me).values("row")), place):
+        return redirect("mark", record.name, question, row.handle)
+    if mine.exists():
+        messages.info(request, f"Other markers have the rest of {titled(asked)} open.")
+    elif left := unmarked.count():
+        messages.info(request, f"Your share of {titled(asked)} is done. Other markers have {left:,} left.")
+    else:
+        messages.info(request, f"Nothing in {titled(asked)} needs a marker now.")
     return redirect("pile", record.name, question)
 
 
 def mark(request: Request, record: AssignmentRecord, question: str, handle: str) -> HttpResponse:
-    anonymous = offering(record.name).anonymous
-    if handle not in (pile := marking.pile(record, anonymous)):
-        raise Http404
-    own, posted = compute_grade(record, pile[handle]), request.POST
-    part, work = marking.part_of(own, _question(record, question)), posted.get("work", own.work)
-    sheets = [
-        # An item can appear while a page is open, when grading finishes: it is then shown, and not read.
-        marking.ItemForm(record, item, posted if f"{item.part}-version" in posted else None)
-        for item in marking.items(part, request.user.role == Role.INSTRUCTOR)
-    ]
-    filled = [sheet for sheet in sheets if sheet.is_bound]
-    if filled and marking.save(filled, own.student, work, author(request, "marking")):
-        if work != own.work:
-            messages.warning(
-                request, "Other work came in while you were marking. Check your marks against it."
-            )
-            return redirect(request.path)
-        if all(sheet.is_blank for sheet in filled):
-            messages.warning(
-                request, f"Nothing was saved for {label(record, own, anonymous)}: no mark was given."
-            )
-        else:
-            messages.success(request, f"Saved {label(record, own, anonymous)}.")
-        onward = f"{reverse('next-unmarked', args=[record.name, question])}?after={handle}"
-        return redirect(request.path if "stay" in posted else onward)
-    request.service.desks[request.user.username] = (request.path, time.monotonic())
+    asked, anonymous = find_question(record, question), fresh_pile(record)
+    row = _row(record, handle, question=question)
+    grade, me = compute_grade(record, row.student_id), request.user.username
+    form = MarkForm(record, asked, grade, request.POST)
+    if request.method == "POST" and (onward := _save(request, form, row, anonymous)):
+        return redirect(onward)
+    view, rows = MarkerView(record, grade, asked, anonymous), pile.pile_of(record, asked)
+    panes = view.panes(request.GET.get("file", ""))
+    if request.GET.get("with") == "failure" and "Code" in panes:
+        panes = {"Code": panes["Code"]} | panes
+    pile.note_opened(row, me)
+    catch_up(record, anonymous)
     return show(
         request,
         "mark",
         record=record,
-        part=part,
-        script=Script(record, own, anonymous),
-        label=label(record, own, anonymous),
-        order=list(pile),
-        place=list(pile).index(handle),
-        sheets=[(sheet, marking.reusable(record, sheet.item.part)) for sheet in sheets],
-        work=work,
-        others=_others_at(request, request.path),
+        part=pile.part_of(grade, asked),
+        grade=grade,
+        view=view,
+        panes=panes,
+        label=label(record, grade, anonymous),
+        form=form,
+        row=row,
+        place=rows.filter(place__lte=row.place).count(),
+        count=rows.count(),
+        left=rows.filter(is_open=True).count(),
+        previous=pile.preceding(rows, row.place) or row,
+        following=pile.following(rows, row.place) or row,
+        groups=_groups(record, asked, row),
+        others=list(pile.open_elsewhere(me).filter(row=row).values_list("marker", flat=True)),
     )
 
 
+def _groups(record: AssignmentRecord, question: Question, row: PileRow) -> dict[str, tuple[str, int]]:
+    """For each way in which other work is like this, its key and how many others there are."""
+    groups = {}
+    for likeness in get_args(Likeness):
+        key = key_of(row, likeness)
+        if others := alike(record, question, likeness, key).exclude(attempt=row.attempt).count():
+            groups[likeness] = (key, others)
+    return groups
+
+
+def _save(request: Request, form: MarkForm, row: PileRow, anonymous: bool) -> str:
+    """Where to go next, or "" to show the form again with its errors."""
+    record, grade, who = form.record, form.grade, actor(request, "marking")
+    with writing():
+        is_building = form.add_lines(who)
+        comments = form.save_line_comments(_work_seen(form, anonymous), who)
+        saved = form.save_marks(who)
+        if form.has_errors:
+            return ""
+        if form.work != grade.work:
+            messages.warning(
+                request, "Other work came in while you were marking. Check your marks against it."
+            )
+            return request.path
+        name = label(record, grade, anonymous)
+        if saved or comments:
+            said = [f"Saved {name}.", *_save_for_groups(request, form, row, saved)]
+            messages.success(request, " ".join(said))
+        elif not is_building:
+            messages.warning(request, f"Nothing was saved for {name}: no mark was given.")
+    if "stay" in request.POST:
+        return request.get_full_path()
+    if row.is_open or form.question.written:
+        return f"{reverse('next-unmarked', args=[record.name, row.question])}?after={row.handle}"
+    # The tests have marked this question, and the marker is reading through the class.
+    following = pile.following(pile.pile_of(record, form.question), row.place) or row
+    return reverse("mark", args=[record.name, row.question, following.handle])
+
+
+def _work_seen(form: MarkForm, anonymous: bool) -> MarkedWork:
+    record, grade = form.record, form.grade
+    seen: Grade = grade
+    if form.work != grade.work and (
+        attempt := attempts_of(record, grade.student).filter(work=form.work).last()
+    ):
+        seen = compute_grade(record, grade.student, attempt.pk, detail=False)
+    return MarkerView(record, seen, form.question, anonymous).work
+
+
+def _save_for_groups(request: Request, form: MarkForm, row: PileRow, saved: list[Marking]) -> list[str]:
+    """Identical answers share the written marks, and code that fails alike shares the code's."""
+    said = []
+    for likeness in get_args(Likeness):
+        key = key_of(row, likeness)
+        markings = [each for each in saved if each.rubric.is_code == (likeness == "failure")]
+        if not (markings and request.POST.get(likeness)):
+            continue
+        if request.POST[likeness] != key:
+            said.append("Nobody else was given it, as the group has changed. Open this work again.")
+            continue
+        others = list(alike(form.record, form.question, likeness, key).exclude(attempt=row.attempt))
+        count = mark_alike(form.record, form.question, others, markings, actor(request, "marking a group"))
+        said.append(f"Gave the same to {plural(count, 'other')}.")
+        if count < len(others):
+            said.append(f"Left {len(others) - count:,} with a different mark as they were.")
+    return said
+
+
 def file(request: Request, record: AssignmentRecord, handle: str, digest: str) -> HttpResponse:
-    for attempt in attempts_of(record, marking.pile(record, False).get(handle, "")):
-        for path in (path for path, stored in attempt.files.items() if stored == digest):
-            name = file_name(record, path, offering(record.name).anonymous)
-            return download(name, read_work(attempt.pk).files[path])
+    anonymous = fresh_pile(record)
+    for attempt in attempts_of(record, _row(record, handle).student_id):
+        for path, stored in attempt.files.items():
+            if stored == digest:
+                return download(
+                    file_name(record, path, anonymous), bytes(Blob.objects.get(digest=digest).data)
+                )
     raise Http404

@@ -1,0 +1,1 @@
+"""Marking by people: rubrics, comments on lines, who marks what, and which work is alike."""

@@ -1,0 +1,68 @@
+"""The page on which a question's rubrics are changed."""
+
+from decimal import Decimal
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from grader.course.question import Question
+from grader.errors import FairmarkError
+from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.database import writing
+from grader.marking import rubric_changes
+from grader.marking.rubrics import rubrics_of
+from grader.reports.wording import plural
+from grader.web.mark_form import read_line_value
+from grader.web.service import Request
+from grader.web.views.common import author as actor
+from grader.web.views.dashboard import show_assignment
+from grader.web.views.marker import find_question
+
+
+def rubric(request: Request, record: AssignmentRecord, question: str) -> HttpResponse:
+    asked = find_question(record, question)
+    if request.method == "POST":
+        try:
+            with writing():
+                messages.success(request, _change(request, record, asked))
+        except FairmarkError as error:
+            messages.error(request, str(error))
+        return redirect(request.path)
+    rubrics = [(each, rubric_changes.uses(record, each.part)) for each in rubrics_of(record, asked)]
+    return show_assignment(
+        request, "rubric", record, question=asked, rubrics=rubrics, described=rubric_changes.described
+    )
+
+
+def _change(request: Request, record: AssignmentRecord, question: Question) -> str:
+    sent, who = request.POST, actor(request, "changing the rubric")
+    chosen = next((each for each in rubrics_of(record, question) if each.part == sent.get("part")), None)
+    if chosen is None:
+        raise FairmarkError("This question has no such part. Nothing was changed.")
+    if "start" in sent:
+        return _reached(rubric_changes.set_start(record, question, chosen.part, sent["start"] == "full", who))
+    words, value = sent.get("words", ""), read_line_value(sent.get("value", ""))
+    if "line" not in sent:
+        rubric_changes.add_line(record, question, chosen.part, words, value, who)
+        return "Added the line."
+    line = next((each for each in chosen.lines if str(each.id) == sent["line"]), None)
+    if line is None or rubric_changes.described(line) != sent.get("was"):
+        raise FairmarkError("Someone has just changed that line, so yours was not saved. Here it is now.")
+    if "remove" in sent:
+        if (count := rubric_changes.uses(record, chosen.part)[line.id]) and "confirmed" not in sent:
+            raise FairmarkError(
+                f"{plural(count, 'mark')} would change. Tick the box beside Remove to go ahead."
+            )
+        return _reached(rubric_changes.remove_line(record, question, line, who))
+    if (words, value) == (line.words, Decimal(line.value)):
+        return "That line is as it was."
+    return _reached(rubric_changes.edit_line(record, question, line, words, value, who))
+
+
+def _reached(count: int) -> str:
+    return (
+        f"Changed the rubric, and the {plural(count, 'mark')} made from it."
+        if count
+        else "Changed the rubric."
+    )
