@@ -22,7 +22,7 @@ TASKS = {
     "Write and hand out an assignment": ("skeletons", "validate", "release"),
     "Grade a class": ("roster", "grade", "explain", "evidence", "similarity"),
     "Give marks by hand": ("marks",),
-    "Deadlines and exceptions": ("policy",),
+    "Deadlines and exceptions": ("policy", "groups"),
     "Send marks out": ("export",),
     "Run the site": ("service",),
     "For students, in a handout": ("check",),

@@ -13,6 +13,7 @@ from grader.commands.options import (
     Jobs,
     SandboxKind,
     Scheduler,
+    Yes,
     open_record,
     uses_gradebook,
 )
@@ -36,6 +37,7 @@ def grade(
     out: Annotated[Path, OUT],
     roster: Annotated[Path | None, typer.Option(metavar="FILE", help="Load this roster first.")] = None,
     student: Annotated[str | None, typer.Option(metavar="ID", help="All of PATH is this student's.")] = None,
+    yes: Yes = False,
     jobs: Jobs = None,
     sandbox: SandboxKind = "docker",
     scheduler: Scheduler = None,
@@ -61,7 +63,7 @@ def grade(
     with Workers(sandbox, jobs, scheduler) as workers:
         run, since = Run.start(record, workers, actor), last_change(name)
         if roster:
-            load_roster(roster, by)
+            load_roster(roster, by, yes)
         taken = take_download(record, path, actor, student=student)
         say(f"Read {path} ({taken.format}): {plural(len(taken.students), 'student')}.")
         for note in taken.notes:
@@ -128,6 +130,7 @@ def grade_all(run: "Run", attempts: list[int]) -> None:
 
 def report(record: "AssignmentRecord", out: Path | None) -> int:
     """Write the reports if there is a folder for them, print the summary, and return the exit code."""
+    from grader.gradebook.attempts import has_outdated_results
     from grader.gradebook.compute_grades import compute_grades, detailed
     from grader.gradebook.database import locked
     from grader.gradebook.downloads import unassigned
@@ -146,6 +149,8 @@ def report(record: "AssignmentRecord", out: Path | None) -> int:
         for grade in compute_grades(record, detail=False):
             summary.add(grade if grade.status is Status.GRADED else detail(grade))
     print_summary(summary, out)
+    if has_outdated_results(record):
+        say(f"The tests were edited after some work was graded. Run `fairmark regrade {record.name}`.")
     return int(bool(summary.count(Status.NOT_GRADED)))
 
 

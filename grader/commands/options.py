@@ -25,6 +25,7 @@ Scheduler = Annotated[
     typer.Option("--scheduler", metavar="ADDRESS", help="Grade on a Dask cluster, such as tls://HOST:8786."),
 ]
 StudentName = Annotated[str, typer.Argument(metavar="STUDENT", help="An id, a name or an email address.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Go on without asking.")]
 By = Annotated[str | None, typer.Option("--by", metavar="NAME", help="Who, for the log. By default, you.")]
 
 

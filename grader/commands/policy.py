@@ -11,7 +11,6 @@ from grader.errors import FairmarkError
 
 if TYPE_CHECKING:
     from grader.gradebook.assignment_record import AssignmentRecord
-    from grader.gradebook.grades import Grade
 
 app = typer.Typer()
 Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. It goes in the log.")]
@@ -19,27 +18,25 @@ Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. It g
 
 @app.command()
 @uses_gradebook
-def policy(name: AssignmentName, course_dir: CourseDir = Path()) -> None:
+def policy(
+    name: AssignmentName,
+    student: Annotated[str | None, typer.Argument(help="List this student's attempts.")] = None,
+    course_dir: CourseDir = Path(),
+) -> None:
     """Show the deadline, and who is late, extended or overridden."""
+    from grader.commands.policy_lines import attempt_lines, particulars, rule_lines, total_line
+    from grader.gradebook.class_work import ClassWork
     from grader.gradebook.compute_grades import compute_grades
-    from grader.reports.wording import moment, plural, shown
+    from grader.gradebook.downloads import policy_notes
 
     record = open_record(course_dir, name)
-    rules = record.spec.policy
-    if record.due:
-        say(
-            f"Due {moment(record.due)} ({record.zone}), "
-            f"with {plural(rules.grace_minutes, 'minute')} of grace."
-        )
-        say(f"Each {rules.penalty_per} begun after that costs {shown(rules.penalty_percent)}% of the marks.")
-        if rules.max_days_late is not None:
-            say(f"Work more than {plural(rules.max_days_late, 'day')} late earns nothing.")
-    else:
-        say("There is no deadline. Set `due` under `policy` in assignment.yaml.")
-    say(f"The {rules.attempt} attempt counts.")
-    for found in compute_grades(record, detail=False):
-        if _particulars(found):
-            say(_line(found))
+    if student:
+        say("\n".join(attempt_lines(record, record.student(student))))
+        return
+    say("\n".join([*rule_lines(record), *policy_notes(ClassWork(record.schedule))]))
+    for grade in compute_grades(record, detail=False):
+        if particulars(grade):
+            say(total_line(grade))
 
 
 @app.command()
@@ -60,11 +57,9 @@ def times(
 
     record, actor = open_record(course_dir, name), Actor.local(by, f"the times in {file.name}")
     changed, strays = import_times(record, str(file), read_file(file), actor)
-    say(
-        "\n".join(
-            [*strays, f"Saved {plural(changed, 'new time')}. `fairmark policy {name}` shows who is late."]
-        )
-    )
+    saved = f"Saved {plural(changed, 'new time')}. `fairmark policy {name}` shows who is late."
+    say("\n".join([*strays, saved]))
+    raise typer.Exit(1 if strays else 0)
 
 
 @app.command()
@@ -77,12 +72,12 @@ def extend(
     by: By = None,
     course_dir: CourseDir = Path(),
 ) -> None:
-    """Give one student a later deadline."""
-    from grader.gradebook import marks
+    """Give one student, or their group, a later deadline."""
+    from grader.gradebook import entries
     from grader.gradebook.audit_log import Actor
 
     record = open_record(course_dir, name)
-    marks.extend(record, who := record.student(student), unless_none(until), Actor.local(by, reason))
+    entries.extend(record, who := record.student(student), unless_none(until), Actor.local(by, reason))
     show_total(record, who)
 
 
@@ -91,17 +86,31 @@ def extend(
 def override(
     name: AssignmentName,
     student: StudentName,
-    total: Annotated[str, typer.Argument(help="A number, or `none` to withdraw it.")],
     reason: Reason,
+    total: Annotated[str | None, typer.Argument(help="A number, or `none` to withdraw it.")] = None,
+    adjust: Annotated[
+        str | None, typer.Option(metavar="MARKS", help="Add these to this student's total, such as -2.")
+    ] = None,
+    attempt: Annotated[
+        str | None, typer.Option(metavar="N", help="Make this attempt count, as `policy` numbers them.")
+    ] = None,
     by: By = None,
     course_dir: CourseDir = Path(),
 ) -> None:
-    """Set one student's total, whatever their work earns."""
-    from grader.gradebook import marks
+    """Set or adjust one student's total, or choose which attempt counts."""
+    from grader.gradebook import entries, marks
     from grader.gradebook.audit_log import Actor
 
-    record, given = open_record(course_dir, name), marks.read_marks(unless_none(total) or "")
-    marks.override(record, who := record.student(student), given, Actor.local(by, reason))
+    if [total, adjust, attempt].count(None) != 2:
+        raise FairmarkError("Give one of these: a total, --adjust MARKS or --attempt N.")
+    record, actor = open_record(course_dir, name), Actor.local(by, reason)
+    who = record.student(student)
+    if total is not None:
+        marks.override(record, who, marks.read_marks(unless_none(total) or ""), actor)
+    if adjust is not None:
+        marks.adjust(record, who, marks.read_adjustment(unless_none(adjust) or ""), actor)
+    if attempt is not None:
+        entries.choose_attempt(record, who, _attempt_id(record, who, unless_none(attempt)), actor)
     show_total(record, who)
 
 
@@ -116,11 +125,11 @@ def drop(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Leave one student out of an assignment's reports and exports. Nothing is deleted."""
-    from grader.gradebook import marks
+    from grader.gradebook import entries
     from grader.gradebook.audit_log import Actor
 
     record = open_record(course_dir, name)
-    marks.drop(record, who := record.student(student), not undo, Actor.local(by, reason))
+    entries.drop(record, who := record.student(student), not undo, Actor.local(by, reason))
     say(f"{who} is back in {name}." if undo else f"{who} is left out of {name}. --undo brings them back.")
 
 
@@ -152,30 +161,24 @@ def unless_none(text: str) -> str | None:
 
 
 def show_total(record: "AssignmentRecord", student: str) -> None:
-    from grader.gradebook.compute_grades import compute_grade
+    """With their partners', which may have moved too."""
+    from grader.commands.policy_lines import total_line
+    from grader.gradebook.compute_grades import compute_grades_of
+    from grader.gradebook.groups import group_of
 
-    say(_line(compute_grade(record, student, detail=False)))
-
-
-def _line(found: "Grade") -> str:
-    from grader.reports.wording import shown, state
-
-    total = (
-        state(found) if found.total is None else f"{shown(found.total, found.out_of)}/{shown(found.out_of)}"
-    )
-    return f"{found.student}: {'; '.join([total, *_particulars(found)])}"
+    for grade in compute_grades_of(record, group_of(record, student).members, detail=False):
+        say(total_line(grade))
 
 
-def _particulars(found: "Grade") -> list[str]:
-    from grader.reports.wording import duration, moment, shown
+def _attempt_id(record: "AssignmentRecord", student: str, number: str | None) -> int | None:
+    from grader.gradebook.handing_in import attempts_of
 
-    late, said = found.lateness, []
-    if late.extended and late.due:
-        said.append(f"extended to {moment(late.due)}")
-    if late.late_by:
-        said.append(f"{duration(late.late_by)} late, which costs {shown(late.penalty * 100)}%")
-    if late.due and found.handed_in and not late.submitted:
-        said.append("time of hand-in unknown, so not late")
-    if found.override:
-        said.append(f"overridden by {found.override.by}: {found.override.comment}")
-    return said
+    if number is None:
+        return None
+    ids = {str(place): attempt.id for place, attempt in enumerate(attempts_of(record, student), 1)}
+    if number.strip() not in ids:
+        raise FairmarkError(
+            f"--attempt: {student} has no attempt {number!r}. "
+            f"`fairmark policy {record.name} {student}` lists them."
+        )
+    return ids[number.strip()]

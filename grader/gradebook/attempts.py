@@ -96,6 +96,13 @@ def is_up_to_date(record: AssignmentRecord, attempt: int) -> bool:
     return Attempt.objects.filter(id=attempt, snapshot__source=record.source).exists()
 
 
+def has_outdated_results(record: AssignmentRecord) -> bool:
+    """Whether the tests have been edited since some attempt was graded."""
+    attempts = not_dropped(Attempt.objects.filter(assignment=record.name)).exclude(snapshot=None)
+    used = attempts.values_list("snapshot", flat=True).distinct()
+    return any(record.snapshot(number).outdated(record.spec, record.files) for number in used)
+
+
 def not_dropped(attempts: QuerySet[Attempt]) -> QuerySet[Attempt]:
     """Leave out the attempts of dropped students, except where they may count for a partner."""
     own = Entry.objects.filter(assignment=OuterRef("assignment"), student=OuterRef("student"))

@@ -25,7 +25,7 @@ from grader.judge.results import TestResult
 from grader.judge.scoring import Status
 
 CHUNK = 500
-UNGRADED = "This test has not run on this work as both are now. Run `fairmark regrade`."
+UNGRADED = "This test has not run on this work as both are now. An instructor can regrade it."
 
 
 class Move(NamedTuple):

@@ -44,8 +44,11 @@ class EnteredMarks:
         self.work = work
         self._own: dict[str, list[MarkRow]] = defaultdict(list)
         fields = MarkRow._fields[:6] if numbers_only else MarkRow._fields
-        for row in work.rows(StoredMark).order_by("id").values_list(*fields):
-            self._own[row[1]].append(MarkRow(*row))
+        for values in work.rows(StoredMark).order_by("id").values_list(*fields):
+            row = MarkRow(*values)
+            if row.at:
+                row = row._replace(at=row.at.astimezone(work.schedule.zone))
+            self._own[row.student].append(row)
 
     def of(self, student: str) -> Versions:
         """A total's marks are the student's alone. A former partner's count for work that is shared."""

@@ -25,7 +25,7 @@ class Conflict(FairmarkError):
     def __init__(self, versions: list[MarkRow]) -> None:
         last = versions[-1]
         entered = summary(last.shown, last.comment) or "no mark"
-        super().__init__(f"{last.by} entered {entered} at {last.at:%Y-%m-%d %H:%M} UTC.")
+        super().__init__(f"{last.by} entered {entered} at {last.at:%Y-%m-%d %H:%M %Z}.")
         self.newer = as_mark(last, len(versions))
 
 

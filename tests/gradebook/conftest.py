@@ -12,6 +12,7 @@ from django.db import connections
 
 from grader.gradebook.database import FILE, open_gradebook
 from tests.gradebook.desk import Desk
+from tests.gradebook.term import Term
 from tests.support import missing
 
 DATABASES = count()
@@ -69,3 +70,11 @@ def desk(request, toy, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     yield Desk(toy, monkeypatch, capfd)
     connections.close_all()
+
+
+@pytest.fixture
+def term(desk, tmp_path):
+    """An empty course in place of the toy one, which the desk's commands work on too."""
+    open_gradebook(tmp_path / "home")
+    desk.course = tmp_path / "term"
+    return Term(desk.course)

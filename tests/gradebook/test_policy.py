@@ -109,7 +109,7 @@ def test_times_come_from_a_table_when_the_download_has_none(desk):
     assert "row 3: '2026-12-06' has no time of day" in desk("times", "toy", "times.csv", code=2)
     assert desk.totals == {"ann": 20, "bob": 20}
     write(".", {"times.csv": "Student,Submitted\nann,2026-12-06 10:00\nbob,-\nzed,2026-12-06 10:00\n"})
-    assert "Row 4 (zed) fits nobody's work.\nSaved 1 new time." in desk("times", "toy", "times.csv")
+    assert "Row 4 (zed) fits nobody's work.\nSaved 1 new time." in desk("times", "toy", "times.csv", code=1)
     assert "when they handed in: bob." in desk.grade()
     assert desk.totals == {"ann": 16, "bob": 20}
 
