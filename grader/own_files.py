@@ -18,6 +18,11 @@ EXPORT = re.compile(
     rb'(("[^"]*")+|[^,\n]*)\r?\n +Points Possible,'
     rb'|<div class=""fairmark"">'  # a comment for Moodle
 )  # fmt: skip
+# Unlike Canvas's own export, ours has no assignment's number in its header.
+COURSE_EXPORT = re.compile(
+    _BOM + rb"(student,name,email,section,.*,late_days_left\r?\n|"
+    rb"Student,ID,SIS User ID,SIS Login ID,Section,(?!.*\(\d+\)).*\n +Points Possible,)"
+)
 # Every entry in a zip of ours has one of these times.
 HANDOUT_TIME = (2020, 1, 1, 0, 0, 0)
 FEEDBACK_TIME = (1980, 1, 1, 0, 0, 0)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from grader.commands.options import AssignmentName, CourseDir, open_record, uses_gradebook
+from grader.commands.options import CourseDir, open_record, uses_gradebook
 from grader.errors import FairmarkError
 from grader.text import printable
 
@@ -15,11 +15,14 @@ app = typer.Typer()
 @app.command()
 @uses_gradebook
 def export(
-    name: AssignmentName,
     format: Annotated[
         Literal["moodle", "canvas", "csv"], typer.Option(case_sensitive=False, help="Who will read it.")
     ],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The CSV file to write.")],
+    name: Annotated[
+        str | None, typer.Argument(metavar="[ASSIGNMENT]", help="A folder name under reference/.")
+    ] = None,
+    whole_course: Annotated[bool, typer.Option("--all", help="Every assignment, in one table.")] = False,
     worksheet: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Moodle's worksheet, or Canvas's export."),
@@ -39,6 +42,15 @@ def export(
 
     if out.suffix.lower() in (".xlsx", ".xls", ".ods", ".zip"):
         raise FairmarkError(f"The export is a CSV file. Try --out {out.with_suffix('.csv')}.")
+    if whole_course:
+        if name or worksheet or column or scale:
+            raise FairmarkError("--all takes no assignment, and no --worksheet, --column or --scale.")
+        from grader.commands.export_course import export_all
+
+        export_all(course_dir, format, out)
+        return
+    if not name:
+        raise FairmarkError("Name an assignment, or pass --all for the whole course.")
     given = (str(worksheet), read_file(worksheet)) if worksheet else None
     if format == "canvas" and worksheet and out.exists() and out.samefile(worksheet):
         raise FairmarkError(f"That would replace {worksheet} with one of its columns. Choose another --out.")
