@@ -77,6 +77,11 @@ def instants(time: datetime, zone: tzinfo) -> list[datetime]:
     return sorted(time.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
 
 
+@lru_cache(4096)
+def _last_instant(wall: datetime, zone: tzinfo) -> datetime:
+    return instants(wall, zone)[-1]
+
+
 class Policy(Settings, frozen=True):
     due: str | None = None
     grace_minutes: Annotated[int, Meta(ge=0, le=1_000_000)] = 0
@@ -124,7 +129,7 @@ class Policy(Settings, frozen=True):
 
         def end_of(day: int) -> datetime:
             """A day late ends at the deadline's time on the wall, even if the clocks changed in between."""
-            return (instants(wall + day * DAY, zone)[-1] if day else due) + grace
+            return (_last_instant(wall + day * DAY, zone) if day else due) + grace
 
         days = max(1, (submitted - end_of(0)) // DAY)
         while end_of(days) < submitted:
@@ -132,17 +137,17 @@ class Policy(Settings, frozen=True):
         if self.late_days_allowed is not None:
             late_days = min(late_days, self.late_days_allowed)
         spendable = range(min(late_days, days) + 1)
-        penalties = [self._penalty(days - spent, submitted - end_of(spent)) for spent in spendable]
-        least = min(penalties)
-        return LateCost(submitted - due, least, penalties.index(least))
+        percents = [self._percent(days - spent, submitted - end_of(spent)) for spent in spendable]
+        least = min(percents)
+        return LateCost(submitted - due, Fraction(least / 100), percents.index(least))
 
-    def _penalty(self, days: int, overdue: timedelta) -> Fraction:
+    def _percent(self, days: int, overdue: timedelta) -> Decimal:
         if not days:
-            return Fraction()
+            return Decimal(0)
         if self.max_days_late is not None and days > self.max_days_late:
-            return Fraction(1)
+            return Decimal(100)
         periods = days if self.penalty_per == "day" else math.ceil(overdue / HOUR)
-        return min(Fraction(self.penalty_percent * periods) / 100, Fraction(1))
+        return min(self.penalty_percent * periods, Decimal(100))
 
 
 def _read_setting(key: str, text: str) -> datetime:

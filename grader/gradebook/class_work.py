@@ -57,7 +57,7 @@ class Candidate(NamedTuple):
     lateness: Lateness
 
 
-NO_ENTRY, NO_PLACEMENT = EntryRow(), Placement()
+NO_ENTRY, NO_PLACEMENT, NO_TIME = EntryRow(), Placement(), timedelta(0)
 AskDaysLeft = Callable[[], DaysLeft]  # asked only of late work, as the answer needs the whole course
 
 
@@ -71,6 +71,8 @@ class ClassWork:
         self.has_groups = self.policy.group_size > 1
         self.roster = roster or read_placements(None if self.has_groups else students)
         self.grouping = Grouping(self.name, self.policy.group_size, self.roster)
+        self._grace = timedelta(minutes=self.policy.grace_minutes)
+        self._latest: dict[tuple[str, ...], Candidate | None] = {}  # by group
         self._shared: dict[str, list[int]] = defaultdict(list)  # attempts from groups that have parted
         self._sharers: dict[int, list[str]] = defaultdict(list)
         if self.has_groups:
@@ -141,9 +143,9 @@ class ClassWork:
 
     def chosen(self, student: str) -> AttemptRow | None:
         """The attempt that staff said should count."""
-        choices = {self.entry(member).chosen for member in self.members(student)}
-        if choices == {None}:
+        if self._entries.keys().isdisjoint(self.members(student)):
             return None
+        choices = {self.entry(member).chosen for member in self.members(student)}
         return max((row for row in self.all_attempts(student) if row.id in choices), default=None)
 
     def deadline(self, student: str, attempt: AttemptRow | None = None) -> Deadline:
@@ -157,17 +159,19 @@ class ClassWork:
 
     def is_extension_running(self, student: str) -> bool:
         due, extended = self.deadline(student)
-        grace = timedelta(minutes=self.policy.grace_minutes)
-        return bool(due and extended and datetime.now(UTC) - grace <= due)
+        return bool(due and extended and datetime.now(UTC) - self._grace <= due)
 
     def candidates(self, student: str, days_left: AskDaysLeft, every: bool = False) -> list[Candidate]:
         """The latest attempt that can count or, with `every`, all that can, latest first."""
-        chosen = self.chosen(student)
-        attempts = [chosen] if chosen else self.attempts(student)[: self.policy.max_attempts]
+        latest = self.latest(student)
+        if not latest:
+            return []
+        if not (latest.lateness.late_by or every):
+            return [latest]
         earning, too_late = [], []
-        for attempt in reversed(attempts):
+        for attempt in reversed(self._eligible(student)):
             lateness = self.lateness(student, attempt, days_left)
-            if lateness.late_by and lateness.penalty == 1:
+            if lateness.penalty == 1:
                 too_late.append(Candidate(attempt, lateness))
             else:
                 earning.append(Candidate(attempt, lateness))
@@ -175,17 +179,38 @@ class ClassWork:
                     break
         return earning or too_late[:1]  # work too late to earn spoils no earlier work
 
+    def latest(self, student: str) -> Candidate | None:
+        """The last attempt within the cap, or the chosen one, with how late it is but not what that costs."""
+        group = self.members(student)
+        if group not in self._latest:
+            attempts = self._eligible(student)
+            self._latest[group] = (
+                Candidate(attempts[-1], self._timing(student, attempts[-1])) if attempts else None
+            )
+        return self._latest[group]
+
     def lateness(self, student: str, attempt: AttemptRow, days_left: AskDaysLeft) -> Lateness:
+        timing = self._timing(student, attempt)
+        if not (timing.late_by and timing.due and timing.submitted):
+            return timing
+        left = days_left()
+        cost = self.policy.lateness(timing.due, timing.submitted, self.schedule.zone, left.days)
+        needs_time = bool(cost.late_days) and not left.is_sure
+        return Lateness(timing.due, timing.extended, timing.submitted, *cost, needs_time)
+
+    def _timing(self, student: str, attempt: AttemptRow) -> Lateness:
         due, extended = self.deadline(student, attempt)
         if not attempt.submitted:
             return Lateness(due, extended, needs_time=attempt.reported_late and self.policy.has_penalty)
-        time, zone = self.time(attempt), self.schedule.zone
-        if not due or time <= due or not self.policy.lateness(due, time, zone).late_by:
-            return Lateness(due, extended, time.astimezone(zone))
-        left = days_left()
-        cost = self.policy.lateness(due, time, zone, left.days)
-        needs_time = bool(cost.late_days) and not left.is_sure
-        return Lateness(due, extended, time.astimezone(zone), *cost, needs_time)
+        time = self.time(attempt)
+        late_by = time - due if due else NO_TIME
+        return Lateness(
+            due, extended, time.astimezone(self.schedule.zone), late_by if late_by > self._grace else NO_TIME
+        )
+
+    def _eligible(self, student: str) -> list[AttemptRow]:
+        chosen = self.chosen(student)
+        return [chosen] if chosen else self.attempts(student)[: self.policy.max_attempts]
 
     def time(self, attempt: AttemptRow) -> datetime:
         return instants(datetime.fromisoformat(attempt.submitted), self.schedule.zone)[0]

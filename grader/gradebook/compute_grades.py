@@ -159,7 +159,7 @@ class _Batch:
         return Grade(student, person.name, questions, **fields, **self._about(attempt, questions))
 
     def _only(self, student: str, number: int) -> Candidate | None:
-        days_left = partial(self.late_days.before, self.record.name, student)
+        days_left = partial(self.late_days.before, self.work, student)
         for attempt in self.work.all_attempts(student):
             if attempt.id == number:
                 return Candidate(attempt, self.work.lateness(student, attempt, days_left))

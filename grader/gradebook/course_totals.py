@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from django.db.models import QuerySet
+
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.assignment_totals import AssignmentTotals, Cell, CellState, Column
 from grader.gradebook.class_work import ClassWork
@@ -50,7 +52,7 @@ def course_totals(
     people = (
         StoredStudent.objects.all() if students is None else StoredStudent.objects.filter(id__in=students)
     )
-    canvas_ids = _canvas_ids()
+    canvas_ids = _canvas_ids(people)
     rows = []
     for student, name, email, ids, enrolled in sorted(
         people.values_list("id", "name", "email", "ids", "enrolled")
@@ -77,7 +79,9 @@ def course_totals(
     return CourseTotals([each.column for each in totals], list(weights.members), rows, weights.uncounted)
 
 
-def _canvas_ids() -> dict[str, dict[str, str]]:
+def _canvas_ids(people: QuerySet[StoredStudent]) -> dict[str, dict[str, str]]:
     """Canvas knows someone by one number in every assignment, so any download's will do."""
-    entries = Entry.objects.filter(lms_ids__has_key="canvas").values_list("student", "lms_ids")
+    entries = Entry.objects.filter(student__in=people, lms_ids__has_key="canvas").values_list(
+        "student", "lms_ids"
+    )
     return {student: {"canvas": ids["canvas"]} for student, ids in entries}

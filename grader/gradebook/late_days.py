@@ -22,12 +22,14 @@ from grader.gradebook.class_work import ClassWork, DaysLeft
 from grader.gradebook.groups import read_placements
 from grader.gradebook.models import StoredAssignment
 
+Turn = tuple[float, str]  # a student's deadline and the assignment's name, which give the order of spending
+
 
 class LateDayAccount(NamedTuple):
     budget: int
     left: int
     spent: dict[str, int]  # by assignment, where any were
-    before: dict[str, DaysLeft]  # what they had on coming to each assignment
+    after: dict[Turn, DaysLeft]  # what they had after each piece of late work, in order
 
 
 class LateDays:
@@ -40,8 +42,11 @@ class LateDays:
         self._students, self._known = students, known
         self._accounts: dict[str, LateDayAccount] = {}
 
-    def before(self, assignment: str, student: str) -> DaysLeft:
-        return self.account(student).before.get(assignment, DaysLeft())
+    def before(self, work: ClassWork, student: str) -> DaysLeft:
+        """What a student has when they come to this assignment."""
+        turn = _turn(work, student)
+        earlier = [left for then, left in self.account(student).after.items() if then < turn]
+        return earlier[-1] if earlier else DaysLeft(self.budget)
 
     def account(self, student: str) -> LateDayAccount:
         if not self.budget:
@@ -51,23 +56,22 @@ class LateDays:
         return self._accounts[student]
 
     def _spend(self, student: str) -> LateDayAccount:
-        left, is_sure, spent, before = self.budget, True, {}, {}
-        in_order = sorted(
-            (due.timestamp(), work.name, work, overridden)
-            for work, overridden in self._assignments
-            if (due := work.deadline(student).due)
-        )
-        for _, name, work, overridden in in_order:
-            if student in overridden or work.entry(student).dropped:
-                continue
-            before[name] = DaysLeft(left, is_sure)
-            for _, lateness in work.candidates(student, partial(DaysLeft, left, is_sure)):
-                if lateness.needs_time and work.policy.late_days_allowed != 0:
-                    is_sure = False
-                if lateness.late_days:
-                    spent[name] = lateness.late_days
-                    left -= lateness.late_days
-        return LateDayAccount(self.budget, left, spent, before)
+        late = {}
+        for work, overridden in self._assignments:
+            latest = work.latest(student)
+            is_late = latest and (latest.lateness.late_by or latest.lateness.needs_time)
+            if is_late and student not in overridden and not work.entry(student).dropped:
+                late[_turn(work, student)] = work
+        left, is_sure, spent, after = self.budget, True, {}, {}
+        for turn, work in sorted(late.items()):
+            [(_, lateness)] = work.candidates(student, partial(DaysLeft, left, is_sure))
+            if lateness.needs_time and work.policy.late_days_allowed != 0:
+                is_sure = False
+            if lateness.late_days:
+                spent[work.name] = lateness.late_days
+                left -= lateness.late_days
+            after[turn] = DaysLeft(left, is_sure)
+        return LateDayAccount(self.budget, left, spent, after)
 
     @cached_property
     def _assignments(self) -> list[tuple[ClassWork, set[str]]]:
@@ -79,6 +83,11 @@ class LateDays:
             roster = read_placements(None if has_groups else self._students)
             works |= {each.assignment: ClassWork(each, self._students, roster) for each in others}
         return [(work, work.overridden()) for work in works.values() if work.policy.has_penalty]
+
+
+def _turn(work: ClassWork, student: str) -> Turn:
+    due = work.deadline(student).due
+    return due.timestamp() if due else 0, work.name
 
 
 def late_days_of(course: Course, student: str) -> LateDayAccount:

@@ -11,7 +11,7 @@ from grader.gradebook.late_days import LateDays
 from grader.gradebook.snapshots import LETTERS, OUTCOMES
 from grader.intake.written_answers import absent_answers
 from grader.judge.results import Outcome, TestInfo, TestResult
-from grader.judge.scoring import Status, score
+from grader.judge.scoring import Score, Status, score
 
 NO_VERDICT = LETTERS[Outcome.NOT_GRADED]
 Places = dict[int, TestInfo]  # a question's tests, by where their letters are
@@ -27,6 +27,7 @@ class Scorer:
         self._questions = lru_cache(4096)(self._score_questions)
         self._question = lru_cache(16384)(self._score_question)
         self._result = cache(TestResult)
+        self._scores: dict[object, Score] = {}
 
     def questions(self, attempt: AttemptRow) -> tuple[QuestionGrade, ...]:
         """With outcomes alone: no texts, and nothing that a person entered."""
@@ -45,7 +46,7 @@ class Scorer:
     ) -> Candidate | None:
         """The attempt that counts for a student."""
         best = work.policy.attempt == "best"
-        candidates = work.candidates(student, partial(late_days.before, work.name, student), every=best)
+        candidates = work.candidates(student, partial(late_days.before, work, student), every=best)
         if len(candidates) > 1:
             return max(candidates, key=partial(self._promise, marks))  # of equals, the latest
         return candidates[0] if candidates else None
@@ -86,7 +87,11 @@ class Scorer:
             test.id: Outcome.NOT_GRADED if test.id in self.outdated(snapshot) else OUTCOMES[letter]
             for test, letter in zip(tests, letters or NO_VERDICT * len(tests), strict=True)
         }
-        marks, status = score(question, tests, outcomes)
+        # Tests of one weight are interchangeable, so there are far fewer scores than ways to fail.
+        tally = (index, *sorted((test.option, test.weight, outcomes[test.id]) for test in tests))
+        if tally not in self._scores:
+            self._scores[tally] = score(question, tests, outcomes)
+        marks, status = self._scores[tally]
         if question.marks and not tests:  # it is new, or the tests have never been collected
             status = Status.NOT_GRADED
         pairs = tuple((test, self._result(test.id, outcomes[test.id])) for test in tests)
