@@ -69,7 +69,9 @@ class ClassWork:
     ) -> None:
         self.schedule, self.policy, self.name = schedule, schedule.policy, schedule.assignment
         self.has_groups = self.policy.group_size > 1
-        self.roster = roster or read_placements(None if self.has_groups else students)
+        if roster is None:
+            roster = read_placements(None if self.has_groups else students)
+        self.roster = roster
         self.grouping = Grouping(self.name, self.policy.group_size, self.roster)
         self._grace = timedelta(minutes=self.policy.grace_minutes)
         self._latest: dict[tuple[str, ...], Candidate | None] = {}  # by group

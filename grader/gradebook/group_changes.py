@@ -1,30 +1,24 @@
 """Form and change groups. When a group parts, all that it had handed in goes on counting for each member."""
 
 from collections.abc import Collection, Iterator, Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
-import msgspec
 from django.db.models import Q
 
-from grader.course.policy import Policy, label_key
-from grader.course.schedule import Schedule
 from grader.errors import FairmarkError
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.audit_log import Actor, change
 from grader.gradebook.class_work import ClassWork
 from grader.gradebook.database import upsert, writing
-from grader.gradebook.groups import Group, Grouping, Placements
+from grader.gradebook.groups import Group
 from grader.gradebook.models import (
     Change,
     Entry,
     GroupInvitation,
     Share,
-    StoredAssignment,
     StoredGroup,
     StoredStudent,
 )
-from grader.text import listed
 
 MAX_INVITATIONS = 10  # that one student has waiting, for one assignment
 
@@ -67,7 +61,7 @@ def accept(record: AssignmentRecord, receiver: str, sender: str, actor: Actor) -
         work = _read(record, [sender, receiver])
         _check_joining(work, sender, receiver)
         _end_invitations(record, receiver)  # they were made to, or by, someone who was alone
-        _place(work, Group((*work.members(sender), receiver), chosen_by_students=True), actor)
+        place(work, Group((*work.members(sender), receiver), chosen_by_students=True), actor)
 
 
 def leave(record: AssignmentRecord, student: str, actor: Actor, by_staff: bool = False) -> None:
@@ -92,46 +86,6 @@ def set_group(record: AssignmentRecord, students: Sequence[str], actor: Actor) -
         _move(work, Group(members), actor)
 
 
-def keep_past_groups(before: Placements, after: Placements, actor: Actor) -> Iterator[str]:
-    """Call this while writing a new roster. It yields a sentence for each assignment where it kept groups.
-
-    Next month's partners must not take over last month's marks. So once a deadline has passed, nobody who was
-    in a group is moved into another by the roster, and a group with work gains nobody who has other work.
-    """
-    if all(label_key(place.group) == label_key(after[student].group) for student, place in before.items()):
-        return
-    for stored in StoredAssignment.objects.filter(policy__group_size__gt=1).order_by("name"):
-        schedule = Schedule(stored.name, msgspec.convert(stored.policy, Policy), stored.terms["timezone"])
-        work = ClassWork(schedule, None, before)
-        if kept := _regroup(work, Grouping(stored.name, schedule.policy.group_size, after), actor):
-            yield (
-                f"In {stored.name}, {listed(kept)} got no new partners, as that work is done. To change a "
-                f"group there, use `fairmark group {stored.name}`."
-            )
-
-
-def _regroup(work: ClassWork, new: Grouping, actor: Actor) -> list[str]:
-    """Return who was kept from new partners."""
-    deadlines = [due for due in (work.schedule.due, *work.schedule.sections.values()) if due]
-    is_past = bool(work.authors()) and (not deadlines or max(deadlines) < datetime.now(UTC))
-    kept = []
-    for old in work.grouping.groups:
-        pieces: dict[tuple[str, ...], list[str]] = {}
-        for member in old.members:
-            pieces.setdefault(new.of(member).members, []).append(member)
-        if len(pieces) > 1:
-            _share(work, old)
-        for now, piece in pieces.items():
-            strangers = set(now).difference(piece)
-            disturbs = len(pieces) > 1 or any(work.all_attempts(other) for other in strangers)
-            if is_past and strangers and disturbs:
-                _place(work, Group(tuple(piece), old.name), actor)
-                kept += piece
-            elif now != old.members:
-                Change.objects.bulk_create(_changes(work, piece, now, actor))
-    return sorted(kept)
-
-
 def _read(record: AssignmentRecord, students: Collection[str]) -> ClassWork:
     if record.spec.policy.group_size == 1:
         raise FairmarkError(f"{record.name} has no groups. Set `group_size` under `policy` to allow them.")
@@ -154,6 +108,12 @@ def _check_joining(work: ClassWork, sender: str, receiver: str) -> None:
         raise FairmarkError(f"{receiver} is in a group already.")
     if len(group.members) >= size:
         raise FairmarkError(f"The group is full: the limit is {size}.")
+    together = {attempt for student in (sender, receiver) for attempt in work.attempts(student)}
+    if work.policy.max_attempts and len(together) > work.policy.max_attempts:
+        raise FairmarkError(
+            f"Together you have made more attempts than the {work.policy.max_attempts} that a group may. "
+            "Ask your instructor to form this group."
+        )
     # Otherwise one piece of work could be carried from partner to partner, all round the class.
     if len(work.circle(sender) | work.circle(receiver)) > size:
         raise FairmarkError(
@@ -169,12 +129,13 @@ def _move(work: ClassWork, group: Group, actor: Actor) -> None:
     """Make a group of students who may be in others."""
     for old in sorted({work.grouping.of(member) for member in group.members}):
         if staying := tuple(member for member in old.members if member not in group.members):
-            _share(work, old)
-            Change.objects.bulk_create(_changes(work, staying, staying, actor))
-    _place(work, group, actor)
+            share_work(work, old)
+            Change.objects.bulk_create(partner_changes(work, staying, staying, actor))
+    place(work, group, actor)
 
 
-def _share(work: ClassWork, group: Group) -> None:
+def share_work(work: ClassWork, group: Group) -> None:
+    """Let all that a group has handed in go on counting for each member, once it has parted."""
     shares = [
         Share(attempt_id=attempt.id, student_id=student)
         for attempt in work.all_attempts(group.members[0])
@@ -185,18 +146,20 @@ def _share(work: ClassWork, group: Group) -> None:
     Entry.objects.bulk_create(entries, ignore_conflicts=True)  # so that they stay listed, whatever the roster
 
 
-def _place(work: ClassWork, group: Group, actor: Actor) -> None:
+def place(work: ClassWork, group: Group, actor: Actor) -> None:
+    """Make a group for this assignment, whatever the roster says."""
     stored = StoredGroup.objects.create(name=group.name, chosen_by_students=group.chosen_by_students)
     entries = [
         Entry(assignment_id=work.name, student_id=member, placed_in=stored) for member in group.members
     ]
     upsert(Entry, entries, ["assignment", "student"], ["placed_in"])
-    Change.objects.bulk_create(_changes(work, group.members, group.members, actor))
+    Change.objects.bulk_create(partner_changes(work, group.members, group.members, actor))
 
 
-def _changes(
+def partner_changes(
     work: ClassWork, students: Sequence[str], members: Sequence[str], actor: Actor
 ) -> Iterator[Change]:
+    """The log's entries for these students, whose group is to have these members."""
     for student in students:
         before, after = (
             ", ".join(sorted(set(each) - {student})) for each in (work.members(student), members)

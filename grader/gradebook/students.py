@@ -6,9 +6,9 @@ from dataclasses import replace
 from grader.gradebook import finding, models
 from grader.gradebook.audit_log import Actor, change
 from grader.gradebook.database import upsert, writing
-from grader.gradebook.group_changes import keep_past_groups
 from grader.gradebook.groups import Placements, read_placements
 from grader.gradebook.merging import has_two_totals, move_work, student_merged
+from grader.gradebook.regrouping import regroup
 from grader.intake import lms
 from grader.intake.identity import identify
 from grader.intake.people import Member, Roster
@@ -41,7 +41,7 @@ def enrol(members: Sequence[Member], actor: Actor) -> list[str]:
         models.StoredStudent.objects.update(enrolled=False)
         upsert(models.StoredStudent, rows, ["id"], ["name", "email", "enrolled", "listed", "ids"])
         after = read_placements()
-        notes = list(keep_past_groups(before, after, actor))
+        notes = list(regroup(before, after, actor))
         _log_places(before, after, actor)
         people = Roster(members)
         for name in models.StoredAssignment.objects.order_by("name").values_list("name", flat=True):

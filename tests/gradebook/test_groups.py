@@ -113,6 +113,17 @@ def test_new_pairs_on_a_later_roster_move_no_earlier_mark(term):
 
 
 @sqlite_only
+def test_a_later_roster_takes_no_mark_from_someone_who_worked_alone_or_whose_partner_left(term):
+    term.set("a1", **LATE)
+    term.enrol(ann="x", bob="x", cy="", di="", ed="")
+    for day, (student, passes) in enumerate((("ann", 4), ("cy", 9), ("di", 2)), 1):
+        term.hand_in("a1", student, f"2026-02-0{day}", passes)
+    notes = term.enrol(bob="x", ed="x", cy="y", di="y")
+    assert term.totals("a1") == {"ann": 4, "bob": 4, "cy": 9, "di": 2, "ed": 4}
+    assert "In a1, a new partner's work now counts for ed." in notes
+
+
+@sqlite_only
 def test_a_tutorial_group_is_no_team_and_a_partner_who_has_gone_leaves_the_work(term, desk):
     term.set("a1", **LATE)
     term.enrol(ann="x", bob="x", cy="x")
