@@ -2,6 +2,7 @@
 
 Each student hands in four programs of their own, 8 KB in all, and four written answers. There are 60 tests.
 No code is run: `judge` stores invented results as a run would, and a fifth of them are failures with output.
+A second assignment, `double`, is one line of code that is really run. `edit` changes its hidden test.
 """
 
 import random
@@ -12,12 +13,12 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from grader.commands.options import open_record
 from grader.files import digest, write_folder
-from grader.gradebook.audit_log import Actor
+from grader.gradebook.database import set_up
 from grader.judge.results import Figure, Outcome, TestResult
 from grader.tables import csv_bytes
 
 QUESTIONS = ("q1", "q2", "q3", "q4")
-AUTHOR = Actor.local("benchmark", "invented")
+ACTOR = ("benchmark", "invented")
 TEST = '''
 @pytest.mark.question("{q}")
 @pytest.mark.hint("Check the columns too.")
@@ -25,6 +26,20 @@ def test_{q}_{size}(student):
     """Solves a square of order {size}."""
     assert student.load("{q}").solve({size}) == {size}
 '''
+DOUBLE = """import pytest
+
+@pytest.mark.question("q1")
+def {name}(student):
+    assert student.load("double").double({n}) == 2 * {n}
+"""
+SMALL = {
+    "reference/double/assignment.yaml": "title: Double\nfiles: [double.py]\nquestions: [{id: q1, marks: 2}]\n"
+    "experiments: [{question: q1, title: A huge number}]\n",
+    "reference/double/double.py": "def double(n):\n    return 2 * n\n",
+    "reference/double/test_public.py": DOUBLE.format(name="test_small", n=1),
+    "tests_hidden/double/test_double.py": DOUBLE.format(name="test_large", n=1000),
+    "tests_hidden/double/experiment.py": DOUBLE.format(name="test_huge", n=10**9),
+}
 MOODLE = (
     "Identifier,Full name,Email address,Status,Grade,Maximum grade,Last modified (grade),Feedback comments"
 )
@@ -73,6 +88,8 @@ def program(rng: random.Random) -> Iterator[str]:
 def make(size: int) -> None:
     write_folder(Path(), {path: text.encode() for path, text in course().items()})
     people = [(1000 + n, f"Student {n}", f"s{n}@example.org") for n in range(size)]
+    answers = {f"doubles/s{n}/double.py": f"def double(n):\n    return n + n  # {n}\n" for n, _, _ in people}
+    write_folder(Path(), {path: text.encode() for path, text in (SMALL | answers).items()})
     with ZipFile("download.zip", "w", ZIP_DEFLATED, compresslevel=1) as download:
         for number, name, _ in people:
             rng, folder = random.Random(number), f"{name}_{number}_assignsubmission_file"
@@ -106,19 +123,21 @@ def make(size: int) -> None:
 
 def intake() -> None:
     """What `grade` does before it runs any code."""
+    from grader.gradebook.audit_log import Actor
     from grader.gradebook.downloads import take_download
 
-    take_download(open_record(Path(), "squares"), Path("download.zip"), AUTHOR)
+    take_download(open_record(Path(), "squares"), Path("download.zip"), Actor(*ACTOR))
 
 
 def judge() -> None:
     from django.db import transaction
 
-    book = open_record(Path(), "squares")
+    from grader.gradebook.audit_log import Actor
     from grader.workers.runs import Run, Task
     from grader.workers.workers import Workers
 
-    run, rng = Run.start(book, Workers("local"), AUTHOR), random.Random(0)
+    record = open_record(Path(), "squares")
+    run, rng = Run.start(record, Workers("local"), Actor(*ACTOR)), random.Random(0)
     drawn = (Figure("Your square", (tuple("12345"),) * 5, ((1, 2),)),)
 
     def result(test: str, fails: bool) -> TestResult:
@@ -129,15 +148,16 @@ def judge() -> None:
             )
         return TestResult(test, Outcome.PASSED, cpu_seconds=rng.random())
 
-    keys = {test.id: digest(test.id) for test in book.plan}
+    keys = {test.id: digest(test.id) for test in record.plan}
     with transaction.atomic():
         for attempt in run.pending():
             rates = {q: rng.choice((0, 0, 0, 0.1, 0.9)) for q in QUESTIONS}
-            results = [result(test.id, rng.random() < rates[test.question]) for test in book.plan]
+            results = [result(test.id, rng.random() < rates[test.question]) for test in record.plan]
             run.save(Task(attempt, keys, {}, None), results)
 
 
 if __name__ == "__main__":
+    set_up()
     match sys.argv[1:]:
         case ["make", size]:
             make(int(size))
@@ -145,3 +165,5 @@ if __name__ == "__main__":
             intake()
         case ["judge"]:
             judge()
+        case ["edit"]:
+            Path("tests_hidden/double/test_double.py").write_text(DOUBLE.format(name="test_large", n=1001))

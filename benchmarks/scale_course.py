@@ -21,6 +21,7 @@ from grader.gradebook.database import open_gradebook, set_up, writing
 from grader.intake.people import Member
 from grader.judge.results import TestInfo
 from grader.python.runtime import Runtime
+from grader.tables import csv_bytes
 
 set_up()
 
@@ -99,6 +100,8 @@ def make(size: int) -> None:
         Member(f"s{n}", f"Student {n}", f"s{n}@example.org", {"group": f"g{n // 2}", "section": "ABC"[n % 3]})
         for n in range(size)
     ]
+    pairs = [(m.student, m.name, m.email, f"g{(n + 1) // 2}") for n, m in enumerate(members)]
+    (FOLDER / "pairs.csv").write_bytes(csv_bytes([("id", "name", "email", "group"), *pairs]))
     assignments, rng = records(), random.Random(0)
     enrol(members, Actor("benchmark", "invented"))
     with writing():
