@@ -89,7 +89,7 @@ def _text(suffix: str, data: bytes, cleaner: Cleaner) -> Document:
     from grader.documents.markdown import markdown_html
     from grader.documents.notebook import notebook_blocks
 
-    if (text := plain_text.text_in(data)) is None:
+    if (text := plain_text.text_in(suffix, data)) is None:
         return _unknown(suffix)
     if text.lstrip().startswith("{") and (suffix == ".ipynb" or '"cell_type"' in text[:2000]):
         return within_limits(notebook_blocks(text, cleaner))

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from grader.documents.concealing import Concealer
 from grader.documents.document import MAX_LINES, TOO_LONG, Block, Document, within_limits
+from grader.intake.sources import source_text
 from grader.text import clip, decode, printable
 
 MAX_CHARACTERS = 200_000
@@ -43,9 +44,9 @@ def tidy(text: str) -> str:
     return printable(text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", " "))
 
 
-def text_in(data: bytes) -> str | None:
+def text_in(suffix: str, data: bytes) -> str | None:
     """None if these bytes are not text."""
-    text = decode(data)
+    text = source_text(data) if suffix == ".py" else decode(data)
     return None if (data and not text) or "\0" in text else tidy(text)
 
 
@@ -67,7 +68,7 @@ def as_typed(suffix: str, data: bytes, concealer: Concealer) -> Document | None:
     """A small file of text or code, with no colours or layout. None for any other file."""
     if suffix not in PROSE | MARKDOWN | PROGRAMS or len(data) > MAX_CHARACTERS:
         return None
-    if data.startswith((PDF, ZIP, RTF)) or (text := text_in(data)) is None:
+    if data.startswith((PDF, ZIP, RTF)) or (text := text_in(suffix, data)) is None:
         return None
     text = concealer.conceal(text)
     if suffix not in PROGRAMS:

@@ -91,7 +91,7 @@ def compare_class(
         if grade.attempt != attempt:  # more has come in, and the pile has yet to hear of it
             continue
         work = MarkedWork(record.assignment, grade, hidden_for(grade))
-        work.conversions(work.all_answers() + work.code()).convert(converter)
+        work.convert(work.all_answers() + work.code(), converter)
         keys = [
             (part, answer_key(work, part.question), failure_key(record, part)) for part in grade.questions
         ]

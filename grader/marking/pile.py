@@ -45,9 +45,8 @@ def needs_marker(part: QuestionGrade) -> bool:
 
 def automatic_zeros(part: QuestionGrade) -> list[Written]:
     """The written parts that have 0 because no answer was handed in."""
-    return [
-        each for each in part.written if each.is_absent and not (each.mark and each.mark.marks is not None)
-    ]
+    absent = [each for each in part.written if each.is_absent and each.item.marks]
+    return [each for each in absent if each.mark is None or each.mark.marks is None]
 
 
 def pile_of(record: AssignmentRecord, question: Question) -> QuerySet[PileRow]:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from grader.course.assignment import Assignment
 from grader.course.question import Question
+from grader.documents.converter import Converter
 from grader.documents.document import LINKED_PICTURE, MAX_WEIGHT, Document
 from grader.documents.plain_text import PROGRAMS, suffix_of
 from grader.gradebook.grades import Grade
@@ -37,6 +38,7 @@ class MarkedWork:
         self.assignment, self.grade, self.hidden = assignment, grade, hidden
         stored = Attempt.objects.filter(id=grade.attempt).values_list("files", flat=True)
         self.files: dict[str, str] = dict(sorted(stored.get().items())) if grade.attempt else {}
+        self._conversions = Conversions(self.files, hidden)
         self._documents: dict[str, Document | None] = {}
 
     @cached_property
@@ -79,17 +81,20 @@ class MarkedWork:
                 paths.append(path)
         return sorted(paths, key=rank)[: len(wanted) + MAX_FILES]
 
-    def conversions(self, paths: Sequence[str]) -> Conversions:
+    def convert(self, paths: Sequence[str], converter: Converter) -> None:
+        self._conversions.convert(self.unconverted(paths), converter)
+
+    def unconverted(self, paths: Sequence[str]) -> list[str]:
         """Of these files, and of any pictures that they may show."""
         shown = list(paths)
         if any(suffix_of(path) in (".md", ".markdown", ".ipynb", ".html") for path in paths):
             shown += [path for path in self.files if suffix_of(path) in _PICTURES][:MAX_FILES]
-        return Conversions({path: self.files[path] for path in shown}, self.hidden)
+        return self._conversions.missing(shown)
 
     def document(self, path: str) -> Document | None:
         """None until it has been converted."""
         if path not in self._documents:
-            found = Conversions(self.files, self.hidden).document(path)
+            found = self._conversions.document(path)
             self._documents[path] = self._with_linked_pictures(found) if found and found.linked else found
         return self._documents[path]
 
@@ -97,9 +102,7 @@ class MarkedWork:
         by_name = {PurePosixPath(path).name: path for path in self.files if suffix_of(path) in _PICTURES}
         blocks, room = list(document.blocks), MAX_WEIGHT - document.weight
         for number, name in enumerate(document.linked[: 2 * MAX_FILES]):
-            picture = (
-                Conversions(self.files, self.hidden).document(by_name[name]) if name in by_name else None
-            )
+            picture = self._conversions.document(by_name[name]) if name in by_name else None
             if picture and picture.blocks and picture.weight < room:
                 room -= picture.weight
                 gap, tag = LINKED_PICTURE.format(number), picture.blocks[0].html

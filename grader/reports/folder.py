@@ -24,7 +24,8 @@ from grader.files import digest, digest_files, read_folder
 from grader.gradebook.grades import Grade
 from grader.gradebook.models import Attempt
 from grader.judge.scoring import Status
-from grader.marking.line_comments import comment_stamps
+from grader.marking.line_comments import comment_stamps, comments_on
+from grader.marking.models import LineComment
 from grader.own_files import REPORT, in_the_way, is_ours
 from grader.reports.saving import save
 from grader.reports.summary import Summary
@@ -103,7 +104,12 @@ def _up_to_date(paths: list[str], stamp: str) -> bool:
 
 
 def _write_student(
-    paths: list[str], assignment: Assignment, grade: Grade, stamp: str, converter: Converter
+    paths: list[str],
+    assignment: Assignment,
+    grade: Grade,
+    stamp: str,
+    comments: Sequence[LineComment],
+    converter: Converter,
 ) -> None:
     from grader.reports.pages import staff_page, student_page  # a run that changes nothing needs neither
     from grader.reports.records import junit_xml, result_json
@@ -117,8 +123,8 @@ def _write_student(
     contents = (
         result_json(assignment, grade, stamp),
         junit_xml(assignment, grade),
-        staff_page(assignment, grade, answers_for_report(assignment, grade, converter)),
-        student_page(assignment, grade),
+        staff_page(assignment, grade, answers_for_report(assignment, grade, comments, converter), comments),
+        student_page(assignment, grade, comments),
     )
     for path, data in zip(paths, contents, strict=True):
         save(path, data, private=True)
@@ -189,18 +195,18 @@ def write_reports(
         old = index.read_bytes() if index.exists() else b""
         for name in CLASS_FILES:
             (out / name).unlink(missing_ok=True)
-        comments = cache(partial(comment_stamps, assignment.name))
+        stamps = cache(partial(comment_stamps, assignment.name))
         is_damaged, converter = False, Converter()
         try:
             for grade in chain(first, rest):
                 if grade.handed_in or grade.override:
                     paths = _paths(out, grade.student)
-                    stamp = grade.fingerprint and digest(
-                        layout, grade.fingerprint, grade.work and comments().get(grade.work)
-                    )
+                    commented = stamps().get(grade.work) if grade.work else None
+                    stamp = grade.fingerprint and digest(layout, grade.fingerprint, commented)
                     if not _up_to_date(paths, stamp):
                         grade = detail(grade)
-                        _write_student(paths, assignment, grade, stamp, converter)
+                        comments = comments_on(grade.attempt) if commented else []
+                        _write_student(paths, assignment, grade, stamp, comments, converter)
                     elif grade.status is not Status.GRADED:  # the class page says why
                         grade = detail(grade)
                     current.add(grade.student)

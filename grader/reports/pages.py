@@ -1,7 +1,7 @@
 """Self-contained HTML pages. The stylesheet and macros in templates/reports/ also serve the web service."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from decimal import Decimal
 from functools import cache, lru_cache
 from html import escape
@@ -18,7 +18,8 @@ from grader.gradebook.grades import Grade
 from grader.judge.results import Figure, Note
 from grader.judge.scoring import tally
 from grader.marking import rubrics
-from grader.marking.line_comments import comments_on, place_of
+from grader.marking.line_comments import place_of
+from grader.marking.models import LineComment
 from grader.marking.pile import automatic_zeros
 from grader.reports import cases, plain, wording
 from grader.reports.feedback import for_student
@@ -117,15 +118,18 @@ def render(template: str, **values: object) -> bytes:
     return printable(_environment().get_template(f"reports/{template}").render(values)).encode()
 
 
-def staff_page(assignment: Assignment, grade: Grade, answers: Mapping[str, list[ShownFile]]) -> bytes:
-    comments = comments_on(grade.attempt)
+def staff_page(
+    assignment: Assignment,
+    grade: Grade,
+    answers: Mapping[str, list[ShownFile]],
+    comments: Sequence[LineComment] = (),
+) -> bytes:
     return render("staff.html", spec=assignment.spec, grade=grade, answers=answers, comments=comments)
 
 
-def student_page(assignment: Assignment, grade: Grade) -> bytes:
+def student_page(assignment: Assignment, grade: Grade, comments: Sequence[LineComment] = ()) -> bytes:
     if grade.held:
         return render("held.html", spec=assignment.spec, name=grade.name)
-    comments = comments_on(grade.attempt)
     return render("student.html", spec=assignment.spec, grade=for_student(grade), comments=comments)
 
 

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -14,7 +15,6 @@ from grader.documents.converter import Converter
 from grader.documents.document import Block, Document
 from grader.documents.plain_text import PROGRAMS, PROSE, suffix_of
 from grader.gradebook.grades import Grade
-from grader.marking.line_comments import comments_on
 from grader.marking.locating import Place, own_lines
 from grader.marking.models import LineComment
 from grader.marking.work import MarkedWork
@@ -64,11 +64,11 @@ class FileShower:
         self,
         work: MarkedWork,
         link: Callable[[str], str],
+        comments: Sequence[LineComment],
         name: Callable[[str], str] = lambda path: PurePosixPath(path).name,
-        with_comments: bool = True,
     ) -> None:
         self.work, self.link, self.name = work, link, name
-        self.comments = comments_on(work.grade.attempt) if with_comments else []
+        self.comments = comments
         self._numbers = {path: number for number, path in enumerate(work.files)}
         self._room = MAX_PAGE_WEIGHT
         self._shown: set[str] = set()
@@ -98,22 +98,22 @@ class FileShower:
 
 
 def answers_for_report(
-    assignment: Assignment, grade: Grade, converter: Converter
+    assignment: Assignment, grade: Grade, comments: Sequence[LineComment], converter: Converter
 ) -> dict[str, list[ShownFile]]:
     """A report is one file, so the originals of documents are attached to it."""
     if not (grade.attempt and any(each.written or each.answers for each in assignment.spec.questions)):
         return {}
     work = MarkedWork(assignment, grade)
-    work.conversions(work.all_answers()).convert(converter)
-    files, room = grade.read().files, MAX_ATTACHED
+    work.convert(work.all_answers(), converter)
+    read, room = cache(grade.read), MAX_ATTACHED
 
     def attached(path: str) -> str:
         nonlocal room
         document = work.document(path)
         is_plain = suffix_of(path) in PROSE | PROGRAMS and document is not None and not document.problem
-        if is_plain or len(files[path]) > room:
+        if is_plain or len(data := read().files[path]) > room:
             return ""
-        room -= len(files[path])
-        return f"data:application/octet-stream;base64,{b64encode(files[path]).decode()}"
+        room -= len(data)
+        return f"data:application/octet-stream;base64,{b64encode(data).decode()}"
 
-    return FileShower(work, attached).written_answers()
+    return FileShower(work, attached, comments).written_answers()

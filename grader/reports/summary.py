@@ -8,6 +8,7 @@ from fractions import Fraction
 from grader.course.assignment import Assignment
 from grader.course.question import Question
 from grader.gradebook.grades import Grade
+from grader.intake.file_names import unnamed
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.judge.scoring import Status
 from grader.marking.pile import automatic_zeros
@@ -31,7 +32,7 @@ class StudentSummary:
     unmarked: int
     late: bool
     attention: tuple[str, ...]
-    lacking: tuple[str, ...]  # as in Grade
+    lacking: tuple[str, ...]  # if the tests gave nothing, the wanted files that none is named like
     absent: tuple[str, ...]  # the questions whose written answer has 0 as it was not handed in
 
 
@@ -109,6 +110,7 @@ class Summary:
         if len(self._uncounted) > 500:
             self._count()
         handed_in = grade.handed_in
+        earned_nothing = handed_in and not grade.auto_marks
         judged = handed_in and all(part.auto_status is Status.GRADED for part in grade.required)
         self.rows.append(
             StudentSummary(
@@ -123,7 +125,7 @@ class Summary:
                 unmarked=grade.unmarked,
                 late=bool(grade.lateness.late_by),
                 attention=tuple(attention(grade)),
-                lacking=tuple(grade.lacking()),
+                lacking=tuple(unnamed(self.spec.files, grade.paths)) if earned_nothing else (),
                 absent=tuple(part.question.id for part in grade.questions if automatic_zeros(part)),
             )
         )

@@ -20,7 +20,9 @@ from grader.gradebook.models import StoredStudent
 from grader.judge.results import TestInfo, TestResult
 from grader.marking import pile
 from grader.marking.background import Background
+from grader.marking.conversions import Conversions
 from grader.marking.likeness import compare_class, uncompared
+from grader.marking.line_comments import comments_on
 from grader.marking.pile import handle
 from grader.marking.work import MarkedWork
 from grader.reports.pages import loader_notes
@@ -91,11 +93,9 @@ def prepare(record: AssignmentRecord, attempt: int) -> None:
 
 
 def _await(work: MarkedWork, paths: Sequence[str]) -> None:
-    conversions = work.conversions(paths)
-    if missing := conversions.missing():
-        _awaited.start((work.grade.attempt, bool(work.hidden), *missing), conversions.convert).wait(
-            WAIT_SECONDS
-        )
+    if missing := work.unconverted(paths):
+        errand = partial(Conversions(work.files, work.hidden).convert, missing)
+        _awaited.start((work.grade.attempt, bool(work.hidden), *missing), errand).wait(WAIT_SECONDS)
 
 
 def _link(record: AssignmentRecord, work: MarkedWork, path: str) -> str:
@@ -105,7 +105,7 @@ def _link(record: AssignmentRecord, work: MarkedWork, path: str) -> str:
 def own_code(record: AssignmentRecord, grade: Grade, with_comments: bool) -> list[ShownFile]:
     """For the student. Of the course, it gives away only which lines were in the skeleton."""
     work = MarkedWork(record.assignment, grade)
-    shower = FileShower(work, link=lambda path: "", with_comments=with_comments)
+    shower = FileShower(work, lambda path: "", comments_on(grade.attempt) if with_comments else ())
     paths = list(dict.fromkeys(work.code() + [comment.path for comment in shower.comments]))
     _await(work, paths)
     return [shower.show(path) for path in paths]
@@ -115,7 +115,7 @@ def written_answers(record: AssignmentRecord, grade: Grade) -> dict[str, list[Sh
     """For the instructor's page on one student."""
     work = MarkedWork(record.assignment, grade)
     _await(work, work.all_answers())
-    return FileShower(work, partial(_link, record, work)).written_answers()
+    return FileShower(work, partial(_link, record, work), comments_on(grade.attempt)).written_answers()
 
 
 class MarkerView:
@@ -138,7 +138,8 @@ class MarkerView:
             "Code": self.work.code(self.question),
         }
         _await(self.work, [path for paths in wanted.values() for path in paths])
-        shower, panes, seen = FileShower(self.work, self.link, self.name), {}, set()
+        shower = FileShower(self.work, self.link, comments_on(self.grade.attempt), self.name)
+        panes, seen = {}, set()
         for tab, paths in wanted.items():
             if files := [shower.show(path, self.question) for path in paths if path not in seen]:
                 panes[tab] = files

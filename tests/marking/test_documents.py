@@ -182,3 +182,7 @@ def test_a_file_that_takes_too_long_does_not_spoil_the_next():
     assert "too long or too much memory" in converter.convert(".pdf", slow).problem
     assert converter.convert(".rtf", rb"{\rtf1 quick}").blocks[0].text == "quick"
     converter.close()
+
+
+def test_code_is_read_in_the_encoding_that_it_names(convert):
+    assert "Привет" in convert(".py", "# coding: cp1251\nx = 'Привет'".encode("cp1251")).blocks[0].text

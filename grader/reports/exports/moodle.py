@@ -12,6 +12,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from grader.course.assignment import Assignment
 from grader.gradebook.grades import Grade
 from grader.judge.results import Outcome
+from grader.marking.line_comments import comments_on
 from grader.own_files import FEEDBACK_TIME
 from grader.reports.exports.marks import Export, FinalMark, LmsRow, amount, match, on_scale, teams_among
 from grader.reports.exports.worksheet import Worksheet
@@ -103,7 +104,9 @@ def export_moodle(
             if grade.extension_running:
                 export.noted["No feedback file, as they may still hand in"].append(grade.student)
             else:
-                pages[grade.student] = zlib.compress(student_page(assignment, grade), 1)
+                pages[grade.student] = zlib.compress(
+                    student_page(assignment, grade, comments_on(grade.attempt)), 1
+                )
     owners = match(results, sheet.people, export, _same_person)
     is_for_teams = sheet.has_teams or bool(teams_among(results, sheet.people))
     if is_for_teams:

@@ -136,10 +136,11 @@ def _save(request: Request, form: MarkForm, row: PileRow, anonymous: bool) -> st
             messages.warning(request, f"Nothing was saved for {name}: no mark was given.")
     if "stay" in request.POST:
         return request.get_full_path()
-    if row.is_open or form.question.written:
+    rows = pile.pile_of(record, form.question)
+    if rows.filter(is_open=True).exists():
         return f"{reverse('next-unmarked', args=[record.name, row.question])}?after={row.handle}"
-    # The tests have marked this question, and the marker is reading through the class.
-    following = pile.following(pile.pile_of(record, form.question), row.place) or row
+    # Nothing needed a marker, so this one is reading through the class.
+    following = pile.following(rows, row.place) or row
     return reverse("mark", args=[record.name, row.question, following.handle])
 
 
