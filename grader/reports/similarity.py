@@ -170,9 +170,11 @@ def _side_by_side(ours: list[HashedFile], theirs: list[HashedFile]) -> Iterator[
 def compare(assignment: Assignment, grades: Iterable[Grade], top: int = 50) -> Comparison:
     """The `top` pairs that share the most rare code. Members of one group are not paired."""
     reader, authors, runs = _OwnCode(assignment), [], []
+    seen = set()
     for grade in grades:
-        if not grade.handed_in:
+        if not grade.handed_in or (grade.partners and grade.attempt in seen):  # a group's work counts once
             continue
+        seen.add(grade.attempt)
         own = _distinct(source.hashes for source in reader.sources(grade))
         if len(own) < LEAST:
             reader.leave_out(grade, "too little code of their own to compare.")
