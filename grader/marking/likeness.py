@@ -85,7 +85,7 @@ def compare_class(
     record: AssignmentRecord, hidden_for: Callable[[Grade], Sequence[str]], converter: Converter
 ) -> None:
     """Convert the files of all new work, in the order of marking, and find its keys."""
-    rows = uncompared(record).order_by("place").values_list("student", "attempt", "stamp")
+    rows = uncompared(record).order_by("-is_open", "place").values_list("student", "attempt", "stamp")
     for student, attempt, stamp in dict.fromkeys(rows):
         grade = compute_grade(record, student)
         if grade.attempt != attempt:  # more has come in, and the pile has yet to hear of it

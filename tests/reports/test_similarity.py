@@ -109,3 +109,8 @@ def test_copies_are_found_when_only_part_of_the_index_is_read(monkeypatch):
     hashes = [np.concatenate([np.arange(100), rng.integers(1 << 60, size=100)]) for _ in range(200)]
     hashes[150] = hashes[70] = hashes[3]
     assert alike.ranked(hashes, [""] * 200)[:3] == [(3, 70), (3, 150), (70, 150)]
+
+
+def test_a_group_with_no_name_is_compared_once():
+    pair = [wrote(name, program(1), attempt=1, partners=(other,)) for name, other in ("ab", "ba")]
+    assert names(compare(TOY, [*pair, wrote("c", program(1), attempt=2)])) == [("a", "c")]
