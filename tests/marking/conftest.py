@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from tests.gradebook.conftest import desk, empty_sqlite, postgres  # noqa: F401  # fixtures
 from tests.marking.invented_class import grade_class, serving
 
 
