@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from grader.commands.grade import grade_all, report
+from grader.commands.grade import grade_all, report_run
 from grader.commands.options import CourseDir, Jobs, uses_gradebook
 from grader.commands.progress import say
 from grader.errors import FairmarkError
@@ -45,10 +45,9 @@ def demo(
         for name in names:
             record = AssignmentRecord.open(course, name, home)
             say(f"\n{name}: an invented class, made of the reference and the samples.")
-            grade_all(
-                Run.start(record, workers, actor), record_attempts(record, _invented_class(record), actor)
-            )
-            code |= report(record, home / "reports" / name)
+            run = Run.start(record, workers, actor)
+            grade_all(run, record_attempts(record, _invented_class(record), actor))
+            code |= report_run(run, home / "reports" / name)
     say("\nThe reports are ready. Open in a browser:")
     for name in names:
         say(f"  {home / 'reports' / name / 'index.html'}")

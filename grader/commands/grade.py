@@ -71,7 +71,7 @@ def grade(
         # Without a sandbox, only what was asked for may run: not other work that is waiting.
         grade_all(run, run.pending(among=None if sandbox == "docker" else taken.attempts))
     _show_moves(record, since, MAX_MOVES)
-    raise typer.Exit(report(record, out) or int(bool(run.fault)))
+    raise typer.Exit(report_run(run, out))
 
 
 @app.command()
@@ -106,7 +106,7 @@ def regrade(
         grade_all(run, run.pending())
     if not _show_moves(record, since):
         say("No marks moved.")
-    raise typer.Exit(report(record, out) or int(bool(run.fault)))
+    raise typer.Exit(report_run(run, out))
 
 
 @app.command()
@@ -117,8 +117,6 @@ def reports(name: AssignmentName, out: Annotated[Path, OUT], course_dir: CourseD
 
 
 def grade_all(run: "Run", attempts: list[int]) -> None:
-    if run.fault:
-        warn(f"Nothing can be graded until this is put right:\n{run.fault}")
     with progress(f"Grading {run.record.name}", len(attempts)) as advance:
         ran = run.grade(attempts, advance)
     if ran:
@@ -126,6 +124,15 @@ def grade_all(run: "Run", attempts: list[int]) -> None:
     elif not run.fault:
         reused = run.attempts().filter(pending=False).exists() and not run.pending(among=attempts)
         say("Valid results are reused, and no test was run." if reused else "No test gave a verdict.")
+
+
+def report_run(run: "Run", out: Path | None) -> int:
+    """Report, and return the exit code. A fault comes last, where it is seen."""
+    code = report(run.record, out)
+    if run.fault:
+        warn(f"Nothing can be graded until this is put right:\n{run.fault}")
+        return 1
+    return code
 
 
 def report(record: "AssignmentRecord", out: Path | None) -> int:

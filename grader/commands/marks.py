@@ -52,9 +52,10 @@ def marks(
 
     record = open_record(course_dir, name)
     done = import_sheet(record, str(file), read_file(file), Actor.local(by, f"the sheet {file.name}"))
+    grades = {grade.attempt: grade for grade in compute_grades(record, detail=False)}  # one for each group
     waiting = sum(
-        found.unmarked + sum(part.status is Status.NEEDS_REVIEW for part in found.questions)
-        for found in compute_grades(record, detail=False)
+        grade.unmarked + sum(part.status is Status.NEEDS_REVIEW for part in grade.questions)
+        for grade in grades.values()
     )
     left = f"Still to mark: {plural(waiting, 'part')}." if waiting else "Nothing awaits a marker."
     say("\n".join([*done.notes, f"Saved {plural(done.saved, 'change')}. {left}"]))

@@ -26,7 +26,7 @@ def rule_lines(record: AssignmentRecord) -> Iterator[str]:
             allowed = (
                 late_days if rules.late_days_allowed is None else min(late_days, rules.late_days_allowed)
             )
-            yield f"Of their {plural(late_days, 'late day')} for the course, each can spend {allowed} here."
+            yield f"Late days: each student has {late_days} for the course, and can spend {allowed} here."
     else:
         yield "There is no deadline. Set `due` under `policy` in assignment.yaml."
     among = f", of the first {rules.max_attempts}" if rules.max_attempts else ""
