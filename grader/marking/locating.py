@@ -18,9 +18,9 @@ from grader.judge.results import TestInfo
 from grader.text import decode, words
 
 _LABELS = {"q", "question", "task", "part", "exercise", "problem"}
-# A Python function, class or variable, or a function in a language like C.
-_DEFINITION = re.compile(
-    r"\s*+(?:async )?(?:def|class) (\w+)|(\w+) ?=[^=]|\s*+\w[\w<>\[\]* ]*[ *](\w+)\([^;]*$"
+_IN_PYTHON = re.compile(r"\s*+(?:async )?(?:def|class) (\w+)|(\w+) ?=[^=]")  # a function, class or variable
+_LIKE_C = re.compile(
+    r"\s*+(?!return|else|new|assert|raise|yield|if|not)\w[\w<>\[\]* ]*[ *](\w+)\([^;:]*[){]$"
 )
 
 
@@ -39,8 +39,8 @@ def _lines(document: Document, code_only: bool = False) -> Iterator[tuple[Place,
 
 
 def _defined(line: str) -> str:
-    found = _DEFINITION.match(line)
-    return (found[1] or found[2] or found[3]) if found else ""
+    found = _IN_PYTHON.match(line) or _LIKE_C.match(line.rstrip())
+    return found[found.lastindex or 0] if found else ""
 
 
 def given_lines(assignment: Assignment) -> frozenset[str]:
@@ -68,13 +68,29 @@ def own_lines(block: Block, given: frozenset[str]) -> list[bool]:
     return is_own
 
 
-def tested_names(assignment: Assignment, tests: Sequence[TestInfo]) -> dict[str, list[str]]:
-    """For each question, the reference's functions and modules that its tests name; its own ones first."""
-    known = {PurePosixPath(name).stem for name in assignment.spec.files}
-    for name in assignment.spec.files:
+def _reference_names(assignment: Assignment, given: frozenset[str]) -> dict[str, bool]:
+    """The modules and all that they define, each with whether students have some of it to write."""
+    names = {PurePosixPath(path).stem: False for path in assignment.spec.files}
+    for path in assignment.spec.files:
         with suppress(FairmarkError, KeyError):
-            for source in sources(name, assignment.solution[name]):
-                known.update(_defined(line[:120]) for line in source.text.split("\n"))
+            for source in sources(path, assignment.solution[path]):
+                current = ""
+                for line in source.text.split("\n") if source.code else ():
+                    current = _defined(line[:120]) or current
+                    is_solution = bool(line.strip()) and line.strip() not in given
+                    names[current] = names.get(current, False) or is_solution
+    return names
+
+
+def tested_names(
+    assignment: Assignment, tests: Sequence[TestInfo], given: frozenset[str]
+) -> dict[str, list[str]]:
+    """For each question, the reference's names that its tests use.
+
+    What students have to write comes first. Of that, what is named after the question comes first, and then
+    what fewest other questions use.
+    """
+    known = _reference_names(assignment, given)
     mentions = _mentions(assignment)
     counts: dict[str, Counter[str]] = {question.id: Counter() for question in assignment.spec.questions}
     for test in tests:
@@ -82,12 +98,17 @@ def tested_names(assignment: Assignment, tests: Sequence[TestInfo]) -> dict[str,
         named = set(mentions.get(function, ()))
         for helper in list(named):
             named.update(mentions.get(helper, ()))
-        counts.setdefault(test.question, Counter()).update(sorted(named & known - {""}))
+        counts.setdefault(test.question, Counter()).update(sorted(named & known.keys() - {""}))
     questions_naming = Counter(name for own in counts.values() for name in own)
-    return {
-        question: sorted(own, key=lambda name: (questions_naming[name], -own[name]))
-        for question, own in counts.items()
-    }
+    ranked = {}
+    for question, own in counts.items():
+        namesakes = [
+            name for name in known if known[name] and len(question) > 2 and question.lower() in name.lower()
+        ]
+        used = [name for name, _ in own.most_common()]
+        ranks = {name: (not known[name], name not in namesakes, questions_naming[name]) for name in used}
+        ranked[question] = sorted(used, key=ranks.__getitem__) + namesakes
+    return ranked
 
 
 def _mentions(assignment: Assignment) -> dict[str, set[str]]:

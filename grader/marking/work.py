@@ -14,7 +14,7 @@ from grader.documents.document import LINKED_PICTURE, MAX_WEIGHT, Document
 from grader.documents.plain_text import PROGRAMS, suffix_of
 from grader.gradebook.grades import Grade
 from grader.gradebook.models import Attempt
-from grader.intake.file_names import find_answers
+from grader.intake.file_names import file_name, find_answers
 from grader.intake.written_answers import possible_answers
 from grader.marking.conversions import Conversions
 from grader.marking.locating import Place, find_definition, find_headings, given_lines, tested_names
@@ -47,7 +47,8 @@ class MarkedWork:
         found_for, found = _landmarks.get(assignment.name, ("", None))
         if found is None or found_for != assignment.digest:
             tests = [test for part in self.grade.questions for test, _ in part.tests]
-            found = Landmarks(given_lines(assignment), tested_names(assignment, tests))
+            given = given_lines(assignment)
+            found = Landmarks(given, tested_names(assignment, tests, given))
             _landmarks[assignment.name] = (assignment.digest, found)
         return found
 
@@ -68,11 +69,11 @@ class MarkedWork:
         given = {PurePosixPath(name.lower()).name for name in (*assignment.provided, *assignment.public)}
         tested = [name.lower() for name in self.landmarks.names.get(question.id, ())] if question else []
 
-        def rank(path: str) -> tuple[int, bool, bool, int]:
+        def rank(path: str) -> tuple[bool, int, bool, int]:
             file = PurePosixPath(path.lower())
             order = tested.index(file.stem) if file.stem in tested else len(tested)
-            is_named_after = question is not None and question.id.lower() in file.stem
-            return order, not is_named_after, file.name not in wanted, path.count("/")
+            is_named_after = question is not None and file_name(path).holds(file_name(question.id))
+            return not is_named_after, order, file.name not in wanted, path.count("/")
 
         paths = []
         for path in self.files:
