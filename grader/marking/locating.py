@@ -85,10 +85,10 @@ def _reference_names(assignment: Assignment, given: frozenset[str]) -> dict[str,
 def tested_names(
     assignment: Assignment, tests: Sequence[TestInfo], given: frozenset[str]
 ) -> dict[str, list[str]]:
-    """For each question, the reference's names that its tests use.
+    """For each question, the reference's names that it is about, the likeliest first.
 
-    What students have to write comes first. Of that, what is named after the question comes first, and then
-    what fewest other questions use.
+    Those named after the question lead. Then come those that its tests use: first what students have to
+    write, and of that, first what fewest other questions use.
     """
     known = _reference_names(assignment, given)
     mentions = _mentions(assignment)
@@ -102,12 +102,12 @@ def tested_names(
     questions_naming = Counter(name for own in counts.values() for name in own)
     ranked = {}
     for question, own in counts.items():
-        namesakes = [
-            name for name in known if known[name] and len(question) > 2 and question.lower() in name.lower()
-        ]
+        namesakes = [name for name in known if len(question) > 2 and question.lower() in name.lower()]
+        namesakes.sort(key=len)
         used = [name for name, _ in own.most_common()]
-        ranks = {name: (not known[name], name not in namesakes, questions_naming[name]) for name in used}
-        ranked[question] = sorted(used, key=ranks.__getitem__) + namesakes
+        ranked[question] = namesakes + sorted(
+            used, key=lambda name: (not known[name], questions_naming[name])
+        )
     return ranked
 
 
