@@ -5,6 +5,7 @@ A wall-clock time that a change of clocks repeats or skips is read in the studen
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from decimal import Decimal
@@ -160,6 +161,6 @@ def _read_setting(key: str, text: str) -> datetime:
 @lru_cache(4096)
 def label_key(name: str) -> str:
     """The same for every spelling of a section's or a group's name: `Lab 01`, `lab-1` and `LAB 1.0`."""
-    text = re.sub(r"(?<=\d)\.0$", "", name.strip())
-    parts = re.findall(r"\d+|[^\W\d_]+", text.casefold())
+    text = re.sub(r"(?<=\d)\.0$", "", unicodedata.normalize("NFKC", name).strip())
+    parts = re.findall(r"\d+|[^\d\s_-]+", text.casefold())
     return " ".join(part.lstrip("0") or "0" for part in parts)

@@ -12,6 +12,10 @@ from grader.course.policy import label_key
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.models import Attempt, Entry, StoredStudent
 
+# What people and LMSs write for a student who has none. Two such students are not a pair.
+NO_GROUP = {"", "0", "?", "\u2013", "\u2014", "none", "n/a", "#n/a", "na", "tbd", "tba", "unassigned"}
+NO_GROUP |= {"no group", "no groups", "default group", "alone", "solo", "individual"}
+
 
 class Placement(NamedTuple):
     """What the roster says of a student."""
@@ -79,7 +83,7 @@ class Grouping:
         left_no_work = gone.difference(theirs.values_list("student", flat=True))
         found = defaultdict(list)
         for student in sorted(labels.keys() - left_no_work):
-            if key := labels[student][0]:
+            if (key := labels[student][0]) not in NO_GROUP:
                 found[key].append(student)
         for members in found.values():
             group = Group(tuple(members), *labels[members[0]][1:])

@@ -124,6 +124,13 @@ def test_a_later_roster_takes_no_mark_from_someone_who_worked_alone_or_whose_par
 
 
 @sqlite_only
+def test_only_a_real_name_makes_a_group(term):
+    record = term.set("a1", **LATE)
+    term.enrol(ann="None", bob="none", cy="C++", di="C#", ed="3", flo="3.0", gus="-", hal="-")
+    assert members(record) == [("ed", "flo")]
+
+
+@sqlite_only
 def test_a_tutorial_group_is_no_team_and_a_partner_who_has_gone_leaves_the_work(term, desk):
     term.set("a1", **LATE)
     term.enrol(ann="x", bob="x", cy="x")
