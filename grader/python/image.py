@@ -28,8 +28,11 @@ _UNFIT = 3  # the exit status of _COMPLETE_BASE where the base's own Python will
 _COMPLETE_BASE = f"""
 import sys
 if sys.version_info < (3, 11): sys.exit({_UNFIT})
-import compileall, json, platform, re, subprocess, sysconfig
-from importlib import invalidate_caches, metadata, util
+try:
+    import compileall, ctypes, json, platform, re, subprocess, sysconfig
+    from importlib import invalidate_caches, metadata, util
+except ImportError:  # Debian's python3-minimal
+    sys.exit({_UNFIT})
 wanted = dict(pin.split("==") for pin in sys.argv[1:])
 absent = [name + "==" + wanted[name] for name in wanted if not any(metadata.distributions(name=name))]
 if absent:
@@ -86,7 +89,7 @@ def python_image(
         made = _complete_base(base, packages) if base else None
         image, inside = made or _add_our_python(details, packages)
         try:
-            _try_out(image, inside, [*_STANDARD_MODULES, *modules()])
+            _try_out(image, inside, modules() if made else [*_STANDARD_MODULES, *modules()])
         except BaseException:
             images.discard(image)
             raise
@@ -97,6 +100,7 @@ def python_image(
 def _inspect_base(base: str) -> dict[str, Any]:
     if not (details := images.inspect(base)):
         raise SandboxError(f"The image {base} is not on this engine. Run: docker pull {base}")
+    details["Config"] = details.get("Config") or {}
     if details["Config"].get("Volumes"):
         raise SandboxError(f"The image {base} declares volumes, which would give code a disk with no limit.")
     return details
