@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from grader.judge.results import Outcome, TestInfo, TestResult
+from grader.reports.plain import hint
 
 Pair = tuple[TestInfo, TestResult]
 
@@ -15,6 +16,7 @@ class Heading(NamedTuple):
     test: TestInfo  # the first
     outcome: Outcome
     ordinals: tuple[int, ...]
+    hint: str  # if it applies
     explained: bool  # by a message
     remarked: bool  # by the test, for the marker
 
@@ -44,7 +46,7 @@ def gather(pairs: Iterable[Pair], staff: bool) -> list[Cases]:
     """In order of first appearance. Only staff are shown what a passing test printed."""
     alike: dict[object, list[Pair]] = defaultdict(list)
     for test, result in pairs:
-        alike[test.title, test.hint, test.option, test.hidden, result.outcome].append((test, result))
+        alike[test.title, hint(test, result), test.option, test.hidden, result.outcome].append((test, result))
     return [_cases(own, staff) for own in alike.values()]
 
 
@@ -59,7 +61,7 @@ def _cases(pairs: list[Pair], staff: bool) -> Cases:
             remarked |= bool(r.remarks)
         elif staff:
             timings.append(f"{test.ordinal}. {test.id}: {cost(r)}")
-    heading = Heading(first, outcome, tuple(ordinals), bool(pairs[0][1].message), remarked)
+    heading = Heading(first, outcome, tuple(ordinals), hint(*pairs[0]), bool(pairs[0][1].message), remarked)
     return Cases(heading, told, "\n".join(timings))
 
 

@@ -89,7 +89,6 @@ def environment(**options: Any) -> Environment:
         WORDS=plain.WORDS,
         reason=plain.reason,
         MEANINGS=plain.MEANINGS,
-        UNHINTED=plain.UNHINTED,
         all_passed=cases.all_passed,
         has_options=cases.has_options,
         state=wording.state,

@@ -62,11 +62,14 @@ def grid(figure: Figure) -> str:
 
 
 def details(test: TestInfo, result: TestResult, *, notes: bool = True, output: bool = True) -> str:
-    """All but the heading. Every test repeats the loader's notes, so a list may prefer to give them once."""
+    """All but the heading: the cause first, and any hint last.
+
+    Every test repeats the loader's notes, so a list may prefer to give them once.
+    """
     sections = [
-        ("Calls", "\n".join(result.calls)),
         ("", reason(result)),
         ("", result.traceback),
+        ("Calls", "\n".join(result.calls)),
         *((figure.caption or "Figure", grid(figure)) for figure in result.figures),
         ("Printed", result.output if output else ""),
         *(("Note", f"{note.text}\n{note.detail}") for note in result.notes if notes),

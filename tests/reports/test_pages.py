@@ -1,6 +1,7 @@
 """What the pages and the terminal say, and to whom."""
 
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from fractions import Fraction
 from io import StringIO
 from shutil import which
@@ -8,10 +9,12 @@ from shutil import which
 import pytest
 from rich.console import Console
 
+from grader.course.question import Question, RubricItem
 from grader.documents.plain_text import prose
-from grader.gradebook.grades import Evidence, Lateness, Mark
+from grader.gradebook.grades import Evidence, Lateness, Mark, Written
 from grader.judge.results import Figure, Note, Outcome, TestResult
 from grader.reports.pages import class_page, staff_page, student_page
+from grader.reports.plain import describe
 from grader.reports.plot import plot
 from grader.reports.shown_files import ShownFile
 from grader.reports.summary import Summary
@@ -193,3 +196,19 @@ def test_pages_fit_a_phone_and_fetch_nothing(tmp_path):
             tab.set_content(page.decode())
             assert tab.evaluate("document.documentElement.scrollWidth") == 360
         assert not trouble
+
+
+def test_the_cause_comes_first_and_the_hint_last():
+    failure = pair("failed", message="It printed the answer.", calls=("median([1]) returned None",))
+    for text in (text_of(student_page(TOY, student("ann", part(failure)))), describe(*failure)):
+        assert text.index("It printed") < text.index("median([1])") < text.index("Look at the columns.")
+
+
+def test_a_student_sees_no_empty_score_and_no_id_run_into_a_title():
+    unmarked = Question("state", "The state", written=(RubricItem("why", "Says why", Decimal(0)),))
+    ungraded = part(
+        pair("failed", question="state"), question=unmarked, written=(Written(unmarked.written[0]),)
+    )
+    text = text_of(student_page(TOY, student("ann", part("passed"), ungraded)))
+    assert "q1. The checker" in text and "The state" in text
+    assert "state The state" not in text and "0 / 0" not in text

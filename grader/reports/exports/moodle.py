@@ -34,7 +34,7 @@ def _comment(grade: Grade, with_tests: bool) -> str:
     """The marks by question, with the markers' comments. Moodle takes it as HTML."""
     lines = []
     for part in grade.questions if grade.handed_in else ():
-        if part.marks is not None:
+        if part.marks is not None and part.out_of:
             lines.append(f"{titled(part.question)}: {shown(part.marks, part.out_of)} / {shown(part.out_of)}")
         if with_tests:
             lines += [
