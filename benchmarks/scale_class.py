@@ -133,7 +133,7 @@ def judge() -> None:
     from django.db import transaction
 
     from grader.gradebook.audit_log import Actor
-    from grader.workers.runs import Run, Task
+    from grader.workers.runs import Grading, Run
     from grader.workers.workers import Workers
 
     record = open_record(Path(), "squares")
@@ -153,7 +153,7 @@ def judge() -> None:
         for attempt in run.pending():
             rates = {q: rng.choice((0, 0, 0, 0.1, 0.9)) for q in QUESTIONS}
             results = [result(test.id, rng.random() < rates[test.question]) for test in record.plan]
-            run.save(Task(attempt, keys, {}, None), results)
+            run.save(Grading(attempt, keys, {}, None), results)
 
 
 if __name__ == "__main__":

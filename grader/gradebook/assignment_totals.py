@@ -31,7 +31,7 @@ class Column(NamedTuple):
     out_of: Fraction
 
 
-class Cell(NamedTuple):
+class TotalCell(NamedTuple):
     total: Fraction | None
     state: CellState
     held: bool = False
@@ -61,28 +61,28 @@ class AssignmentTotals:
         self.cutoff = datetime.now(UTC) - timedelta(minutes=work.policy.grace_minutes)
         self._marked: dict[object, QuestionGrade] = {}
 
-    def cell(self, student: str) -> Cell:
+    def cell(self, student: str) -> TotalCell:
         entry = self.work.entry(student)
         if entry.dropped:
-            return Cell(None, CellState.DROPPED, counts=False)
+            return TotalCell(None, CellState.DROPPED, counts=False)
         marks = self.marks.of(student)
         override, adjustment = on_total(marks)
         if override:
-            return Cell(override.marks, CellState.FINAL, entry.held)
+            return TotalCell(override.marks, CellState.FINAL, entry.held)
         counted = self.scorer.counted(self.work, self.late_days, student, marks)
         if not counted:
             due = self.work.deadline(student).due
             is_overdue = self.has_begun and (due is None or due < self.cutoff)
-            return Cell(None, CellState.NOT_HANDED_IN, entry.held, is_overdue)
+            return TotalCell(None, CellState.NOT_HANDED_IN, entry.held, is_overdue)
 
         attempt, lateness = counted
         questions = self._questions(attempt, marks)
         total = lateness.total(sum_of([question.marks for question in questions]), adjustment, self.most)
         if total is not None:
-            return Cell(total, CellState.FINAL, entry.held)
+            return TotalCell(total, CellState.FINAL, entry.held)
         statuses = [question.status for question in questions]
         statuses.append(Status.NEEDS_REVIEW if lateness.needs_time else Status.GRADED)
-        return Cell(None, _WAITING[worst(statuses)], entry.held)
+        return TotalCell(None, _WAITING[worst(statuses)], entry.held)
 
     def _questions(self, attempt: AttemptRow, marks: Versions) -> list[QuestionGrade]:
         """A class has few distinct marks for a question, so each is worked out once."""

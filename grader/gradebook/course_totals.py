@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from grader.gradebook.assignment_record import AssignmentRecord
-from grader.gradebook.assignment_totals import AssignmentTotals, Cell, CellState, Column
+from grader.gradebook.assignment_totals import AssignmentTotals, CellState, Column, TotalCell
 from grader.gradebook.class_work import ClassWork
 from grader.gradebook.groups import read_placements
 from grader.gradebook.late_days import LateDays
@@ -21,7 +21,7 @@ class CourseRow(NamedTuple):
     email: str
     section: str
     lms_ids: dict[str, str]
-    cells: dict[str, Cell]  # by assignment
+    cells: dict[str, TotalCell]  # by assignment
     left_out: set[str]  # the assignments that drop_lowest takes out
     category_percents: dict[str, Fraction | None]
     percent: Fraction | None  # None while work that counts has no final mark, or if nothing counts yet

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grader.course.assignment import Course
 from grader.errors import FairmarkError, suggest
-from grader.gradebook.assignment_totals import Cell, CellState, Column
+from grader.gradebook.assignment_totals import CellState, Column, TotalCell
 from grader.gradebook.grades import sum_of
 
 ZERO = Fraction()
@@ -45,7 +45,7 @@ class Weights:
         self.uncounted = [name for name in self.out_of if self.categories and name not in counted]
         self._percents: dict[tuple[str, int, int], tuple[float, Fraction]] = {}
 
-    def weigh(self, cells: dict[str, Cell]) -> Weighed:
+    def weigh(self, cells: dict[str, TotalCell]) -> Weighed:
         """Work that is overdue counts as 0. A category in which nothing counts yet is left out."""
         marks = {
             name: ZERO if cell.state is CellState.NOT_HANDED_IN else cell.total

@@ -35,7 +35,7 @@ class Inputs(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Task:
+class Grading:
     """An attempt on its way to a worker and back."""
 
     attempt: int
@@ -86,9 +86,9 @@ class Run:
         ids = set(found.values_list("id", flat=True))
         return sorted(ids if among is None else ids.intersection(among))
 
-    def prepare(self, attempt: int) -> Task:
+    def prepare(self, attempt: int) -> Grading:
         if self.fault or not self.runtime:
-            return Task(attempt, {}, {}, None)
+            return Grading(attempt, {}, {}, None)
         from grader.judge.grading import Job, result_keys
 
         record, work = self.record, read_work(attempt)
@@ -105,11 +105,11 @@ class Run:
         only = frozenset(keys.keys() - kept.keys())
         known = {test: result.outcome for test, result in kept.items()}
         job = Job(record.assignment, work, seed, self.runtime, only=only, known=known) if only else None
-        return Task(attempt, keys, kept, job)
+        return Grading(attempt, keys, kept, job)
 
-    def save(self, task: Task, results: Iterable[TestResult]) -> None:
+    def save(self, grading: Grading, results: Iterable[TestResult]) -> None:
         with writing():
-            row = models.Attempt.objects.filter(id=task.attempt)
+            row = models.Attempt.objects.filter(id=grading.attempt)
             if self.fault:  # any results that it has stand
                 row.filter(snapshot=None).update(fault=self.fault)
                 return
@@ -118,15 +118,15 @@ class Run:
             ).get()
             if snapshot == self.snapshot and not pending:  # another run finished first
                 return
-            fresh = {result.id: result for result in results} | dict(task.kept)
+            fresh = {result.id: result for result in results} | dict(grading.kept)
             final = [
                 fresh.get(test.id) or TestResult(test.id, Outcome.NOT_GRADED, "The worker gave no result.")
                 for test in self.record.plan
             ]
             if snapshot:
-                models.StoredResult.objects.filter(attempt=task.attempt).delete()
+                models.StoredResult.objects.filter(attempt=grading.attempt).delete()
             models.StoredResult.objects.bulk_create(
-                result_row(task.attempt, "" if _open(r) else task.keys[r.id], r) for r in final
+                result_row(grading.attempt, "" if _open(r) else grading.keys[r.id], r) for r in final
             )
             outcomes = to_letters(result.outcome for result in final)
             pending = any(map(_open, final))
@@ -136,31 +136,31 @@ class Run:
             if snapshot and self.snapshot:
                 before = self.record.snapshot(snapshot).marks(letters)
                 after = self.record.snapshot(self.snapshot).marks(outcomes)
-                log_moves(self.record.name, self.actor, student, task.attempt, before, after)
+                log_moves(self.record.name, self.actor, student, grading.attempt, before, after)
 
-    def grade(self, attempts: Iterable[int], saved: Callable[[Task], None] = lambda _: None) -> int:
+    def grade(self, attempts: Iterable[int], saved: Callable[[Grading], None] = lambda _: None) -> int:
         """Grade these attempts, calling `saved` as each is committed. Return how many tests got a verdict.
 
         Identical work is run once. Its results are saved for each attempt that waited for them.
         """
         waiting: dict[Inputs, list[int]] = {}
 
-        def jobs() -> Iterator[tuple[tuple[Inputs, Task], "Job"]]:
+        def jobs() -> Iterator[tuple[tuple[Inputs, Grading], "Job"]]:
             for attempt in attempts:
                 inputs = self._inputs(attempt)
                 if inputs in waiting:
                     waiting[inputs].append(attempt)
-                elif (task := self.prepare(attempt)).job:
+                elif (grading := self.prepare(attempt)).job:
                     waiting[inputs] = [attempt]
-                    yield (inputs, task), task.job
+                    yield (inputs, grading), grading.job
                 else:
-                    self.save(task, ())
-                    saved(task)
+                    self.save(grading, ())
+                    saved(grading)
 
         ran = 0
-        for (inputs, task), results in self.workers.run(jobs()):
+        for (inputs, grading), results in self.workers.run(jobs()):
             for attempt in waiting.pop(inputs):
-                own = replace(task, attempt=attempt)
+                own = replace(grading, attempt=attempt)
                 self.save(own, results)
                 saved(own)
             ran += sum(not _open(result) for result in results)
