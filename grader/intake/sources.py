@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from grader.text import decode
 
 _SLOW_CODECS = ("punycode", "idna")  # they take quadratic time, and no editor saves in them
+_CHECK = re.compile(r"""(?m)^[ \t]*\w+\.check\( ?["']([^"'\n]{1,100})["']|check\.py"? -q ([\w.-]{1,100})""")
 
 
 class Cell(NamedTuple):
@@ -19,6 +20,7 @@ class Cell(NamedTuple):
     is_code: bool = True
     run_order: int = 0  # Jupyter's execution count, or 0 if it was never run
     is_test: bool = False  # one of nbgrader's test cells
+    checks: tuple[str, ...] = ()  # the tests that belong just before a test cell, or just after any other
 
 
 def source_text(data: bytes) -> str:
@@ -46,9 +48,16 @@ def is_notebook(path: str, data: bytes) -> bool:
 def _cell(label: str, cell: dict[str, Any]) -> Cell:
     text = "".join(cell.get("source") or cell.get("input") or "")
     count = cell.get("execution_count") or cell.get("prompt_number")
-    nbgrader = (cell.get("metadata") or {}).get("nbgrader") or {}
+    metadata = cell.get("metadata") or {}
+    nbgrader = metadata.get("nbgrader") or {}
     is_test = bool(nbgrader.get("grade")) and not nbgrader.get("solution")
-    return Cell(label, _tidy(text), cell["cell_type"] == "code", count if type(count) is int else 0, is_test)
+    if is_test:
+        checks = [nbgrader.get("grade_id", "")]
+    else:
+        checks = [called or run for called, run in _CHECK.findall(text)]
+        checks += (metadata.get("otter") or {}).get("tests") or []
+    is_code, run_order = cell["cell_type"] == "code", count if type(count) is int else 0
+    return Cell(label, _tidy(text), is_code, run_order, is_test, tuple(_tidy(str(id)) for id in checks))
 
 
 def read_cells(label: str, data: bytes) -> list[Cell]:

@@ -124,6 +124,11 @@ def _rearrangements(layout: Layout, solution: Files) -> list[Reading]:
     return [reading for reading in readings if definitions(reading) != definitions(Reading.AS_WRITTEN)]
 
 
+def _checks(layout: Layout) -> dict[str, tuple[bool, tuple[str, ...]]]:
+    cells = (cell for module in layout.modules.values() for cell in module.cells)
+    return {cell.label: (cell.is_test, cell.checks) for cell in cells if cell.checks}
+
+
 def _test_code(assignment: Assignment) -> bytes:
     files = assignment.public | assignment.hidden | assignment.sandbox_files
     return b"\n".join(data for path, data in files.items() if path.endswith(".py"))
@@ -179,6 +184,7 @@ class LoadedWork:
             installed=_importable(spec.packages) if local else None,
             load_seconds=spec.limits.load_seconds,
             memory_mb=spec.limits.memory_mb,
+            checks=_checks(layout) if b"_rewind_to" in test_code else None,
             history=reading.history,
             is_impatient=reading == Reading.FIRST,
             keeps_functions=reading not in (Reading.FIRST, Reading.AS_WRITTEN),

@@ -39,6 +39,8 @@ class Setup:
     load_seconds: float
     memory_mb: int
     libraries: list[str] = field(default_factory=list)  # the tests may send their values, if they are there
+    # By a cell's label: whether it is a test cell, and the checks that stand at it. See guest/rewinding.py.
+    checks: dict[str, tuple[bool, tuple[str, ...]]] | None = None
     is_impatient: bool = False  # give up on the load if a demo is slow
     keeps_functions: bool = False
     skips_demos: bool = False

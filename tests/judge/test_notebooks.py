@@ -130,3 +130,28 @@ def test_libraries_are_off_the_students_clock_and_memory(toy):
     tests = "def test_fit(student):\n    assert student.load('toy').slope == student.load('toy').fit() == 42"
     (result,) = results(rewrite(toy, tests, "slope = 42\ndef fit(): return 42"), {"toy.ipynb": cells})
     assert (result.outcome, len(result.notes)) == ("passed", 1), result
+
+
+def test_a_test_can_see_the_notebook_as_it_stood_at_a_check(toy):
+    cells = notebook(
+        "x = 1\nxs = [1]\nprint('noise')",
+        "grader.check('q1')",
+        "x = 2\nxs.append(2)\n# grader.check('q1')",
+        {"source": "x = 9", "metadata": {"nbgrader": {"grade": True, "grade_id": "q 2"}}},
+        {"source": "x = 3", "metadata": {"otter": {"tests": ["q3"]}}},
+        "x = 4",
+        "!python check.py -q q4",
+        "x = 5",
+    )
+    tests = """
+        @pytest.mark.parametrize(("check", "x"), [("q1", 1), ("q_2", 2), ("q3", 3), ("q4", 4), ("q5", 5)])
+        def test_rebound(student, check, x):
+            student.load("toy")._rewind_to(check)
+            assert student.load("toy").x == x
+
+        def test_changed_in_place(student):
+            toy = student.load("toy")
+            toy._rewind_to("q1", True, "seed = 42")
+            assert (toy.xs, toy.seed, student.output) == ([1], 42, "")
+    """
+    assert outcomes(rewrite(toy, tests), {"toy.ipynb": cells}, "local") == ["passed"] * 6

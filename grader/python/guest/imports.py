@@ -18,7 +18,8 @@ MARK = "__fairmark__"  # in the globals of the student's modules and the provide
 GRADERS = ("nbgrader", "otter")  # even then
 TOOLS = (*GRADERS, "google", "IPython", "ipywidgets", "matplotlib", "seaborn")
 _DISPLAYS = ("display", "clear_output", "HTML", "Image", "Latex", "Markdown", "Math")
-_unseeded = {"random", "numpy.random"}
+GENERATORS = ("random", "numpy.random")
+_unseeded = set(GENERATORS)
 
 ModuleType = type(sys)
 _import = builtins.__import__

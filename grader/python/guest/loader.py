@@ -21,10 +21,11 @@ from .top_level import TopLevel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from typing import Any
 
     from .jupyter import Syntax
+    from .rewinding import CellToRun as Cell
 
 
 class Loader:
@@ -93,7 +94,17 @@ class Loader:
             scope.update(__name__="__main__", __spec__=ModuleSpec("__main__", None))
         if self.progress.announce and (is_notebook or name in self.setup["entries"][:1]):
             sys.modules["__main__"] = module
-        self._run_cells(cells, scope, is_notebook)
+        if self.setup.get("checks") is None:
+            self._run_cells(cells, scope, is_notebook)
+        else:
+            with self.importer.library_only():
+                from .rewinding import Rewinder
+
+            rewinder = Rewinder(
+                cells, scope, self.setup["checks"], self._cell_runner(cells, scope, is_notebook)
+            )
+            scope["_rewind_to"] = rewinder.rewind
+            rewinder.load()
 
     def _parse(self, label: str, text: str, is_notebook: bool) -> list[_ast.stmt | parsing.Broken]:
         self.progress.lines[label] = text.split("\n")
@@ -123,12 +134,21 @@ class Loader:
             text, first_line = syntax().cell(text)
         return parsing.parse_blocks(text, first_line, translate)
 
-    def _run_cells(
-        self, cells: list[tuple[str, str, bool]], scope: dict[str, Any], is_notebook: bool
-    ) -> None:
+    def _cell_runner(
+        self, cells: list[Cell], scope: dict[str, Any], is_notebook: bool
+    ) -> Callable[[Cell], None]:
         top_level = TopLevel(self.progress, self.setup, scope, "\n".join(text for _, text, _ in cells))
-        for label, text, is_quiet in cells:
+
+        def run(cell: Cell) -> None:
+            label, text, is_quiet = cell
             top_level.run_cell(label, self._parse(label, text, is_notebook), is_quiet)
+
+        return run
+
+    def _run_cells(self, cells: list[Cell], scope: dict[str, Any], is_notebook: bool) -> None:
+        run = self._cell_runner(cells, scope, is_notebook)
+        for cell in cells:
+            run(cell)
 
     def traceback(self, error: BaseException) -> str:
         """The student's own frames."""
