@@ -25,6 +25,9 @@ def serve(
     attempts_per_hour: Annotated[
         int, typer.Option(min=1, metavar="N", help="For each student and assignment.")
     ] = 20,
+    quota_mb: Annotated[
+        int, typer.Option(min=1, metavar="MB", help="Unpacked work, for each student and assignment.")
+    ] = 250,
     invite: Annotated[bool, typer.Option("--invite", help="Print a link for one more instructor.")] = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -34,7 +37,7 @@ def serve(
     from grader.web.config import Address
     from grader.web.server import serve as run
 
-    run(course_dir, Address(host, port, url, proxy), jobs, scheduler, attempts_per_hour, invite)
+    run(course_dir, Address(host, port, url, proxy), jobs, scheduler, attempts_per_hour, quota_mb, invite)
 
 
 @app.command()

@@ -6,7 +6,7 @@ from typing import Any, cast
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponseNotAllowed, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponseBadRequest, HttpResponseNotAllowed, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
@@ -15,12 +15,13 @@ from django.views.decorators.csrf import csrf_exempt
 from grader.client.submit import MAX_UPLOAD
 from grader.errors import FairmarkError
 from grader.gradebook.database import GradebookError
-from grader.gradebook.models import Student
+from grader.gradebook.models import StoredStudent
 from grader.web import accounts
-from grader.web.handin import Refused
+from grader.web.arrival import arrived
 from grader.web.models import Role
-from grader.web.offerings import offering
+from grader.web.offerings import offering, why_not_open_yet
 from grader.web.service import KEY, Request
+from grader.web.upload_limits import Refused
 from grader.web.views.common import problem
 
 View = Callable[..., HttpResponseBase]
@@ -51,6 +52,17 @@ def harden(respond: Handler) -> Handler:
     return middleware
 
 
+def refuse_null(respond: Handler) -> Handler:
+    """PostgreSQL takes no text that holds a NUL, and no page of ours has one in its address."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return HttpResponseBadRequest("An address cannot hold %00.", content_type="text/plain")
+        return respond(request)
+
+    return middleware
+
+
 def limit_size(respond: Handler) -> Handler:
     """Before anything parses the body. Only an instructor has a whole class to upload."""
 
@@ -67,16 +79,16 @@ def limit_size(respond: Handler) -> Handler:
 
 def _call(view: Callable[..., Any], request: Request, found: dict[str, Any]) -> Any:
     """A route's `name` reaches the view as a record. To a student, what is not released does not exist."""
+    request.service, request.arrived = request.META[KEY], arrived(request)
     arguments = dict(found)
     if (name := arguments.pop("name", None)) is not None:
-        assignment_cache = request.service.assignment_cache
-        if not (
-            offering(name).released
-            or (request.user.role != Role.STUDENT and name in assignment_cache.course.names)
-        ):
+        cache, is_student = request.service.assignment_cache, request.user.role == Role.STUDENT
+        if not offering(name).released and (is_student or name not in cache.course.names):
             raise Http404
-        arguments["record"] = assignment_cache.record(name)
-    if "student" in arguments and not Student.objects.filter(id=arguments["student"]).exists():
+        arguments["record"] = cache.record(name)
+        if is_student and (not_yet := why_not_open_yet(arguments["record"])):
+            return problem(request, 403, not_yet)
+    if "student" in arguments and not StoredStudent.objects.filter(id=arguments["student"]).exists():
         raise Http404
     return view(request, **arguments)
 
@@ -106,7 +118,6 @@ def page(
             raise PermissionDenied
         if ("GET" if request.method == "HEAD" else request.method) not in methods:
             return HttpResponseNotAllowed(methods)
-        request.service = request.META[KEY]
         try:
             return cast(HttpResponseBase, _call(view, request, found))
         except FairmarkError as error:
@@ -147,7 +158,7 @@ def api(route: str, view: View, name: str, method: str) -> URLPattern:
         if plain.method != method:
             return HttpResponseNotAllowed([method])
         request = cast(Request, plain)
-        request.user, request.service = account, request.META[KEY]
+        request.user = account
         try:
             return cast(HttpResponseBase, _call(view, request, found))
         except Refused as refusal:

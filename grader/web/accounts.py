@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from grader.errors import FairmarkError
 from grader.gradebook.database import writing
-from grader.gradebook.models import Student
+from grader.gradebook.models import StoredStudent
 from grader.web.models import Account, Guess, Invitation, Role, Token
 
 LINK_LIFE = timedelta(days=14)
@@ -33,17 +33,28 @@ def folded(username: str) -> str:
 
 
 def joined() -> QuerySet[Account]:
-    return Account.objects.exclude(password__startswith="!")  # Django's mark of an unusable password
+    """Those for which `Account.has_joined` is true. Django marks an unusable password with a "!"."""
+    return Account.objects.exclude(password__startswith="!", last_login=None)
 
 
-def new_account(username: str, name: str, role: str, student: Student | None = None) -> Account:
+def new_account(
+    username: str, name: str, role: str, student: StoredStudent | None = None, email: str = ""
+) -> Account:
     """Not yet saved, and with no password."""
+    password = make_password(None)
     return Account(
-        username=folded(username), name=name, role=role, student=student, password=make_password(None)
+        username=folded(username), name=name, role=role, student=student, email=email, password=password
     )
 
 
-def student_accounts(students: QuerySet[Student]) -> list[Account]:
+def student_known_as(typed: str) -> StoredStudent | None:
+    """The one student on the roster with this id or, failing that, this email address."""
+    enrolled, typed = StoredStudent.objects.filter(enrolled=True), typed.strip()
+    found = list(enrolled.filter(id__iexact=typed)[:2]) or list(enrolled.filter(email__iexact=typed)[:2])
+    return found[0] if typed and len(found) == 1 else None
+
+
+def student_accounts(students: QuerySet[StoredStudent]) -> list[Account]:
     """Made where they are missing."""
     with writing():
         new = [new_account(s.id, s.name, Role.STUDENT, s) for s in students.filter(account=None)]
@@ -112,8 +123,10 @@ def bearer(secret: str) -> Account | None:
 
 
 def username_for(typed: str) -> str:
-    """A student may type their email address instead."""
-    by_email = Account.objects.filter(student__email__iexact=typed.strip())
+    """Someone may type their email address instead."""
+    by_email = Account.objects.filter(
+        Q(student__email__iexact=typed.strip()) | Q(email__iexact=typed.strip())
+    )
     found = list(Account.objects.filter(username=folded(typed))) or list(by_email[:2])
     return found[0].username if len(found) == 1 else folded(typed)
 

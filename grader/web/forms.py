@@ -29,6 +29,10 @@ class SignIn(AuthenticationForm):
         return cleaned
 
 
+class Forgotten(forms.Form):
+    username = forms.CharField(label="User name or email", max_length=254)
+
+
 class Person(forms.Form):
     name = forms.CharField(label="Full name", max_length=200)
     username = forms.CharField(label="User name", max_length=150, validators=[UnicodeUsernameValidator()])
@@ -42,6 +46,7 @@ class Person(forms.Form):
 
 class NewStaff(Person):
     role = forms.ChoiceField(choices=[(role.value, role.label) for role in (Role.MARKER, Role.INSTRUCTOR)])
+    email = forms.EmailField(label="Email", required=False)
 
 
 class NewInstructor(Person, SetPasswordForm):  # type: ignore[type-arg]
@@ -82,3 +87,51 @@ class ExportOptions(forms.Form):
     worksheet = forms.FileField(required=False)
     column = forms.CharField(max_length=200, required=False)
     scale = forms.BooleanField(required=False)
+
+
+class CourseExport(forms.Form):
+    format = forms.ChoiceField(choices=[("csv", "Plain CSV"), ("canvas", "Canvas")])
+
+
+class EarlierFiles(forms.Form):
+    upload = forms.IntegerField()
+    earlier = forms.ChoiceField(choices=[(answer, answer) for answer in ("keep", "drop", "cancel")])
+
+
+class Partner(forms.Form):
+    partner = forms.CharField(label="Their student id or email", max_length=254)
+
+
+class Partners(Reason):
+    partners = forms.CharField(label="Partners", max_length=2000, required=False)
+
+
+class Adjustment(Reason):
+    by = forms.CharField(label="Marks to add", max_length=40, required=False)
+
+
+class ChosenAttempt(Reason):
+    attempt = forms.IntegerField(required=False)
+
+
+class Section(forms.Form):
+    student = forms.CharField(label="Student", max_length=254)
+    section = forms.CharField(label="Section", max_length=100, required=False)
+
+
+class Merge(Reason):
+    old = forms.CharField(label="The id to give up", max_length=254)
+    new = forms.CharField(label="The id to keep", max_length=254)
+
+
+class RegradeRequest(forms.Form):
+    question = forms.CharField(label="Question", max_length=200)
+    reason = forms.CharField(label="What should be looked at", max_length=2000)
+
+
+class Reply(forms.Form):
+    reply = forms.CharField(label="Reply", max_length=2000)
+
+
+class RequestDays(forms.Form):
+    days = forms.IntegerField(label="Days", min_value=0, max_value=365)

@@ -1,144 +1,108 @@
-"""Take a student's upload, and say what they may know of it before marks are published."""
+"""Take a student's upload."""
 
-import math
-import time
+import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
-from functools import cached_property
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
 
-from django.db.models import QuerySet
-from django.utils import timezone
-
-from grader.client.work import answer_notices, missing_answers
 from grader.errors import FairmarkError
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.attempts import read_work, record_upload
-from grader.gradebook.compute_grades import compute_grade
 from grader.gradebook.database import writing
-from grader.gradebook.grades import Grade
+from grader.gradebook.handing_in import attempts_of
 from grader.gradebook.models import Attempt
-from grader.intake.matching import arrange
 from grader.intake.reading import read_uploads
 from grader.intake.submission import Work
-from grader.judge.results import Outcome, TestInfo, TestResult
-from grader.reports.feedback import for_student
-from grader.reports.wording import plural
+from grader.text import listed
+from grader.web import earlier_files
+from grader.web.models import Account, WaitingUpload
 from grader.web.offerings import why_closed
+from grader.web.publishing import has_seen_hidden_results
 from grader.web.service import Service
-from grader.workers.queue import Ticket
+from grader.web.upload_limits import Refused, check_pace, check_quota, check_rate
+from grader.workers import queue
+from grader.workers.public_runs import current_runs
 
-HOUR = timedelta(hours=1)
-UPLOADS_PER_MINUTE = 20  # taken or not, as unpacking one is work for the server
-
-
-class Refused(FairmarkError):
-    def __init__(self, status: int, reason: str) -> None:
-        super().__init__(f"Nothing was handed in. {reason}")
-        self.status = status
+UNCHANGED = "This is the same work as your last attempt, so its receipt stands."
 
 
-def attempts_of(record: AssignmentRecord, student: str) -> QuerySet[Attempt]:
-    return Attempt.objects.filter(assignment=record.name, student=student).order_by("id")
+class Earlier(StrEnum):
+    """What to do about files that the last attempt had, and the upload lacks."""
+
+    ASK = "ask"
+    KEEP = "keep"
+    DROP = "drop"
+    WANTED = "wanted"  # for a program that cannot ask: keep those that the assignment wants
 
 
-def _check_pace(service: Service, student: str) -> None:
-    times, now = service.uploads[student], time.monotonic()
-    if len(times) >= UPLOADS_PER_MINUTE:
-        if now - times[0] < 60:
-            raise Refused(429, f"The limit is {UPLOADS_PER_MINUTE} uploads a minute. Wait a minute.")
-        times.popleft()
-    times.append(now)
+class LacksFiles(Refused):
+    def __init__(self, lacking: list[str], paths: list[str]) -> None:
+        super().__init__(409, f"Your last attempt had {listed(lacking)}, which this upload lacks.")
+        self.lacking, self.paths = lacking, paths
 
 
-def _check_rate(earlier: QuerySet[Attempt], most: int, now: datetime) -> None:
-    recent = list(earlier.filter(uploaded=True, received__gt=now - HOUR).values_list("received", flat=True))
-    if len(recent) >= most:
-        minutes = math.ceil((recent[-most] + HOUR - now) / timedelta(minutes=1))
-        raise Refused(
-            429, f"The limit is {plural(most, 'attempt')} an hour. Try again in {plural(minutes, 'minute')}."
-        )
+class HandedIn(NamedTuple):
+    attempt: Attempt  # it is on disk
+    is_new: bool
+    kept: list[str]  # files taken over from the last attempt
+    dropped: list[str]  # and those that it had, which are not in this one
 
 
-def _is_same(attempt: Attempt, work: Work) -> bool:
-    return attempt.files.keys() == work.files.keys() and read_work(attempt.pk).files == work.files
-
-
-def hand_in(
-    service: Service, record: AssignmentRecord, student: str, uploads: Iterable[tuple[str, bytes]]
-) -> tuple[Attempt, bool]:
-    """The attempt, which is on disk by now, and whether it is new.
-
-    The same work again is no new attempt, so a retry or a rerun in CI neither counts nor makes anyone late.
-    """
-    received = timezone.now()
-    _check_pace(service, student)
+def _unpack(uploads: Iterable[tuple[str, bytes]]) -> Work:
     try:
         work = read_uploads(uploads)
     except FairmarkError as error:
         raise Refused(400, str(error)) from None
     if not any(work.files.values()):
         raise Refused(400, " ".join(["The upload holds no work.", *work.refused, *work.notes]))
-    earlier = attempts_of(record, student)
+    return work
+
+
+def _to_keep(record: AssignmentRecord, last: Attempt, work: Work, earlier: Earlier) -> list[str]:
+    if earlier is Earlier.DROP:
+        return []
+    if earlier is Earlier.WANTED:
+        return earlier_files.surely_wanted(record.spec, last.files, work.files)
+    lacking = earlier_files.lacking(last.files, work.files)
+    if lacking and earlier is Earlier.ASK:
+        raise LacksFiles(lacking, sorted(work.files))
+    return lacking
+
+
+def hand_in(
+    service: Service,
+    record: AssignmentRecord,
+    account: Account,
+    uploads: Iterable[tuple[str, bytes]],
+    received: datetime,
+    earlier: Earlier,
+) -> HandedIn:
+    """The same work again is no new attempt, so a retry or a rerun in CI never makes anyone late."""
+    student = str(account.student_id)
+    check_pace(account)
+    work, attempts = _unpack(uploads), attempts_of(record, student)
+    kept: list[str] = []
+    if (last := attempts.last()) and not why_closed(record, student):
+        kept = _to_keep(record, last, work, earlier)
+        if kept:
+            work = earlier_files.with_kept(work, read_work(last.pk), kept)
+    digests = {path: hashlib.sha256(data).hexdigest() for path, data in work.files.items()}
     with writing():
-        attempt, closed = earlier.last(), why_closed(record, student)
-        if attempt and _is_same(attempt, work):
+        attempt, closed = attempts.last(), why_closed(record, student)
+        if attempt and attempt.files == digests:
             is_new = False
-            stale = earlier.filter(id=attempt.pk, pending=False).exclude(snapshot__source=record.source)
-            if closed or not stale.update(pending=True):  # the tests may have changed since it was graded
-                return attempt, is_new
         elif closed:
             raise Refused(403, closed)
         else:
-            _check_rate(earlier, service.attempts_per_hour, received)
-            attempt, is_new = record_upload(record, student, work, received), True
-    service.dispatcher.queue.add([Ticket(attempt.pk, record.name, student, awaited=True)])
-    return attempt, is_new
-
-
-@dataclass
-class Receipt:
-    record: AssignmentRecord
-    attempt: Attempt
-
-    @property
-    def received(self) -> datetime:
-        return self.attempt.received.astimezone(self.record.zone)
-
-    @cached_property
-    def public(self) -> Grade:
-        """The student's view of this attempt, less hidden tests and every mark."""
-        full = for_student(compute_grade(self.record, self.attempt.student_id, self.attempt.pk))
-        questions = tuple(
-            replace(part, auto_marks=0 * part.auto_marks, entered=None, written=(), tests=public)
-            for part in full.questions
-            if (public := tuple(pair for pair in part.tests if not pair[0].hidden))
-        )
-        return replace(full, questions=questions, override=None)
-
-    @property
-    def tests(self) -> list[tuple[TestInfo, TestResult]]:
-        return [pair for part in self.public.questions for pair in part.tests]
-
-    @property
-    def is_judged(self) -> bool:
-        """Whether a hidden test has its verdict is no business of the student's yet."""
-        return bool(self.attempt.graded) and all(r.outcome is not Outcome.NOT_GRADED for _, r in self.tests)
-
-    @property
-    def is_waiting(self) -> bool:
-        return self.attempt.pending and not self.is_judged
-
-    @property
-    def counts(self) -> tuple[int, int]:
-        """Public tests passed, and all of them, bonus questions apart."""
-        outcomes = [result.outcome for part in self.public.required for _, result in part.tests]
-        return outcomes.count(Outcome.PASSED), len(outcomes)
-
-    @cached_property
-    def missing(self) -> list[str]:
-        """Each attempt stands alone, so a student must hear at once that one lacks a file."""
-        work = read_work(self.attempt.pk)
-        layout = arrange(self.record.assignment, work)
-        answers = answer_notices(missing_answers(self.record.spec, work))
-        return [*(layout.missing | layout.doubts).values(), *answers]
+            check_rate(attempts, service.attempts_per_hour, received)
+            sizes = {digests[path]: len(data) for path, data in work.files.items()}
+            check_quota(attempts, sizes, service.quota_megabytes)
+            new_seed = has_seen_hidden_results(record, student)
+            attempt, is_new = record_upload(record, student, work, received, new_seed=new_seed), True
+        WaitingUpload.objects.filter(assignment=record.name, account=account).delete()
+        # The same work is run again if the public tests have changed since.
+        if is_new or not (closed or current_runs(record, [attempt.pk])):
+            queue.add_public(attempt)
+    service.dispatcher.wake()
+    return HandedIn(attempt, is_new, kept, earlier_files.lacking(last.files if last else [], work.files))

@@ -1,39 +1,53 @@
-"""Releasing, publishing and holding back: what a student may see and do. Each change is logged."""
+"""What a student may see and do in an assignment, and releasing it to them. Each change is logged."""
 
 import multiprocessing
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from datetime import datetime, timedelta
 
 from django.utils import timezone
 
 from grader.client.zips import zipped
-from grader.errors import FairmarkError
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.audit_log import Actor, change
+from grader.gradebook.compute_grades import compute_grades
 from grader.gradebook.database import writing
-from grader.gradebook.models import Entry, Student
+from grader.gradebook.grades import Grade
+from grader.gradebook.handing_in import running_extensions, terms_for
+from grader.gradebook.models import Entry
 from grader.release.publish import prepare
+from grader.reports.wording import moment, plural
 from grader.text import decode, printable
-from grader.web.models import Handout, Hold, Offering
+from grader.web.models import Disclosure, Handout, Offering
 
 BY_HAND, UNTIL_EXTENSION = "by an instructor", "until their extension ends"
+CLOSED = "This assignment is closed, and takes no more work. Your instructor can give you an extension."
+DISCLOSED = (
+    "This assignment is closed to you, because its hidden results have been published. "
+    "Only your instructor can let you hand in again."
+)
 
 
 def offering(name: str) -> Offering:
     return Offering.objects.filter(assignment=name).first() or Offering(assignment_id=name)
 
 
-def update(record: AssignmentRecord, author: Actor, **values: object) -> None:
+def released_names() -> list[str]:
+    released = Offering.objects.exclude(released=None).order_by("assignment")
+    return list(released.values_list("assignment", flat=True))
+
+
+def update(record: AssignmentRecord, actor: Actor, **values: object) -> None:
     with writing():
         row = offering(record.name)
         for field, value in values.items():
             if (before := getattr(row, field)) != value:
-                change(record.name, author, None, field, str(before or ""), str(value or "")).save()
+                what = field.replace("request_days", "days for regrade requests")
+                change(record.name, actor, None, what, str(before or ""), str(value or "")).save()
                 setattr(row, field, value)
         row.save()
 
 
-def release(record: AssignmentRecord, author: Actor) -> None:
+def release(record: AssignmentRecord, actor: Actor) -> None:
     """Offer the handout as the files now make it, unless it would give something away."""
     # The checks run pytest, which wants a process to itself.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as apart:
@@ -41,46 +55,55 @@ def release(record: AssignmentRecord, author: Actor) -> None:
     instructions, archive = printable(decode(record.assignment.handout)), zipped(files, f"{record.name}/")
     with writing():
         Handout(assignment_id=record.name, instructions=instructions, archive=archive).save()
-        update(record, author, released=timezone.now().replace(microsecond=0))
+        update(record, actor, released=timezone.now().replace(microsecond=0))
 
 
-def hold(record: AssignmentRecord, student: str, held: bool, author: Actor) -> None:
-    if not Student.objects.filter(id=student, listed=True).exists():
-        raise FairmarkError(f"{student} is on no roster, so they cannot sign in to see anything.")
-    with writing():
-        row, was_free = Hold.objects.get_or_create(assignment_id=record.name, student_id=student)
-        if not held:
-            row.delete()
-        if held == was_free:
-            change(record.name, author, student, "held back", str(not held), str(held)).save()
-
-
-def extended(record: AssignmentRecord, **which: str) -> set[str]:
-    """Those whose extension is still running."""
-    cutoff = timezone.now() - timedelta(minutes=record.spec.policy.grace_minutes)
-    entries = Entry.objects.filter(assignment=record.name, **which).exclude(extension="")
-    return {
-        student
-        for student, until in entries.values_list("student", "extension")
-        if record.deadline(datetime.fromisoformat(until)) >= cutoff
-    }
-
-
-def withheld(record: AssignmentRecord, **which: str) -> dict[str, str]:
+def withheld(record: AssignmentRecord) -> dict[str, str]:
     """Whom publishing leaves out, and why. Someone who may still hand in must not see hidden results."""
-    held = Hold.objects.filter(assignment=record.name, **which).values_list("student", flat=True)
-    return dict.fromkeys(extended(record, **which), UNTIL_EXTENSION) | dict.fromkeys(held, BY_HAND)
+    held = Entry.objects.filter(assignment=record.name, held=True).values_list("student", flat=True)
+    return dict.fromkeys(running_extensions(record), UNTIL_EXTENSION) | dict.fromkeys(held, BY_HAND)
+
+
+def why_withheld(record: AssignmentRecord, student: str) -> str:
+    """The same, for one student. It is empty if publishing includes them."""
+    if Entry.objects.filter(assignment=record.name, student=student, held=True).exists():
+        return BY_HAND
+    return UNTIL_EXTENSION if terms_for(record, student).extension_running else ""
 
 
 def is_published(record: AssignmentRecord, student: str) -> bool:
-    return offering(record.name).published and not withheld(record, student=student)
-
-
-def why_closed(record: AssignmentRecord, student: str) -> str:
-    """Why this student cannot submit, if so."""
     state = offering(record.name)
+    return bool(state.released and state.published) and not why_withheld(record, student)
+
+
+def published_grades(record: AssignmentRecord) -> Iterator[Grade]:
+    """The grades that have a final total, and that their students may see now. They are without detail."""
+    state = offering(record.name)
+    if state.released and state.published:
+        left_out = withheld(record)
+        for grade in compute_grades(record, detail=False):
+            if grade.total is not None and grade.student not in left_out:
+                yield grade
+
+
+def why_not_open_yet(record: AssignmentRecord) -> str:
+    if record.opens and timezone.now() < record.opens:
+        return f"This assignment opens on {moment(record.opens)}."
+    return ""
+
+
+def why_closed(record: AssignmentRecord, student: str, counting_attempts: bool = True) -> str:
+    """Why this student cannot hand in, if so."""
+    state, terms = offering(record.name), terms_for(record, student)
     if Entry.objects.filter(assignment=record.name, student=student, dropped=True).exists():
         return "You are not entered for this assignment. Ask your instructor."
-    if (state.published or state.closed) and not extended(record, student=student):
-        return "This assignment is closed, and takes no more work. Your instructor can give you an extension."
+    if not_yet := why_not_open_yet(record):
+        return not_yet
+    if (state.published or state.closed) and not terms.extension_running:
+        return CLOSED
+    disclosures = Disclosure.objects.filter(assignment=record.name, student__in=[student, *terms.partners])
+    if disclosures.filter(reopened=False).exists():
+        return DISCLOSED
+    if counting_attempts and terms.attempts_left == 0:
+        return f"You have used {plural(terms.attempts_used, 'attempt')}, and have none left."
     return ""

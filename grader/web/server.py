@@ -4,7 +4,6 @@ import logging
 import signal
 import socket
 import sys
-import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -14,15 +13,16 @@ from wsgiref.types import StartResponse, WSGIApplication
 
 import waitress
 
-from grader.course.assignment import Course
 from grader.errors import FairmarkError
+from grader.web.arrival import TimingChannel
 from grader.web.config import Address, configure
 from grader.web.signals import serving
+from grader.workers.last_good import open_course
 
 if TYPE_CHECKING:
     from grader.web.service import Service
 
-THREADS = 8
+THREADS = 16
 CONNECTIONS = 500
 MAX_BODY = 2 << 30  # a whole class's download
 
@@ -57,22 +57,16 @@ def _set_up_log() -> None:
     logging.getLogger("django.security").setLevel(logging.CRITICAL)  # strangers could fill the log
 
 
-def _warm_up(service: "Service") -> None:
-    from grader.web.models import Offering
-
-    for name in Offering.objects.exclude(released=None).values_list("assignment", flat=True):
-        service.dispatcher.warm_up(name)
-
-
 def serve(
     root: Path,
     address: Address,
     jobs: int | None,
     scheduler: str | None,
     attempts_per_hour: int,
+    quota_megabytes: int,
     invite: bool,
 ) -> None:
-    home = Course(root).home
+    home = open_course(root).home
     listener = _listen(address)
     address = replace(address, port=listener.getsockname()[1])
     _set_up_log()
@@ -81,17 +75,19 @@ def serve(
     from django.contrib.sessions.backends.db import SessionStore
     from django.urls import reverse
 
+    from grader.web import chores
     from grader.web.accounts import invite_instructor
-    from grader.web.dispatcher import Dispatcher
     from grader.web.service import Service
     from grader.workers.assignment_cache import AssignmentCache
-    from grader.workers.workers import Workers
+    from grader.workers.dispatcher import Dispatcher
+    from grader.workers.lanes import Lanes
 
     sys.setswitchinterval(0.001)  # whoever holds the write lock waits this long after each query
     SessionStore.clear_expired()
-    with suppress(KeyboardInterrupt), Workers("docker", jobs, scheduler) as workers:
+    with suppress(KeyboardInterrupt), Lanes(jobs, scheduler) as lanes:
         assignment_cache = AssignmentCache(root)
-        service = Service(address, assignment_cache, Dispatcher(assignment_cache, workers), attempts_per_hour)
+        dispatcher = Dispatcher(assignment_cache, lanes)
+        service = Service(address, assignment_cache, dispatcher, attempts_per_hour, quota_megabytes)
         forwarded = {
             "trusted_proxy": address.proxy,
             "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
@@ -107,6 +103,7 @@ def serve(
             **(forwarded if address.url else {}),
         )
         serving.send(sender=None, service=service)  # first, as a receiver may refuse a setting
+        server.channel_class = TimingChannel
         if secret := invite_instructor(invite):
             print(f"An instructor can join, once, at {address.site}{reverse('join', args=[secret])}")
         print(
@@ -115,7 +112,7 @@ def serve(
             flush=True,
         )
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        threading.Thread(target=_warm_up, args=[service], daemon=True).start()
+        chores.start(service)
         service.dispatcher.start()
         server.run()  # it returns on Ctrl-C
         service.dispatcher.stop()

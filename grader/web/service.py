@@ -1,36 +1,25 @@
-"""What the pages of one running service share."""
+"""What the pages of one process share. Whatever two processes must agree on is in the database."""
 
-from collections import defaultdict, deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from datetime import datetime
 
 from django.http import HttpRequest
 
-from grader.reports.exports.marks import Export
 from grader.web.config import Address
-from grader.web.dispatcher import Dispatcher
 from grader.web.models import Account
 from grader.workers.assignment_cache import AssignmentCache
+from grader.workers.dispatcher import Dispatcher
 
 KEY = "fairmark.service"  # in the WSGI environment
 
 
 @dataclass
 class Service:
-    """Nothing here has to outlive the process."""
-
     address: Address
     assignment_cache: AssignmentCache
     dispatcher: Dispatcher
     attempts_per_hour: int
-    uploads: dict[str, deque[float]] = field(
-        default_factory=lambda: defaultdict(deque)
-    )  # recent times, by student
-    desks: dict[str, tuple[str, float]] = field(
-        default_factory=dict
-    )  # the page that each marker has open, and since
-    exports: dict[tuple[str, str], Export] = field(
-        default_factory=dict
-    )  # the last, by instructor and assignment
+    quota_megabytes: int
 
 
 class Request(HttpRequest):
@@ -38,3 +27,4 @@ class Request(HttpRequest):
 
     user: Account
     service: Service
+    arrived: datetime  # when its last byte came, however long it then waited for a thread

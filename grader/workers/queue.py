@@ -1,68 +1,151 @@
-"""Whose attempt is graded next."""
+"""Whose attempt runs next. The queue is a table, so it outlives a crash and several processes can share it.
 
-import threading
-import time
+In each lane a student has one attempt running at most. The next turn is theirs who has waited longest,
+and it goes to their newest attempt. Nothing about the two public lanes depends on the full one.
+"""
+
 from collections.abc import Iterable
-from typing import NamedTuple
+from datetime import timedelta
+
+from django.db.models import Min, Q, QuerySet
+from django.utils import timezone
+
+from grader.gradebook.attempts import not_dropped
+from grader.gradebook.audit_log import Actor
+from grader.gradebook.database import writing
+from grader.gradebook.models import Attempt
+from grader.workers.models import PUBLIC_LANES, Lane, Ticket
+
+LEASE = timedelta(seconds=10)  # a ticket is free again this long after its holder was last heard from
+RETRY_SECONDS = (5, 15, 60, 300, 900)  # after each fault of ours
+BATCH = 500
 
 
-class Ticket(NamedTuple):
-    attempt: int
-    assignment: str
-    student: str
-    awaited: bool  # it has never been graded, so someone may be watching
+def pending() -> QuerySet[Attempt]:
+    """The attempts that lack a verdict in the gradebook, less those of dropped students."""
+    return not_dropped(Attempt.objects.filter(pending=True))
 
 
-class Queue:
-    """A student has one attempt running at most. The next turn is theirs who has waited longest for one."""
+def public_ticket(attempt: int) -> Ticket | None:
+    return Ticket.objects.filter(attempt=attempt, lane__in=PUBLIC_LANES).first()
 
-    def __init__(self) -> None:
-        self._waiting: dict[int, Ticket] = {}
-        self._running: dict[str, int] = {}
-        self._since: dict[str, float] = {}  # when each student began to wait
-        self._changed = threading.Condition()
-        self._closed = False
 
-    def add(self, tickets: Iterable[Ticket]) -> None:
-        with self._changed:
-            for ticket in tickets:
-                if self._running.get(ticket.student) != ticket.attempt:
-                    self._waiting.setdefault(ticket.attempt, ticket)
-                    self._since.setdefault(ticket.student, time.monotonic())
-            self._changed.notify_all()
+def add_public(attempt: Attempt) -> None:
+    with writing():
+        if not public_ticket(attempt.pk):
+            Ticket.objects.create(attempt=attempt, lane=Lane.QUICK, **_place(attempt, Lane.QUICK))
 
-    def _place(self, ticket: Ticket) -> tuple[bool, float, int]:
-        return not ticket.awaited, self._since[ticket.student], -ticket.attempt  # the newest matters most
 
-    def take(self) -> Ticket | None:
-        """Waits for one. None means that the queue is closed."""
-        with self._changed:
-            while not self._closed:
-                free = (ticket for ticket in self._waiting.values() if ticket.student not in self._running)
-                if ticket := min(free, key=self._place, default=None):
-                    self._running[ticket.student] = ticket.attempt
-                    return self._waiting.pop(ticket.attempt)
-                self._changed.wait()
+def _place(attempt: Attempt, lane: Lane) -> dict[str, object]:
+    """A student who is waiting already keeps their place."""
+    own = _free(lane).filter(attempt__student=attempt.student_id)
+    return {"since": own.aggregate(first=Min("since"))["first"] or timezone.now()}
+
+
+def add_pending() -> None:
+    """Give a ticket to whatever the gradebook says is pending, whoever put it there."""
+    missing = pending().exclude(ticket__lane=Lane.FULL).values_list("id", flat=True)
+    if missing.exists():
+        with writing():
+            Ticket.objects.bulk_create((Ticket(attempt_id=n, lane=Lane.FULL) for n in missing.all()), BATCH)
+
+
+def add_regrade(attempts: list[int], actor: Actor) -> None:
+    """Also ends every pause after a fault, as the instructor may just have put its cause right."""
+    with writing():
+        for start in range(0, len(attempts), BATCH):
+            Attempt.objects.filter(id__in=attempts[start : start + BATCH]).update(pending=True)
+        add_pending()
+        for start in range(0, len(attempts), BATCH):
+            graded = Attempt.objects.filter(id__in=attempts[start : start + BATCH]).exclude(graded=None)
+            Ticket.objects.filter(lane=Lane.FULL, attempt__in=graded).update(by=actor.by, why=actor.why)
+        Ticket.objects.filter(holder="").update(not_before=timezone.now())
+
+
+def _free(lane: str) -> QuerySet[Ticket]:
+    return Ticket.objects.filter(lane=lane, not_before__lte=timezone.now())
+
+
+def _startable(lane: Lane) -> QuerySet[Ticket]:
+    running = Ticket.objects.filter(lane=lane, not_before__gt=timezone.now()).exclude(holder="")
+    found = _free(lane).exclude(attempt__student__in=running.values("attempt__student"))
+    if lane is Lane.FULL:
+        unanswered = Ticket.objects.filter(lane__in=PUBLIC_LANES, faults=0)
+        found = found.exclude(attempt__in=unanswered.values("attempt"))
+    return found
+
+
+def _next(lane: Lane) -> Ticket | None:
+    """A lane starts nothing while a lane before it has someone waiting, so as to leave them the machine."""
+    lanes = list(Lane)
+    if any(_startable(earlier).exists() for earlier in lanes[: lanes.index(lane)]):
         return None
+    tickets = _startable(lane).alias(is_regrade=~Q(by="")).select_related("attempt")
+    return tickets.order_by("is_regrade", "since", "-attempt_id").first()
 
-    def done(self, ticket: Ticket) -> None:
-        with self._changed:
-            del self._running[ticket.student], self._since[ticket.student]
-            if any(other.student == ticket.student for other in self._waiting.values()):
-                self._since[ticket.student] = time.monotonic()
-            self._changed.notify_all()
 
-    def ahead_of(self, attempt: int) -> int | None:
-        """How many students come first. None if the attempt is not waiting its turn."""
-        with self._changed:
-            if not (ticket := self._waiting.get(attempt)):
-                return None
-            place = self._place(ticket)
-            return len(
-                {t.student for t in self._waiting.values() if self._place(t) < place} - {ticket.student}
-            )
+def take(lane: Lane, holder: str) -> Ticket | None:
+    if not _free(lane).exists() or not _next(lane):  # most calls end here, and so need no lock
+        return None
+    with writing():
+        if ticket := _next(lane):
+            ticket.holder, ticket.not_before = holder, timezone.now() + LEASE
+            ticket.save(update_fields=["holder", "not_before"])
+        return ticket
 
-    def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self._changed.notify_all()
+
+def held(ticket: Ticket) -> QuerySet[Ticket]:
+    """The ticket's row, unless its lease ran out and another process has taken it."""
+    return Ticket.objects.filter(id=ticket.pk, holder=ticket.holder)
+
+
+def renew(tickets: Iterable[int], holder: str) -> None:
+    with writing():
+        Ticket.objects.filter(id__in=tickets, holder=holder).update(not_before=timezone.now() + LEASE)
+
+
+def give_back(holder: str) -> None:
+    with writing():
+        Ticket.objects.filter(holder=holder).update(holder="", not_before=timezone.now())
+
+
+def _end_turn(ticket: Ticket) -> None:
+    own = Ticket.objects.filter(lane=ticket.lane, attempt__student=ticket.attempt.student_id)
+    own.update(since=timezone.now())
+
+
+def finish(ticket: Ticket) -> None:
+    with writing():
+        held(ticket).delete()
+        _end_turn(ticket)
+
+
+def move_to_slow_lane(ticket: Ticket) -> None:
+    with writing():
+        place = _place(ticket.attempt, Lane.SLOW)
+        held(ticket).update(lane=Lane.SLOW, holder="", not_before=timezone.now(), **place)
+        _end_turn(ticket)
+
+
+def retry_later(ticket: Ticket, trouble: str) -> None:
+    pause = timedelta(seconds=RETRY_SECONDS[min(ticket.faults, len(RETRY_SECONDS) - 1)])
+    with writing():
+        held(ticket).update(
+            holder="", not_before=timezone.now() + pause, faults=ticket.faults + 1, trouble=trouble
+        )
+        _end_turn(ticket)
+
+
+def ahead_of(ticket: Ticket) -> int:
+    """How many other students come first in its lane."""
+    if ticket.holder:
+        return 0
+    before = _free(ticket.lane).filter(since__lt=ticket.since)
+    others = before.exclude(attempt__student=ticket.attempt.student_id)
+    return others.values("attempt__student").distinct().count()
+
+
+def troubles_of(assignment: str) -> list[str]:
+    """Why some of an assignment's work cannot be graded just now, for staff."""
+    stuck = Ticket.objects.filter(attempt__assignment=assignment).exclude(trouble="")
+    return list(stuck.values_list("trouble", flat=True).distinct()[:3])

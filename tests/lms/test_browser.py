@@ -121,7 +121,7 @@ def test_from_registration_to_a_mark_in_the_lms(site, new_page):
 
         marks = {"q1.idea-marks": "2", "q1.cost-marks": "1.5", "q1.idea-version": "0", "q1.cost-version": "0"}
         site.ines.send_form(site.ines.marking_page("Ben Lindqvist"), marks)
-        site.ines.send_form("/class/toy/set/published/", {"on": "on"})
+        site.ines.send_form("/class/toy/set/published/", {"on": "on", "confirmed": "on"})
         until(lambda: lms.marks("Toy") == {"s1": 18.5})
 
         del lms.courses["c1"]["s2"]

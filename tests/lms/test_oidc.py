@@ -166,7 +166,7 @@ class TestSigningIn:
     def test_leaving_the_roster_shuts_the_door(self, site):
         assert signed_in(site, verified("e", "eva@example.edu"))[0]
         without = (ROSTER + MORE).replace("eva05,Eva Novak,eva@example.edu\n", "")
-        site.ines.send_form("/people/roster/", files={"file": ("roster.csv", without)})
+        site.ines.send_form("/people/roster/", {"confirmed": "on"}, files={"file": ("roster.csv", without)})
         assert signed_in(site, verified("e", "eva@example.edu"))[0] is None
 
 

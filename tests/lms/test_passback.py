@@ -34,7 +34,7 @@ def give(site, student, total):
 
 
 def switch(site, path, on=True):
-    site.ines.send_form(f"/class/toy/{path}/", {"on": "on"} if on else {})
+    site.ines.send_form(f"/class/toy/{path}/", {"on": "on", "confirmed": "on"} if on else {})
 
 
 def status(site):

@@ -21,8 +21,9 @@ def start(tmp_path_factory):
         people |= {"ines": ines, "mara": Visitor(first).join(ines.add_staff("mara"))}
 
     @contextmanager
-    def started(*options, env=None):
+    def started(*options, env=None, files=None):
         copy = shutil.copytree(course, tmp_path_factory.mktemp("copy"), dirs_exist_ok=True)
+        write(copy, files or {})
         with Server(copy, *options, env=env) as server:
             for name, person in people.items():
                 setattr(server, name, Visitor(server, person.cookies))

@@ -47,6 +47,8 @@ COURSE = TOY | {
         """,
     "reference/later/later.py": "",
 }
+API = "/api/assignments/toy/submit?name=toy.py"
+YES = {"confirmed": "on"}
 HIDDEN_TITLE = "Rejects a repeat in a column"
 
 
@@ -95,7 +97,8 @@ class Server:
             return database.execute(query).fetchall()
 
     def settle(self):
-        until(lambda: not self.rows("SELECT id FROM gradebook_attempt WHERE pending"))
+        waiting = "SELECT id FROM gradebook_attempt WHERE pending UNION SELECT id FROM workers_ticket"
+        until(lambda: not self.rows(waiting))
 
 
 class Visitor(requests.Session):
@@ -139,6 +142,20 @@ class Visitor(requests.Session):
 
     def submit(self, files):
         return self.send_form("/assignments/toy/submit/", files=[("files", pair) for pair in files.items()])
+
+    def confirm(self, page, **more):
+        """Press the button on a page that asks."""
+        form = re.search('(?s)<main.*?action="(.*?)"(.*?)</form>', page.text)
+        fields = re.findall('type="hidden" name="(?!csrf)(.*?)" value="(.*?)"', form[2])
+        return self.send_form(form[1], {k: html.unescape(v) for k, v in fields} | (more or YES))
+
+    def publish(self):
+        return self.send_form("/class/toy/set/published/", {"on": "on"} | YES)
+
+    def result(self, receipt):
+        """A token's wait for public results."""
+        path = f"/api/receipts/{receipt.json()['receipt']}"
+        return until(lambda: (answer := self.get(path).json())["state"] != "waiting" and answer)
 
     def marking_page(self, name):
         return find(f'href="([^"]*)">{name}<', self.get("/marking/toy/q1/"))

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import ROOT
 from tests.web.roles import INSTRUCTOR, MEMBERS, ROLES, STAFF, STUDENTS, WORK
-from tests.web.serving import HIDDEN_TITLE, Visitor, find
+from tests.web.serving import HIDDEN_TITLE, YES, Visitor
 
 pytestmark = pytest.mark.docker
 
@@ -18,6 +18,7 @@ PARTS = [import_module(f"tests.{path.parent.name}.{path.stem}") for path in ROOT
 ALLOWED = {
     "static/<file>": ROLES,
     "sign-in/": ROLES,
+    "forgotten/": ROLES,
     "join/<secret>/": set(),  # a link that has been used
     "": MEMBERS,
     "sign-out/": MEMBERS,
@@ -25,13 +26,28 @@ ALLOWED = {
     "assignments/<name>/handout.zip": MEMBERS,
     "assignments/<name>/": STUDENTS,
     "assignments/<name>/submit/": STUDENTS,
+    "assignments/<name>/earlier-files/": STUDENTS,
+    "assignments/<name>/earlier-files/answer/": STUDENTS,
+    "assignments/<name>/group/invite/": STUDENTS,
+    "assignments/<name>/group/withdraw/": STUDENTS,
+    "assignments/<name>/group/accept/": STUDENTS,
+    "assignments/<name>/group/decline/": STUDENTS,
+    "assignments/<name>/group/leave/": STUDENTS,
+    "assignments/<name>/request/": STUDENTS,
+    "marks/": STUDENTS,
     "receipts/<attempt>/": {"ada"},
+    "receipts/<attempt>/code/": {"ada"},
     "receipts/<attempt>/files.zip": {"ada", "ines"},
     "account/tokens/": STUDENTS,
     "account/tokens/<token>/revoke/": {"ada"},
     "api/assignments/<name>/submit": {"ada's token", "ben's token"},
     "api/receipts/<attempt>": {"ada's token"},
+    "requests/<name>/": STAFF,
+    "requests/<name>/<number>/reply/": STAFF,
+    "gradebook/": INSTRUCTOR,
+    "gradebook/export/": INSTRUCTOR,
     "class/<name>/": INSTRUCTOR,
+    "class/<name>/request-days/": INSTRUCTOR,
     "class/<name>/review/": INSTRUCTOR,
     "class/<name>/moved/": INSTRUCTOR,
     "class/<name>/log/": INSTRUCTOR,
@@ -47,9 +63,16 @@ ALLOWED = {
     "class/<name>/students/<student>/extend/": INSTRUCTOR,
     "class/<name>/students/<student>/override/": INSTRUCTOR,
     "class/<name>/students/<student>/hold/": INSTRUCTOR,
+    "class/<name>/students/<student>/reopen/": INSTRUCTOR,
+    "class/<name>/students/<student>/adjust/": INSTRUCTOR,
+    "class/<name>/students/<student>/choose/": INSTRUCTOR,
+    "class/<name>/students/<student>/group/": INSTRUCTOR,
     "class/<name>/withdraw/": INSTRUCTOR,
     "people/": INSTRUCTOR,
     "people/roster/": INSTRUCTOR,
+    "people/section/": INSTRUCTOR,
+    "people/merge/": INSTRUCTOR,
+    "people/invite/": INSTRUCTOR,
     "people/links/": INSTRUCTOR,
     "people/students/<who>/link/": INSTRUCTOR,
     "people/staff/": INSTRUCTOR,
@@ -59,6 +82,8 @@ ALLOWED = {
 # Enough for any of the forms to change something, if it were let through.
 FORM = {"on": "on", "why": "Because", "until": "2099-02-01", "total": "25", "version": "0", "format": "csv"}
 FORM |= {"label": "Mine", "name": "New Person", "username": "new", "role": "instructor"}
+FORM |= {"reply": "No", "days": "3", "by": "-1", "student": "ben02", "section": "B", "old": "eva05"}
+FORM |= {"new": "eva06", "partner": "cho03", "question": "q1", "reason": "Please"}
 CHANGED_BY_LOOKING = {"django_session", "sqlite_sequence"}
 for part in PARTS:
     ALLOWED |= part.ALLOWED
@@ -84,9 +109,9 @@ def everything(site):
     return {name: site.rows(f"SELECT * FROM {name}") for name in tables - CHANGED_BY_LOOKING}
 
 
-def answers(visitor, url):
+def answers(visitor, url, form=FORM | YES):
     yield visitor.get(url, allow_redirects=False)
-    yield visitor.send_form(url, FORM, allow_redirects=False)
+    yield visitor.send_form(url, form, allow_redirects=False)
 
 
 def is_refusal(response):
@@ -104,6 +129,10 @@ def prepare(site):
     site.ines.send_form(f"/people/staff/{accounts['gone']}/disable/", {"on": "on"})
     site.ines.send_form("/class/toy/export/", {"format": "csv"})
     site.settle()
+    site.ines.publish()
+    site.ada.send_form("/assignments/toy/request/", {"question": "q1", "reason": "Written by Ada, too."})
+    site.ines.send_form("/class/toy/set/published/")
+    site.ines.send_form("/class/toy/set/closed/", YES)
     visitors = {name: getattr(site, name) for name in MEMBERS} | {
         "stranger": Visitor(site),
         "disabled": disabled,
@@ -119,9 +148,10 @@ def prepare(site):
         "student": "ada01",
         "who": "ada01",
         "token": 4,
+        "number": 1,
         "account": accounts["gone"],
         "secret": link.split("/")[-2],
-        "attempt": find("Receipt ([0-9]+)", receipt),
+        "attempt": receipt.url.split("/")[-2],
     }
     for part in PARTS:
         values |= part.values(site)
@@ -158,7 +188,8 @@ def test_nobody_sees_or_changes_what_is_not_theirs(site):
     assert everything(site) == before
 
     # The refusals above mean something only if the same requests work for those who may make them.
-    for route in sorted(urls, key=lambda route: route == "sign-out/"):
+    for route in sorted(urls, key=lambda route: (route == "sign-out/", route.endswith("/hold/"))):
         for role in ALLOWED[route]:
-            statuses = [r.status_code for r in answers(visitors[role], urls[route]) if not is_refusal(r)]
+            responses = answers(visitors[role], urls[route], FORM)  # a step that asks first goes no further
+            statuses = [response.status_code for response in responses if not is_refusal(response)]
             assert statuses and max(statuses) < 400, (role, route, statuses)

@@ -68,7 +68,9 @@ def test_secrets_are_stored_as_hashes_only(site):
 def test_leaving_the_roster_shuts_a_student_out(site):
     token = Visitor(site, token=site.dev.make_token())
     said = site.ines.send_form("/people/roster/", files={"file": ("r.csv", re.sub("dev04.*\n", "", ROSTER))})
-    assert "dev04 is no longer on the roster" in text(said)
+    assert "lacks 1 of the roster's 5 students: dev04. They will be signed out" in text(said)
+    assert is_signed_in(site.dev)
+    assert "dev04 is no longer on the roster" in text(site.ines.confirm(said))
     assert not is_signed_in(site.dev)
     assert token.get("/api/receipts/1").status_code == 401
 

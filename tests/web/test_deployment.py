@@ -1,3 +1,5 @@
+import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -6,8 +8,8 @@ import pytest
 
 from grader.errors import FairmarkError
 from grader.web.config import Address
-from tests.support import fairmark, write
-from tests.web.serving import COURSE, Server, Visitor
+from tests.support import ROOT, fairmark, missing, write
+from tests.web.serving import COURSE, PASSWORD, Server, Visitor, until
 
 SITE = "https://grading.example.edu"
 CHECK = f"""
@@ -16,7 +18,7 @@ from grader.web.config import Address, configure
 configure(pathlib.Path(sys.argv[1]), Address(url="{SITE}"))
 from django.core.management import call_command
 call_command("check", deploy=True, fail_level="DEBUG")
-call_command("makemigrations", "web", check=True, dry_run=True)
+call_command("makemigrations", check=True, dry_run=True)
 """
 
 
@@ -60,3 +62,59 @@ def test_behind_a_proxy(tmp_path):
         assert plain.headers["Location"] == server.link
         other = visitor.get(path, headers=proxied | {"Host": "other.example.edu"}, allow_redirects=False)
         assert other.status_code == 400
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def test_the_manuals_nginx_block_works(tmp_path):
+    if not (nginx := shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")):
+        missing("nginx is not installed.")
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out fullchain.pem -subj /CN=localhost"
+    subprocess.run([*make.split(), "-addext", "subjectAltName=DNS:localhost"], cwd=tmp_path, check=True)
+    port = free_port()
+    with Server(write(tmp_path / "course", COURSE), "--url", f"https://localhost:{port}") as server:
+        block = re.search("(?s)```nginx\n(.*?)```", (ROOT / "docs/site/deploying.md").read_text())[1]
+        for theirs, ours in [
+            ("listen 443", f"listen 127.0.0.1:{port}"),
+            ("grading.example.edu", "localhost"),
+            ("/etc/ssl/grading", str(tmp_path)),
+            ("http://127.0.0.1:8000", server.url),
+        ]:
+            assert theirs in block
+            block = block.replace(theirs, ours)
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        folders = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+        top = "daemon off; master_process off; pid nginx.pid; events {}"
+        (tmp_path / "nginx.conf").write_text(f"{top} http {{ access_log off; {folders} {block} }}")
+        with subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]) as proxy:
+            try:
+                until(lambda: is_listening(port), 30)
+                use_through_the_proxy(server, f"https://localhost:{port}", tmp_path / "fullchain.pem")
+            finally:
+                proxy.terminate()
+
+
+def use_through_the_proxy(server, site, certificate):
+    ines = Visitor(server)
+    ines.verify, ines.headers["Origin"] = str(certificate), site
+
+    def send(url, data, **options):
+        return ines.post(url, data | {"csrfmiddlewaretoken": ines.cookies["__Host-fairmark-csrf"]}, **options)
+
+    ines.get(server.link)
+    passwords = dict.fromkeys(("new_password1", "new_password2"), PASSWORD)
+    assert "Sign out" in send(server.link, {"name": "Ines", "username": "ines"} | passwords).text
+    large = {"file": ("class.zip", b"PK\3\4" + bytes(27 << 20))}
+    assert send(f"{site}/people/roster/", {}, files=large).status_code == 413
+    assert "class.zip" in send(f"{site}/class/toy/upload/", {}, files=large).text
+    # Guesses are counted by the address that nginx saw, and not by one that the sender claims.
+    send(f"{site}/sign-in/", {"username": "a", "password": "b"}, headers={"X-Forwarded-For": "192.0.2.1"})
+    assert server.rows("SELECT address FROM web_guess") == [("127.0.0.1",)]

@@ -10,10 +10,9 @@ import pytest
 import requests
 
 from tests.support import RIGHT, fairmark, write
-from tests.web.serving import COURSE, PASSWORD, ROSTER, Server, Visitor, text, until
+from tests.web.serving import API, COURSE, PASSWORD, ROSTER, Server, Visitor, text, until
 
 pytestmark = pytest.mark.docker
-API = "/api/assignments/toy/submit?name=toy.py"
 
 
 def test_every_receipt_is_graded_after_a_kill_in_a_burst(start):
@@ -90,4 +89,15 @@ def test_the_site_runs_on_postgresql_and_is_restored_there(postgres, tmp_path):
     with Server(course, env=first.env) as second:
         ines = Visitor(second, ines.cookies)
         assert "Eva Novak" in ines.get("/class/toy/").text
+        for path in ("/class/toy%00/", "/class/toy/students/a%00/", "/join/%00/", "/people/?q=%00"):
+            assert ines.get(path).status_code == 400
         assert "/join/" in ines.add_staff("mara")
+
+
+@pytest.mark.parametrize("broken", ["reference/toy/assignment.yaml", "course.yaml"])
+def test_the_last_good_version_of_a_broken_file_survives_a_restart(start, broken):
+    with start(files={broken: "title: [Toy\n"}) as server:
+        ada = Visitor(server, token=server.ada.make_token())
+        assert ada.result(ada.post(API, RIGHT))["passed"]
+        assert broken in server.ines.get("/class/toy/").text
+        assert broken not in server.ada.get("/assignments/toy/").text

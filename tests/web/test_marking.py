@@ -121,12 +121,13 @@ def test_publishing_leaves_out_whoever_is_held_back_or_still_has_time(site):
     assert "3, 1, 2" not in page and "test_rejects_a_bad_column" not in page
 
     assert "takes no more work" in site.ada.submit({"toy.py": RIGHT}).text
-    assert "/receipts/" in site.dev.submit({"toy.py": WRONG}).url
+    assert "/receipts/" in site.dev.submit({"toy.py": WRONG, "why.txt": "Later."}).url
     assert HIDDEN_TITLE not in Visitor(site, token=site.ada.make_token()).get("/api/receipts/1").text
     site.ines.send_form("/class/toy/students/ben02/hold/")
     assert sees_marks() == ["ada", "ben"]
     site.ines.send_form("/class/toy/set/published/")
     assert sees_marks() == []
+    site.ines.send_form("/class/toy/set/closed/", {"confirmed": "on"})
 
 
 def test_the_same_work_is_graded_again_once_a_test_has_changed(site):
@@ -147,6 +148,6 @@ def test_a_broken_edit_is_shown_to_staff_and_turns_no_work_away(site):
     good = settings.read_text()
     settings.write_text(SETTINGS.replace("questions", "questoins"))
     until(lambda: "questoins" in site.ines.get("/class/toy/").text)
-    receipt = site.dev.submit({"toy.py": f"{RIGHT}# again"})
+    receipt = site.dev.submit({"toy.py": f"{RIGHT}# again", "why.txt": "Later."})
     assert "questoins" not in until(lambda: "2 of 2" in (page := text(site.dev.get(receipt.url))) and page)
     settings.write_text(good)

@@ -1,35 +1,82 @@
-from grader.workers.queue import Queue, Ticket
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from grader.gradebook.audit_log import Actor
+from grader.gradebook.models import Attempt, StoredAssignment, StoredStudent
+from grader.workers import queue
+from grader.workers.models import Lane, Ticket
+from tests.gradebook.conftest import desk, empty_sqlite  # noqa: F401  # fixtures
 
 
-def drain(queue, count):
+@pytest.fixture
+def hand_in(desk):  # noqa: F811
+    assignment = StoredAssignment.objects.get(name=desk.record.name)
+
+    def handed_in(*students, public=True):
+        attempts = []
+        for student in students:
+            StoredStudent.objects.get_or_create(id=student)
+            empty = {"files": {}, "refused": [], "notes": []}
+            attempts.append(Attempt.objects.create(assignment=assignment, student_id=student, **empty))
+            if public:
+                queue.add_public(attempts[-1])
+        queue.add_pending()
+        return [attempt.id for attempt in attempts]
+
+    return handed_in
+
+
+def drain(lane):
     order = []
-    for _ in range(count):
-        order.append((ticket := queue.take()).attempt)
-        queue.done(ticket)
+    while ticket := queue.take(lane, "one"):
+        order.append(ticket.attempt_id)
+        queue.finish(ticket)
     return order
 
 
-def test_one_student_cannot_starve_the_rest():
-    queue = Queue()
-    queue.add(Ticket(n, "toy", "keen", True) for n in (1, 2, 3, 4))
-    queue.add([Ticket(5, "toy", "ada", True), Ticket(6, "other", "ben", True)])
-    assert [queue.ahead_of(n) for n in (4, 5, 6, 7)] == [0, 1, 2, None]
-    assert drain(queue, 6) == [4, 5, 6, 3, 2, 1]
+def test_one_student_cannot_starve_the_rest(hand_in):
+    first, second, third, ada, ben = hand_in("keen", "keen", "keen", "ada", "ben")
+    assert [queue.ahead_of(queue.public_ticket(attempt)) for attempt in (third, ada, ben)] == [0, 1, 2]
+    assert drain(Lane.QUICK) == [third, ada, ben, second, first]
 
 
-def test_a_student_has_one_attempt_running_and_a_scan_does_not_repeat_it():
-    queue, tickets = Queue(), [Ticket(1, "toy", "keen", True), Ticket(2, "toy", "keen", True)]
-    queue.add(tickets)
-    running = queue.take()
-    queue.add([*tickets, Ticket(3, "toy", "ada", True)])
-    assert queue.take().attempt == 3
-    queue.done(running)
-    assert drain(queue, 1) == [1]
-    assert queue.ahead_of(2) is None
+def test_a_student_has_one_run_in_a_lane_whichever_process_asks(hand_in):
+    _, newest, ada = hand_in("keen", "keen", "ada")
+    assert [queue.take(Lane.QUICK, holder).attempt_id for holder in ("one", "two")] == [newest, ada]
+    assert queue.take(Lane.QUICK, "two") is None
 
 
-def test_new_work_goes_before_a_regrade():
-    queue = Queue()
-    queue.add(Ticket(n, "toy", f"s{n}", False) for n in range(50))
-    queue.add([Ticket(50, "toy", "ada", True)])
-    assert drain(queue, 1) == [50]
+def test_hidden_tests_wait_for_every_public_run_and_keep_none_waiting(hand_in):
+    [ada] = hand_in("ada")
+    running = queue.take(Lane.QUICK, "one")
+    assert queue.take(Lane.FULL, "one") is None  # her own public run has not ended
+    queue.finish(running)
+    [ben] = hand_in("ben")
+    assert queue.take(Lane.FULL, "one") is None
+    queue.move_to_slow_lane(queue.take(Lane.QUICK, "one"))
+    assert queue.take(Lane.FULL, "one") is None
+    assert queue.take(Lane.SLOW, "one").attempt_id == ben
+    assert queue.take(Lane.FULL, "one").attempt_id == ada
+
+    again = hand_in("ada", "ben")  # while each has another run under way
+    assert queue.ahead_of(queue.public_ticket(again[0])) == 0
+    assert drain(Lane.QUICK) == again
+
+
+def test_new_work_goes_before_a_regrade(hand_in):
+    old = hand_in("ada", "ben", public=False)
+    Attempt.objects.update(graded=timezone.now())
+    queue.add_regrade(old, Actor("ines", "a fairer test"))
+    [new] = hand_in("cho", public=False)
+    assert drain(Lane.FULL)[0] == new
+
+
+def test_a_dead_processs_ticket_is_taken_over_and_a_late_word_from_it_changes_nothing(hand_in):
+    [ada] = hand_in("ada")
+    lost = queue.take(Lane.QUICK, "dead")
+    Ticket.objects.update(not_before=timezone.now() - timedelta(seconds=1))
+    assert queue.take(Lane.QUICK, "alive").attempt_id == ada
+    queue.retry_later(lost, "too late")
+    assert (queue.public_ticket(ada).holder, queue.troubles_of("toy")) == ("alive", [])

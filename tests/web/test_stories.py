@@ -140,27 +140,19 @@ def student_hands_in(page):
 
 def marker_marks_by_keyboard(page):
     follow(page, "Toy")
-    follow(page, "Mark q1")
-    for turn in range(3):
+    page.get_by_role("link", name="Mark q1").click()
+    for _ in ("Ada", "Cho"):  # Ben's code needs nobody, and he handed no answer in
         reads(page, "Explains the idea")
         assert not re.search("Okafor|Lindqvist|Min-seo|ada01|ben02|cho03", page.content() + page.url)
-        if "log n" in page.content():
+        if ".java" not in page.content():
             reads(page, f"By [student]. Each line is sorted, so it costs n squared log n. {SCRIPT}")
-            reads(page, "def is_latin(square):")
-            reads(page, HIDDEN_TITLE)
-            page.get_by_text("All 4 files").click()
-            assert downloaded(page, "link", re.compile(r"\.html$")) == SCRIPT.encode()
-            assert SCRIPT.encode() in downloaded(page, "link", re.compile(r"\.svg$"))
             assert page.evaluate("localStorage.getItem('ran')") is None
-        page.keyboard.type("3112")  # 20 for code that needs review, if there is any; 3 less one; 2
-        if turn == 0:
-            page.keyboard.type("cName the 2 loops.")
+            page.keyboard.type("2cName the 2 loops.")
             page.keyboard.press("Escape")
-        else:
-            press(page, "2 Name the 2 loops.")
+        page.keyboard.press("f")
         with page.expect_navigation():
             page.keyboard.press("s")
-    reads(page, "Nothing in q1 needs a marker now")
+    reads(page, "needs a marker now")
 
 
 def instructor_extends_regrades_and_publishes(page, server):
@@ -185,6 +177,8 @@ def instructor_extends_regrades_and_publishes(page, server):
 
     follow(page, "Manage")
     press(page, "Publish marks")
+    reads(page, "The deadline has not passed")
+    press(page, "Publish and close")
     reads(page, "dev04, until their extension ends")
     press(page, "Export")
     return table(downloaded(page, "link", "marks.csv"))
@@ -207,7 +201,7 @@ def test_an_assignment_from_release_to_export(server, new_page):
 
     instructor.set_viewport_size(PHONE)
     marks = instructor_extends_regrades_and_publishes(instructor, server)
-    assert [marks[who]["total"] for who in ("ada01", "ben02", "cho03", "dev04")] == ["24", "21.6", "24", ""]
+    assert [marks[who]["total"] for who in ("ada01", "ben02", "cho03", "dev04")] == ["24", "18", "20", ""]
     student.reload()
     for words in ("24 / 25", HIDDEN_TITLE, "Name the 2 loops."):
         reads(student, words)

@@ -11,10 +11,9 @@ from junitparser import JUnitXml
 from grader.client.submit import Client, submit
 from grader.errors import FairmarkError
 from tests.support import RIGHT, WRONG, fairmark
-from tests.web.serving import HIDDEN_TITLE, Visitor, find, text, until
+from tests.web.serving import API, HIDDEN_TITLE, Visitor, find, text, until
 
 pytestmark = pytest.mark.docker
-API = "/api/assignments/toy/submit?name=toy.py"
 
 
 @pytest.fixture(scope="module")
@@ -75,11 +74,12 @@ def test_markup_in_an_upload_stays_text_or_is_a_download(site):
         {"toy.py": code, "why.html": markup, "<img src=x onerror=alert(1)>.svg": markup}
     )
     until(lambda: "Public tests passed" in site.dev.get(receipt.url).text)
+    site.settle()
     marking = site.mara.get(site.mara.marking_page("Dev Raman"))
     for page in (site.dev.get(receipt.url), marking, site.ines.get("/class/toy/students/dev04/")):
         assert "&lt;svg/onload" in page.text and markup not in page.text and "<img src=x" not in page.text
         assert "script-src 'self';" in page.headers["Content-Security-Policy"]
-    file = site.mara.get(find(r'href="([^"]*)">why\.html<', marking))
+    file = site.mara.get(find(r'href="([^"]*)"[^>]*"Download why\.html"', marking))
     assert file.text == markup
     assert file.headers["Content-Type"] == "application/octet-stream"
     assert file.headers["Content-Disposition"].startswith("attachment;")

@@ -1,6 +1,7 @@
 """What the views share, and the pages for errors."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from mimetypes import guess_type
 from typing import Any
 
@@ -9,11 +10,13 @@ from django.core.paginator import Page, Paginator
 from django.forms import Form
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
+from django.urls import reverse
+from django.utils.http import content_disposition_header, url_has_allowed_host_and_scheme
 
 from grader.errors import FairmarkError
+from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.audit_log import Actor
-from grader.text import printable, words
+from grader.text import first_few, printable, words
 from grader.web.rendering import assets
 from grader.web.service import KEY, Request
 
@@ -45,14 +48,50 @@ def cleaned(kind: type[Form], request: Request) -> dict[str, Any]:
     return form.cleaned_data
 
 
-def author(request: Request, why: str = "on the site") -> Actor:
+def me(request: Request) -> str:
+    """The id of the student who is asking."""
+    return str(request.user.student_id)
+
+
+def actor(request: Request, why: str = "on the site") -> Actor:
     return Actor(request.user.username, why)
 
 
+author = actor
+
+
+def is_confirmed(request: Request) -> bool:
+    return "confirmed" in request.POST
+
+
+def confirm(request: Request, question: str, sentences: list[str], button: str, **more: str) -> HttpResponse:
+    """A page that says what a step will do. Its button sends the same form again, with `confirmed`."""
+    sent = {key: value for key, value in request.POST.dict().items() if key != "csrfmiddlewaretoken"}
+    came_from = request.headers.get("Referer", "")
+    is_ours = url_has_allowed_host_and_scheme(came_from, {request.get_host()})
+    back = came_from if is_ours else reverse("home")
+    return show(
+        request,
+        "confirm",
+        question=question,
+        sentences=sentences,
+        button=button,
+        fields=sent | more,
+        back=back,
+    )
+
+
+def readable_records(request: Request, names: list[str]) -> list[AssignmentRecord]:
+    records = []
+    for name in names:
+        with suppress(FairmarkError):  # the cache keeps the reason for staff
+            records.append(request.service.assignment_cache.record(name))
+    return records
+
+
 def warn(request: Request, sentences: list[str]) -> None:
-    more = [f"And {len(sentences) - MAX_WARNINGS:,} more."] if len(sentences) > MAX_WARNINGS else []
     if sentences:
-        messages.warning(request, "\n".join(sentences[:MAX_WARNINGS] + more))
+        messages.warning(request, "\n".join(first_few(sentences, MAX_WARNINGS, "And {} more.")))
 
 
 def paged(

@@ -1,41 +1,36 @@
-"""What an instructor looks at: the class, the review queue, one student, and the log."""
+"""What an instructor looks at: the class, the review queue, and the log."""
 
 import copy
 from typing import Any
 
-from django.http import Http404, HttpResponse
+from django.http import HttpResponse
 
 from grader.gradebook.assignment_record import AssignmentRecord
-from grader.gradebook.compute_grades import TOTAL, compute_grade, compute_grades, compute_grades_of
+from grader.gradebook.compute_grades import compute_grades, compute_grades_of, moves
 from grader.gradebook.downloads import unassigned
-from grader.gradebook.models import Change, Mark
-from grader.gradebook.moves import moves
+from grader.gradebook.models import Change
 from grader.judge.scoring import Status
 from grader.marking.pile import needs_marker
 from grader.reports.summary import Summary, attention
 from grader.web import offerings
-from grader.web.dispatcher import pending
-from grader.web.handin import attempts_of
-from grader.web.marker_view import handle, written_answers
-from grader.web.models import Regrade
+from grader.web.marker_view import handle
+from grader.web.models import Regrade, RegradeRequest
 from grader.web.service import Request
 from grader.web.views.common import paged, show
+from grader.workers.queue import pending, troubles_of
 
 
 def show_assignment(request: Request, template: str, record: AssignmentRecord, **values: Any) -> HttpResponse:
     """With what the heading of each of an assignment's pages says."""
-    service = request.service
-    troubles = (
-        service.assignment_cache.problems.get(record.name),
-        record.fault,
-        service.dispatcher.trouble.get(record.name),
-    )
+    problem = request.service.assignment_cache.problems.get(record.name)
+    troubles = (problem, record.fault, *troubles_of(record.name))
     return show(
         request,
         template,
         record=record,
         offering=offerings.offering(record.name),
         waiting=pending().filter(assignment=record.name).count(),
+        open_requests=RegradeRequest.objects.filter(assignment=record.name, replied=None).count(),
         troubles=list(dict.fromkeys(filter(None, troubles))),
         **values,
     )
@@ -64,30 +59,6 @@ def review(request: Request, record: AssignmentRecord) -> HttpResponse:
     rows = [(detailed[student], handle(record, student)) for student in page]
     return show_assignment(
         request, "review", record, page=page, rows=rows, is_open=needs_marker, unassigned=unassigned(record)
-    )
-
-
-def student(request: Request, record: AssignmentRecord, student: str) -> HttpResponse:
-    attempts, counted = list(attempts_of(record, student).reverse()), compute_grade(record, student)
-    viewed = counted
-    if asked := request.GET.get("attempt"):
-        if asked not in (str(attempt.pk) for attempt in attempts):
-            raise Http404
-        viewed = compute_grade(record, student, int(asked))
-    withheld = offerings.withheld(record, student=student).get(student)
-    return show_assignment(
-        request,
-        "student",
-        record,
-        grade=viewed,
-        counted=counted.attempt,
-        answers=written_answers(record, viewed),
-        attempts=attempts,
-        handle=handle(record, student),
-        withheld=withheld,
-        is_held=withheld == offerings.BY_HAND,
-        version=Mark.objects.filter(assignment=record.name, student=student, part=TOTAL).count(),
-        changes=Change.objects.filter(assignment=record.name, student=student).order_by("-id"),
     )
 
 

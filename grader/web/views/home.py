@@ -1,63 +1,62 @@
 """The course's assignments, as each role sees them."""
 
-from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import Count
 from django.http import HttpResponse
 
-from grader.errors import FairmarkError
+from grader.gradebook import group_changes
 from grader.gradebook.assignment_record import AssignmentRecord
-from grader.gradebook.compute_grades import compute_grade
-from grader.gradebook.models import Attempt, Student
+from grader.gradebook.handing_in import attempts_of, terms_for
+from grader.gradebook.late_days import late_days_of
+from grader.gradebook.models import Attempt, StoredStudent
 from grader.web import offerings
-from grader.web.dispatcher import pending
-from grader.web.models import Offering, Role
+from grader.web.models import RegradeRequest, Role
 from grader.web.service import Request
-from grader.web.views.common import show
+from grader.web.views.common import me, readable_records, show
+from grader.workers.queue import pending
 
 
-class Card(NamedTuple):
+class AssignmentCard(NamedTuple):
     record: AssignmentRecord
     due: datetime | None
     state: str
+    is_invited: bool  # to a group
 
 
-def _books(request: Request, names: list[str]) -> list[AssignmentRecord]:
-    books = []
-    for name in names:
-        with suppress(FairmarkError):  # the assignment_cache keeps the reason for staff
-            books.append(request.service.assignment_cache.record(name))
-    return books
+def _state(record: AssignmentRecord, student: str) -> str:
+    if offerings.why_not_open_yet(record):
+        return "not open yet"
+    if offerings.is_published(record, student):
+        return "marks published"
+    if attempts_of(record, student).exists():
+        return "handed in"
+    return "closed" if offerings.why_closed(record, student) else "open"
 
 
-def _card(record: AssignmentRecord, student: str) -> Card:
-    own = compute_grade(record, student, detail=False)
-    state = "handed in" if own.handed_in else "closed" if offerings.why_closed(record, student) else "open"
-    return Card(
-        record, own.lateness.due, "marks published" if offerings.is_published(record, student) else state
-    )
+def _card(record: AssignmentRecord, student: str) -> AssignmentCard:
+    is_invited = bool(group_changes.invitations(record, student).received)
+    return AssignmentCard(record, terms_for(record, student).due, _state(record, student), is_invited)
 
 
 def home(request: Request) -> HttpResponse:
-    assignment_cache = request.service.assignment_cache
+    cache = request.service.assignment_cache
     if request.user.role == Role.STUDENT:
-        released = (
-            Offering.objects.exclude(released=None)
-            .order_by("assignment")
-            .values_list("assignment", flat=True)
-        )
-        cards = [_card(record, str(request.user.student_id)) for record in _books(request, list(released))]
-        return show(request, "home_student", cards=cards)
+        cards = [
+            _card(record, me(request)) for record in readable_records(request, offerings.released_names())
+        ]
+        return show(request, "home_student", cards=cards, late_days=late_days_of(cache.course, me(request)))
     handed_in = Attempt.objects.values_list("assignment").annotate(Count("student", distinct=True))
-    books = _books(request, assignment_cache.course.names)
+    requests = RegradeRequest.objects.filter(replied=None).values_list("assignment").annotate(Count("id"))
+    records = readable_records(request, cache.course.names)
     return show(
         request,
         "home_staff",
-        books=[(record, offerings.offering(record.name)) for record in books],
+        assignments=[(record, offerings.offering(record.name)) for record in records],
         handed_in=dict(handed_in),
         waiting=dict(pending().values_list("assignment").annotate(Count("id"))),
-        problems=list(dict.fromkeys(assignment_cache.problems.values())),
-        has_roster=Student.objects.filter(enrolled=True).exists(),
+        requests=dict(requests),
+        problems=list(dict.fromkeys(cache.problems.values())),
+        has_roster=StoredStudent.objects.filter(enrolled=True).exists(),
     )

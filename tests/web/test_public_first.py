@@ -1,0 +1,40 @@
+"""With one worker: nothing that a student sees waits for a hidden test, or for a classmate's runaway."""
+
+import pytest
+
+from tests.support import RIGHT, WRONG
+from tests.web.serving import API, SETTINGS, Visitor, text, until
+
+pytestmark = pytest.mark.docker
+SLEEPS = "import time\ndef is_latin(square):\n    if {}:\n        time.sleep(3600)\n    return {}\n"
+HIDDEN_SLEEPER = SLEEPS.format("len(square) > 2", "square[0][0] != square[0][1]")
+SECOND_TEST_SLEEPER = SLEEPS.format("square[0] == [1, 1]", "True")
+# With such a limit, a sleeper outlasts these tests.
+PATIENT = SETTINGS.replace("cpu_seconds: 1", "cpu_seconds: 300").replace("10}", "10, attempt: best}")
+
+
+@pytest.fixture(scope="module")
+def site(start):
+    with start(files={"reference/toy/assignment.yaml": PATIENT}) as server:
+        yield server
+
+
+def test_the_best_attempt_stays_a_secret(site):
+    site.dev.submit({"toy.py": RIGHT})
+    site.dev.submit({"toy.py": WRONG})
+    site.settle()
+    page = site.dev.get("/assignments/toy/")
+    assert text(page).count("2 of 2 passed") == 2
+    assert ">counts<" not in page.text and "You will see which when marks are published" in page.text
+
+
+def test_results_and_the_next_attempt_do_not_wait_for_hidden_tests(site):
+    ada = Visitor(site, token=site.ada.make_token())
+    first = ada.post(API, HIDDEN_SLEEPER)
+    assert ada.result(first)["passed"]
+    until(lambda: site.rows("SELECT id FROM workers_ticket WHERE lane = 'full' AND holder != ''"))
+    page = text(site.ada.get(first.json()["url"]))
+    assert page.index("2 of 2") < page.index("Received") < page.index(first.json()["hash"])
+    assert ada.result(ada.post(API, WRONG))["passed"]
+    assert ada.post(API, HIDDEN_SLEEPER).status_code == 201
+    assert site.rows("SELECT DISTINCT graded FROM gradebook_attempt WHERE student_id = 'ada01'") == [(None,)]
