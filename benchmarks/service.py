@@ -1,16 +1,19 @@
 """The service under load, on loopback, with invented classes.
 
-    python benchmarks/service.py [idle] [burst] [pages] [--students N] [--sizes N ...]
+    python benchmarks/service.py [idle] [deadline] [pages] [--students N] [--sizes N ...]
 
 idle: from sending a one-function submission to holding its result, as `fairmark submit` does it.
-burst: ten students a second submit and wait for their results, just after one student has used up all
-their attempts on code that never returns. The clients share the machine with the server.
+deadline: 500 students a minute submit and wait for their public results. A tenth of them loop, sleep or
+send the worst files, and one has just used up all their attempts on a loop. Every receipt must come within
+1 s and be correctly timed, and 95% of the others' results within 15 s. The clients share the machine.
 pages: each staff page, for the classes of scale.py, with half of the written answers marked.
 
 The exit code is 1 if a target is missed.
 """
 
 import argparse
+import io
+import json
 import os
 import re
 import subprocess
@@ -19,10 +22,13 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir, contextmanager
+from datetime import datetime
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 from urllib.request import ProxyHandler, Request, build_opener
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import scale_class
 from one_function import CASES, RIGHT, a_class
@@ -33,8 +39,9 @@ from grader.files import write_folder
 from grader.web.config import Address, configure
 
 CLI = [sys.executable, str(Path(__file__).resolve().parent.parent / "cli.py")]
-TARGET = 1.0  # seconds, for all three
-PER_SECOND = 10
+TARGET = 1.0  # seconds, for an idle site's result, a receipt and a page
+RESULT_TARGET = 15.0  # at a deadline
+PER_SECOND = 500 / 60
 HOG_ATTEMPTS = 20
 TESTS = """import pytest
 @pytest.mark.question("q1")
@@ -73,16 +80,18 @@ def toy_service(students: int) -> Iterator[list[Client]]:
     with scratch_course():
         from django.utils import timezone
 
-        from grader.gradebook.models import Student
+        from grader.gradebook.audit_log import Actor
+        from grader.gradebook.models import StoredStudent
         from grader.gradebook.students import enrol
-        from grader.intake.roster import Member
+        from grader.intake.people import Member
         from grader.web import accounts, offerings
 
         write_folder(Path(), {path: text.encode() for path, text in TOY.items()})
-        enrol([Member(f"s{n}", f"Student {n}") for n in range(students + 1)], scale_class.AUTHOR)
-        offerings.update(open_record(Path(), "toy"), scale_class.AUTHOR, released=timezone.now())
+        enrol([Member(f"s{n}", f"Student {n}") for n in range(students + 1)], Actor(*scale_class.ACTOR))
+        offerings.update(open_record(Path(), "toy"), Actor(*scale_class.ACTOR), released=timezone.now())
         tokens = [
-            accounts.make_token(each, "load") for each in accounts.student_accounts(Student.objects.all())
+            accounts.make_token(each, "load")
+            for each in accounts.student_accounts(StoredStudent.objects.all())
         ]
         with serving() as url:
             first, *clients = (Client(url, token) for token in tokens)
@@ -91,13 +100,51 @@ def toy_service(students: int) -> Iterator[list[Client]]:
             yield clients
 
 
-def hand_in(client: Client, code: bytes) -> tuple[float, float, bool | None]:
-    """Seconds to the receipt and to the result, and whether it passed."""
-    start = time.perf_counter()
-    receipt = client.send("toy", "toy.py", code)
-    acknowledged = time.perf_counter() - start
-    result = client.result(receipt, 600)
-    return acknowledged, time.perf_counter() - start, result["passed"] if result else None
+class Timing(NamedTuple):
+    receipt: float  # seconds from sending
+    is_rightly_timed: bool
+    result: float = 0
+    passed: bool | None = None
+
+
+def hand_in(client: Client, data: bytes, name: str = "toy.py", waits: bool = True) -> Timing:
+    start = time.time()
+    receipt = client.send("toy", name, data)
+    acknowledged, received = time.time(), datetime.fromisoformat(receipt["received"]).timestamp()
+    timing = Timing(acknowledged - start, start <= received <= min(acknowledged, start + TARGET))
+    if waits and (result := client.result(receipt, 600)):
+        return timing._replace(result=time.time() - start, passed=result["passed"])
+    return timing
+
+
+def worst_upload(number: int) -> tuple[bytes, str]:
+    """Each kind in turn, and never the same bytes twice."""
+    function, note = "def is_latin(square):\n    {}\n", f"# {number}\n"
+    scribble = (
+        "import os, time\nfor fd in range(3, 50):\n    try: os.write(fd, b'x')\n    except OSError: pass"
+    )
+    cell = {"cell_type": "code", "source": ["\n"] * 500_000 + [note], "metadata": {}, "outputs": []}
+    kinds: list[Callable[[], dict[str, str]]] = [
+        lambda: {"toy.py": function.format("while True: pass")},
+        lambda: {"toy.py": function.format("__import__('time').sleep(3600)")},
+        lambda: (
+            {"toy.py": RIGHT} | {f"data{n}.txt": f"{n:3}{number:5}" * (3 << 20) for n in range(4)}
+        ),  # 96 MB
+        lambda: {"toy.py": f"{RIGHT}while True: pass\n"},
+        lambda: {"toy.py": function.format("return [bytearray(1 << 20) for _ in iter(int, 1)]")},
+        lambda: {"toy.py": f"{scribble}\ntime.sleep(3600)\n"},
+        lambda: {
+            "toy.ipynb": json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
+        },
+        lambda: {f"notes{' copy 1' * 34}x.txt": "x", "a.py": "\n" * 120_000, "b.py": RIGHT},
+        lambda: {"toy.py": function.format("while True: print('x' * 10_000)")},
+        lambda: {"toy.py": RIGHT} | {f"{n}/{n}.py": f"x = {n}, {number}" for n in range(1_990)},
+    ]
+    files = kinds[number % len(kinds)]() | {"number.txt": note}
+    with ZipFile(packed := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return packed.getvalue(), "work.zip"
 
 
 def row(title: str, seconds: list[float]) -> float:
@@ -110,26 +157,31 @@ def row(title: str, seconds: list[float]) -> float:
 def idle() -> bool:
     with toy_service(20) as clients:
         runs = list(map(hand_in, clients, a_class(20)[0]))
-    return row("Idle: result", [run[1] for run in runs]) <= TARGET
+    return row("Idle: result", [run.result for run in runs]) <= TARGET
 
 
-def burst(students: int) -> bool:
+def deadline(students: int) -> bool:
     codes, marks = a_class(students)
+    worst = {n: worst_upload(n // 10) for n in range(0, students, 10)}
     with toy_service(students + 1) as (hog, *clients), ThreadPoolExecutor(students) as pool:
         for n in range(HOG_ATTEMPTS):
             hog.send("toy", "toy.py", f"def is_latin(square):\n    while {n + 1}: pass\n".encode())
         start, futures = time.perf_counter(), []
         for n, (client, code) in enumerate(zip(clients, codes, strict=True)):
             time.sleep(max(0, start + n / PER_SECOND - time.perf_counter()))
-            futures.append(pool.submit(hand_in, client, code))
+            data, name = worst.get(n, (code, "toy.py"))
+            futures.append(pool.submit(hand_in, client, data, name, waits=n not in worst))
         sent = time.perf_counter() - start
         runs = [future.result() for future in futures]
-        finished = time.perf_counter() - start
-    lost = sum(passed is not (mark == 20) for (_, _, passed), mark in zip(runs, marks, strict=True))
-    print(f"Burst: {students} sent in {sent:.0f} s, all graded in {finished:.0f} s, {lost} lost or misjudged")
-    most = row("Burst: receipt", [run[0] for run in runs])
-    row("Burst: result", [run[1] for run in runs])
-    return most <= TARGET and not lost
+    others = {n: run for n, run in enumerate(runs) if n not in worst}
+    lost = sum(run.passed is not (marks[n] == 20) for n, run in others.items())
+    mistimed = sum(not run.is_rightly_timed for run in runs)
+    print(f"Deadline: {students} sent in {sent:.0f} s, {mistimed} wrongly timed, {lost} lost or misjudged")
+    row("Deadline: every receipt", [run.receipt for run in runs])
+    row("Deadline: the others' receipts", [run.receipt for run in others.values()])
+    most = row("Deadline: the others' results", [run.result for run in others.values()])
+    is_prompt = max(run.receipt for run in runs) <= TARGET and most <= RESULT_TARGET
+    return is_prompt and not lost and not mistimed
 
 
 def staffed_class(size: int) -> str:
@@ -160,6 +212,8 @@ PAGES = {
     "Log": "/class/squares/log/",
     "One student": "/class/squares/students/s1001/",
     "People": "/people/",
+    "Gradebook": "/gradebook/",
+    "Regrade requests": "/requests/squares/",
     "Questions to mark": "/marking/squares/",
     "One question's students": "/marking/squares/q1/",
     "Next unmarked, and its page": "/marking/squares/q1/next/",
@@ -190,7 +244,7 @@ def pages(sizes: list[int]) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=["idle", "burst", "pages"])
+    parser.add_argument("parts", nargs="*", default=["idle", "deadline", "pages"])
     parser.add_argument("--students", type=int, default=500)
     parser.add_argument("--sizes", type=int, nargs="+", default=[30, 300, 3000])
     given = parser.parse_args()
@@ -198,7 +252,7 @@ def main() -> int:
         os.environ.pop(name, None)
     parts: dict[str, Callable[[], bool]] = {
         "idle": idle,
-        "burst": lambda: burst(given.students),
+        "deadline": lambda: deadline(given.students),
         "pages": lambda: pages(given.sizes),
     }
     if unknown := set(given.parts) - parts.keys():
