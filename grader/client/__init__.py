@@ -19,6 +19,7 @@ SHIPPED = (
     "intake/entries.py",
     "intake/file_names.py",
     "intake/matching.py",
+    "intake/missing_answers.py",
     "intake/reading.py",
     "intake/sources.py",
     "intake/submission.py",

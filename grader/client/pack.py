@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from grader.client.manifest import read_kit
-from grader.client.work import answer_notices, file_notices, missing_answers, read_own
+from grader.client.work import file_notices, read_own
 from grader.client.zips import zipped
 from grader.errors import FairmarkError
 from grader.intake.matching import arrange
+from grader.intake.missing_answers import answer_notices, missing_answers
 from grader.reports.saving import save
 from grader.text import printable
 

@@ -5,9 +5,10 @@ from pathlib import Path
 from grader.client.code_notices import absent_imports, newer_syntax, other_versions
 from grader.client.manifest import read_kit
 from grader.client.report import Report
-from grader.client.work import answer_notices, file_notices, missing_answers, read_own
+from grader.client.work import file_notices, read_own
 from grader.errors import FairmarkError, suggest
 from grader.intake.matching import arrange
+from grader.intake.missing_answers import answer_notices, missing_answers
 from grader.judge.grading import Job, judge, plan
 from grader.python.runtime import runtime_for
 

@@ -6,10 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from grader.client.manifest import MANIFEST, NEWER, Manifest
-from grader.course.spec import AssignmentSpec
 from grader.errors import FairmarkError
 from grader.intake.entries import TreeEntry, on_disk
-from grader.intake.file_names import find_answers
 from grader.intake.matching import Layout
 from grader.intake.reading import collect
 from grader.intake.submission import Work
@@ -54,21 +52,3 @@ def file_notices(manifest: Manifest, work: Work, layout: Layout) -> Iterator[str
         f for f in manifest.spec.files if f in work.files and manifest.is_untouched(f, work.files[f])
     ]:
         yield f"Still as handed out: {', '.join(untouched)}."
-
-
-def missing_answers(spec: AssignmentSpec, work: Work, question: str | None = None) -> dict[str, bool]:
-    """Each file for a written answer that is not there, and whether only a bonus question wants it."""
-    written = [path for path, data in work.files.items() if data.strip()]
-    questions = sorted(spec.questions, key=lambda each: not each.bonus)
-    return {
-        name: each.bonus
-        for each in questions
-        for name in each.answers
-        if question in (None, each.id) and not find_answers([name], written)
-    }
-
-
-def answer_notices(missing: dict[str, bool]) -> Iterator[str]:
-    if missing:
-        names = (f"{name} (bonus)" if missing[name] else name for name in sorted(missing))
-        yield f"Written answers not found: {', '.join(names)}."
