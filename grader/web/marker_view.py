@@ -27,7 +27,6 @@ from grader.marking.pile import handle
 from grader.marking.work import MarkedWork
 from grader.reports.pages import loader_notes
 from grader.reports.shown_files import FileShower, ShownFile
-from grader.web.offerings import offering
 
 __all__ = [
     "MarkerView",
@@ -36,7 +35,6 @@ __all__ = [
     "handle",
     "label",
     "own_code",
-    "prepare",
     "written_answers",
 ]
 
@@ -85,11 +83,6 @@ def catch_up(record: AssignmentRecord, anonymous: bool, wait: bool = False) -> N
     finished = _ahead.start((record.name, anonymous), errand)
     if wait and uncompared(record).exists():
         finished.wait(WAIT_SECONDS)
-
-
-def prepare(record: AssignmentRecord, attempt: int) -> None:
-    """For when an attempt has been graded. It returns at once."""
-    catch_up(record, offering(record.name).anonymous)
 
 
 def _await(work: MarkedWork, paths: Sequence[str]) -> None:

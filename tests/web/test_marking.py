@@ -104,6 +104,20 @@ def test_anonymity_covers_lists_text_and_file_names(site):
     assert not re.search(r"(?i)okafor|ada01|AdaO\.|lindqvist", everything)
 
 
+def test_a_student_reads_comments_on_their_code_only_once_they_are_published(site):
+    url = site.mara.marking_page("Ada Okafor")
+    site.mara.send_form(url, opened(site.mara, url) | {"line-0-0-3": "<i>Columns</i> too?"})
+    (attempt,) = site.rows("SELECT id FROM gradebook_attempt WHERE student_id = 'ada01'")[0]
+    assert (
+        "is_latin" in (before := site.ada.get(f"/receipts/{attempt}/code/").text) and "Columns" not in before
+    )
+    site.ines.send_form("/class/toy/set/published/", {"on": "on", "confirmed": "on"})
+    after = site.ada.get(f"/receipts/{attempt}/code/").text
+    site.ines.send_form("/class/toy/set/published/")
+    site.ines.send_form("/class/toy/set/closed/", {"confirmed": "on"})
+    assert "&lt;i&gt;Columns&lt;/i&gt; too?" in after and "mara" not in after
+
+
 def test_publishing_leaves_out_whoever_is_held_back_or_still_has_time(site):
     def sees_marks():
         students = ("ada", "ben", "dev")

@@ -22,7 +22,7 @@ from grader.text import clip, printable
 from grader.web.mark_form import read_line_value
 from grader.web.marker_view import MarkerView, catch_up
 from grader.web.service import Request
-from grader.web.views.common import author as actor
+from grader.web.views.common import actor
 from grader.web.views.dashboard import show_assignment
 from grader.web.views.marker import find_question, fresh_pile
 

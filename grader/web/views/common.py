@@ -57,9 +57,6 @@ def actor(request: Request, why: str = "on the site") -> Actor:
     return Actor(request.user.username, why)
 
 
-author = actor
-
-
 def is_confirmed(request: Request) -> bool:
     return "confirmed" in request.POST
 

@@ -26,8 +26,7 @@ from grader.web.mark_form import MarkForm
 from grader.web.marker_view import MarkerView, catch_up, file_name, label
 from grader.web.offerings import offering
 from grader.web.service import Request
-from grader.web.views.common import author as actor
-from grader.web.views.common import download, show
+from grader.web.views.common import actor, download, show
 
 
 def find_question(record: AssignmentRecord, question: str) -> Question:

@@ -15,8 +15,7 @@ from grader.text import printable
 from grader.web.marker_view import catch_up, label
 from grader.web.models import Account, Role
 from grader.web.service import Request
-from grader.web.views.common import author as actor
-from grader.web.views.common import paged
+from grader.web.views.common import actor, paged
 from grader.web.views.dashboard import show_assignment
 from grader.web.views.marker import find_question, fresh_pile
 

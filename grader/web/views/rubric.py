@@ -15,7 +15,7 @@ from grader.marking.rubrics import rubrics_of
 from grader.reports.wording import plural
 from grader.web.mark_form import read_line_value
 from grader.web.service import Request
-from grader.web.views.common import author as actor
+from grader.web.views.common import actor, confirm, is_confirmed
 from grader.web.views.dashboard import show_assignment
 from grader.web.views.marker import find_question
 
@@ -25,7 +25,10 @@ def rubric(request: Request, record: AssignmentRecord, question: str) -> HttpRes
     if request.method == "POST":
         try:
             with writing():
-                messages.success(request, _change(request, record, asked))
+                outcome = _change(request, record, asked)
+            if isinstance(outcome, HttpResponse):
+                return outcome
+            messages.success(request, outcome)
         except FairmarkError as error:
             messages.error(request, str(error))
         return redirect(request.path)
@@ -35,7 +38,8 @@ def rubric(request: Request, record: AssignmentRecord, question: str) -> HttpRes
     )
 
 
-def _change(request: Request, record: AssignmentRecord, question: Question) -> str:
+def _change(request: Request, record: AssignmentRecord, question: Question) -> str | HttpResponse:
+    """What to say, or a page that asks first."""
     sent, who = request.POST, actor(request, "changing the rubric")
     chosen = next((each for each in rubrics_of(record, question) if each.part == sent.get("part")), None)
     if chosen is None:
@@ -50,10 +54,12 @@ def _change(request: Request, record: AssignmentRecord, question: Question) -> s
     if line is None or rubric_changes.described(line) != sent.get("was"):
         raise FairmarkError("Someone has just changed that line, so yours was not saved. Here it is now.")
     if "remove" in sent:
-        if (count := rubric_changes.uses(record, chosen.part)[line.id]) and "confirmed" not in sent:
-            raise FairmarkError(
-                f"{plural(count, 'mark')} would change. Tick the box beside Remove to go ahead."
-            )
+        if (count := rubric_changes.uses(record, chosen.part)[line.id]) and not is_confirmed(request):
+            effects = [
+                f"It comes off {plural(count, 'mark')}.",
+                "A mark that had nothing else needs a marker again.",
+            ]
+            return confirm(request, f"Remove “{line.words}”?", effects, "Remove the line")
         return _reached(rubric_changes.remove_line(record, question, line, who))
     if (words, value) == (line.words, Decimal(line.value)):
         return "That line is as it was."
