@@ -1,7 +1,6 @@
 """One assignment's current files together with its record: what every other function here starts from."""
 
 import secrets
-from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
@@ -58,9 +57,6 @@ class AssignmentRecord:
         assignment = course.assignment(name)
         open_gradebook(home or course.home, "" if home else None)
         return cls.load(course, assignment)
-
-    def deadline(self, time: datetime) -> datetime:
-        return self.schedule.deadline(time)
 
     def _terms(self) -> dict[str, str]:
         """What in the files can move a total."""

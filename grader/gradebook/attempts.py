@@ -91,11 +91,6 @@ def result_row(attempt: int, key: str, result: TestResult) -> StoredResult:
     return StoredResult(attempt_id=attempt, test=result.id, key=key, data=to_json(rest))
 
 
-def is_up_to_date(record: AssignmentRecord, attempt: int) -> bool:
-    """Whether it was graded by the assignment's current files, and by this version of Fairmark."""
-    return Attempt.objects.filter(id=attempt, snapshot__source=record.source).exists()
-
-
 def has_outdated_results(record: AssignmentRecord) -> bool:
     """Whether the tests have been edited since some attempt was graded."""
     attempts = not_dropped(Attempt.objects.filter(assignment=record.name)).exclude(snapshot=None)

@@ -18,7 +18,6 @@ from grader.gradebook.entered_marks import EnteredMarks, on_total, with_marks
 from grader.gradebook.evidence import read_evidence
 from grader.gradebook.grades import Grade, Lateness, QuestionGrade, Written
 from grader.gradebook.late_days import LateDays
-from grader.gradebook.models import TOTAL as TOTAL
 from grader.gradebook.scores import scorer_for
 from grader.intake.file_names import find_answers, unnamed
 from grader.judge.results import TestResult

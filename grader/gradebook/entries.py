@@ -23,7 +23,7 @@ def extend(record: AssignmentRecord, student: str, until: str | None, actor: Act
         time = None if until is None else read_deadline(until)
     except ValueError as error:
         raise FairmarkError(f"{error}.") from None
-    due = record.deadline(time) if time else None
+    due = record.schedule.deadline(time) if time else None
     with writing():
         work = ClassWork(record.schedule, [student])
         usual = record.schedule.due_for(work.section(student))

@@ -9,10 +9,6 @@ from grader.gradebook.audit_log import Actor, change, need_reason
 from grader.gradebook.class_work import ClassWork
 from grader.gradebook.database import writing
 from grader.gradebook.entered_marks import EnteredMarks, MarkRow, as_mark
-from grader.gradebook.entries import choose_attempt as choose_attempt
-from grader.gradebook.entries import drop as drop
-from grader.gradebook.entries import extend as extend
-from grader.gradebook.entries import hold as hold
 from grader.gradebook.models import TOTAL, Change, Entry, StoredMark
 from grader.text import clip, printable
 

@@ -204,8 +204,3 @@ class Change(models.Model):
     @property
     def movement(self) -> str:
         return f"{self.before or '-'} -> {self.after or '-'}"
-
-
-Student = StoredStudent
-Assignment = StoredAssignment
-Mark = StoredMark
