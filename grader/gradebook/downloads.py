@@ -1,5 +1,6 @@
 """Take a download into the gradebook."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,8 +11,9 @@ from grader.gradebook.attempts import record_attempts
 from grader.gradebook.audit_log import Actor
 from grader.gradebook.class_work import ClassWork
 from grader.gradebook.database import writing
+from grader.gradebook.merging import former_ids
 from grader.gradebook.students import roster
-from grader.intake.downloads import ONE_STUDENT, check_download, read_download
+from grader.intake.downloads import ONE_STUDENT, Download, check_download, read_download
 from grader.text import listed, printable
 
 
@@ -35,6 +37,7 @@ def take_download(
     entries = models.Entry.objects.filter(assignment=record.name)
     seen = dict(entries.values_list("student", "lms_ids"))
     download = read_download(path, record.spec.files, roster(), seen, student)
+    _follow_merges(download)
     stored = models.Attempt.objects.filter(assignment=record.name)
     before = dict(stored.values_list("id", "student"))
     whole = download.format != ONE_STUDENT
@@ -61,6 +64,16 @@ def take_download(
     }
     notes = _sentences(lists | _doubts(work, students - dropped))
     return Taken(download.format, students, attempts, unclaimed, download.notes + notes + policy_notes(work))
+
+
+def _follow_merges(download: Download) -> None:
+    """An old download must not bring back a record that has been merged into another."""
+    former = former_ids()
+    if moved := sorted({each.student for each in download.submissions} & former.keys()):
+        download.submissions = [
+            replace(each, student=former.get(each.student, each.student)) for each in download.submissions
+        ]
+        download.notes.append(f"Merged earlier: {listed([f'{old} is {former[old]}' for old in moved])}.")
 
 
 def _doubts(work: ClassWork, students: set[str]) -> dict[str, set[str]]:

@@ -13,6 +13,7 @@ from grader.intake.names import safe_id
 # Sent with the ids `old` and `new`, in the merge's transaction, just before the old record is deleted.
 # An app with rows about students moves them then, or raises FairmarkError to stop the merge.
 student_merged = Signal()
+ID_CHANGE = "id"  # in the log
 
 
 def merge_students(old: str, new: str, actor: Actor) -> list[str]:
@@ -42,6 +43,13 @@ def merge_students(old: str, new: str, actor: Actor) -> list[str]:
     return notes
 
 
+def former_ids() -> dict[str, str]:
+    """Each id that was given up and is nobody's now, with the id that its student has."""
+    changes = models.Change.objects.filter(what=ID_CHANGE).order_by("id")
+    given_up = changes.exclude(before__in=models.StoredStudent.objects.values("id"))
+    return dict(given_up.values_list("before", "student"))
+
+
 def move_work(assignment: str, old: str, new: str, actor: Actor) -> None:
     """Move all of one assignment from one existing student to another. Call it while writing."""
     own = {"assignment": assignment, "student": old}
@@ -57,7 +65,7 @@ def move_work(assignment: str, old: str, new: str, actor: Actor) -> None:
     shares.filter(student=old, attempt__in=shares.filter(student=new).values("attempt")).delete()
     shares.filter(student=old).update(student=new)
     models.Change.objects.filter(**own).update(student=new)
-    change(assignment, actor, new, "id", old, new).save()
+    change(assignment, actor, new, ID_CHANGE, old, new).save()
 
 
 def has_two_totals(assignment: str, old: str, new: str) -> bool:

@@ -78,4 +78,5 @@ def test_a_corrected_id_keeps_its_seed_and_its_results(desk):
     assert "is now 20260417" in desk("roster", "--merge", "20260471", "20260417", "--reason", "typo")
     assert "no test was run" in desk.regrade()
     assert f"Seed: {seed}" in desk("explain", "toy", "20260417", "--sandbox", "local")
+    assert "20260471 is 20260417" in desk.grade()
     assert desk.totals == {"20260417": 15}
