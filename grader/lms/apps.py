@@ -21,9 +21,11 @@ def _start(service: "Service", **_: Any) -> None:
 
     oidc_settings()  # a wrong one stops the start
     if has_lti():
+        from grader.lms.addresses import public_url
         from grader.lms.background import Sender
 
-        threading.Thread(target=Sender(service.assignment_cache).run, daemon=True).start()
+        sender = Sender(service.assignment_cache, public_url(service.address))
+        threading.Thread(target=sender.run, daemon=True).start()
 
 
 class LmsConfig(AppConfig):

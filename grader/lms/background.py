@@ -44,8 +44,8 @@ def _state() -> tuple[object, ...]:
 
 
 class Sender:
-    def __init__(self, assignments: AssignmentCache) -> None:
-        self._assignments = assignments
+    def __init__(self, assignments: AssignmentCache, site_url: str) -> None:
+        self._assignments, self._site_url = assignments, site_url
         self._name = secrets.token_hex(8)
         self._planned_for: tuple[object, ...] = ()
         self._rest_until = self._sweep_at = 0.0
@@ -64,7 +64,9 @@ class Sender:
                 connection.close()
 
     def step(self) -> None:
-        courses = list(LmsCourse.objects.select_related("platform").order_by("id"))
+        courses = list(
+            LmsCourse.objects.filter(site_url=self._site_url).select_related("platform").order_by("id")
+        )
         if not courses:
             return
         try:

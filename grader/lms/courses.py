@@ -8,7 +8,7 @@ from django.utils import timezone
 from grader.gradebook.database import writing
 from grader.gradebook.models import StoredStudent
 from grader.lms import people
-from grader.lms.claims import Launch, LmsPerson
+from grader.lms.claims import Launch, LmsPerson, one_line
 from grader.lms.lti.calls import LmsError
 from grader.lms.lti.services import LmsClient
 from grader.lms.models import Enrolment, GradeColumn, Identity, LmsCourse, Platform
@@ -31,15 +31,17 @@ def course_of(platform: Platform, launch: Launch) -> LmsCourse | None:
     return course if course and launch.deployment in course.deployments else None
 
 
-def connect(platform: Platform, launch: Launch, section: str, instructor: Account) -> LmsCourse:
+def connect(
+    platform: Platform, launch: Launch, section: str, instructor: Account, site_url: str
+) -> LmsCourse:
     """The instructor who made the launch can sign in from the LMS from now on."""
     assert launch.context
     with writing():
         course, _ = LmsCourse.objects.get_or_create(platform=platform, context=launch.context.id)
         course.deployments = sorted({*course.deployments, launch.deployment})
-        course.section = section
+        course.section = one_line(section)
         course.save()
-        learn_from(course, launch)
+        learn_from(course, launch, site_url)
         identity = people.identity_of(platform.issuer, launch.person)
         if identity.account is None:
             identity.account = instructor
@@ -47,9 +49,16 @@ def connect(platform: Platform, launch: Launch, section: str, instructor: Accoun
     return course
 
 
-def learn_from(course: LmsCourse, launch: Launch) -> None:
+def name_section(course: LmsCourse, section: str) -> None:
+    with writing():
+        LmsCourse.objects.filter(id=course.id).update(section=one_line(section))
+        for identity in Identity.objects.filter(enrolments__course=course).select_related("account__student"):
+            people.place_in_section(identity)
+
+
+def learn_from(course: LmsCourse, launch: Launch, site_url: str) -> None:
     """A launch is the only place where an LMS names its services, and the column that belongs to a link."""
-    said: dict[str, object] = {"title": launch.course_title}
+    said: dict[str, object] = {"title": launch.course_title, "site_url": site_url}
     if launch.roster and launch.roster.context_memberships_url:
         said["members_url"] = launch.roster.context_memberships_url
     if launch.grades and launch.grades.lineitems:

@@ -37,9 +37,12 @@ def save_platform(values: dict[str, Any]) -> None:
         Platform.objects.create(**values)
 
 
-class ConnectForm(forms.Form):
-    offer = forms.CharField(label="The launch", max_length=8000)
+class SectionForm(forms.Form):
     section = forms.CharField(label="Section", max_length=100, required=False)
+
+
+class ConnectForm(SectionForm):
+    offer = forms.CharField(label="The launch", max_length=8000)
 
 
 class UnlinkForm(forms.Form):

@@ -40,7 +40,8 @@ class LmsCourse(models.Model):
     title = models.TextField()
     section = models.TextField(default="")  # of all its students, if the LMS has a course for each section
 
-    # The services that its launches have offered.
+    # From its launches: our own --url, so that a trial copy of the gradebook sends nothing, and its services.
+    site_url = models.TextField(default="")
     members_url = models.TextField(default="")
     columns_url = models.TextField(default="")
     scopes = models.JSONField(default=list)
@@ -84,7 +85,7 @@ class Enrolment(models.Model):
     id: int
     course = models.ForeignKey(LmsCourse, models.CASCADE, related_name="enrolments")
     identity = models.ForeignKey(Identity, models.CASCADE, related_name="enrolments")
-    section = models.TextField(default="")  # as the LMS last said, so that a later change here stands
+    section = models.TextField(default="")  # as the LMS last gave it
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["course", "identity"], name="one_enrolment"),)

@@ -115,7 +115,9 @@ def _first_sign_in(claims: Mapping[str, Any], id_claim: str) -> Account:
         if not isinstance(email, str) or claims.get("email_verified") not in (True, "true"):
             raise FairmarkError(NOT_HERE if given_id else UNVERIFIED)
         found_students = [student for student, address in students if _same_address(address, email)]
-        found_staff = [account for account in staff if _same_address(account.username, email)]
+        found_staff = [
+            account for account in staff if _same_address(account.email or account.username, email)
+        ]
     if len(found_students) + len(found_staff) > 1:
         raise FairmarkError("Two people in this course have your id or email address. Ask your instructor.")
     if found_students:

@@ -12,8 +12,10 @@ from functools import cached_property
 from django.db.models import QuerySet
 
 from grader.errors import FairmarkError
+from grader.gradebook.audit_log import Actor
 from grader.gradebook.database import writing
 from grader.gradebook.models import Attempt, StoredStudent
+from grader.gradebook.students import set_section
 from grader.intake.names import safe_id, slug
 from grader.intake.people import Member, Roster, id_key
 from grader.lms.claims import LmsPerson
@@ -92,9 +94,9 @@ def _is_in_use(student: str) -> bool:
     )
 
 
-def enrol(course: LmsCourse, identity: Identity, known: KnownStudents) -> None:
+def enrol(course: LmsCourse, identity: Identity, known: KnownStudents, section: str = "") -> None:
     """Put an LMS's student on the roster, or among those who wait."""
-    Enrolment.objects.get_or_create(course=course, identity=identity)
+    enrolment, _ = Enrolment.objects.get_or_create(course=course, identity=identity)
     if identity.account is None and not identity.was_unlinked and not known.is_contested(identity):
         if member := known.surely(identity):
             link(identity, member.student)
@@ -102,6 +104,24 @@ def enrol(course: LmsCourse, identity: Identity, known: KnownStudents) -> None:
             link_as_new(identity)
     if identity.account and (student := identity.account.student):
         _bring_up_to_date(student, identity)
+        _place(student, enrolment, course.section or section or enrolment.section)
+
+
+def place_in_section(identity: Identity) -> None:
+    if identity.account and (student := identity.account.student):
+        for enrolment in Enrolment.objects.filter(identity=identity).select_related("course"):
+            _place(student, enrolment, enrolment.course.section or enrolment.section)
+
+
+def _place(student: StoredStudent, enrolment: Enrolment, section: str) -> None:
+    """A section decides deadlines, so one that did not come from this course in the LMS is left alone."""
+    current = student.ids.get("section", "")
+    if section != current and current in ("", enrolment.section):
+        set_section(student.id, section, Actor("the LMS", "its word on their section"))
+        student.refresh_from_db()
+    if section != enrolment.section:
+        enrolment.section = section
+        enrolment.save(update_fields=["section"])
 
 
 def _bring_up_to_date(student: StoredStudent, identity: Identity) -> None:
@@ -158,7 +178,7 @@ def _unused(username: str) -> str:
     return candidate
 
 
-def admit(course: LmsCourse, person: LmsPerson) -> Account:
+def admit(course: LmsCourse, person: LmsPerson, section: str = "") -> Account:
     """The account of someone who has launched from a connected course. It may raise FairmarkError."""
     if person.role is None:
         raise FairmarkError(NO_ROLE)
@@ -167,7 +187,7 @@ def admit(course: LmsCourse, person: LmsPerson) -> Account:
         if identity.account and (identity.account.role == Role.STUDENT) != (person.role == Role.STUDENT):
             raise FairmarkError(OTHER_ROLE)
         if person.role == Role.STUDENT:
-            enrol(course, identity, KnownStudents())
+            enrol(course, identity, KnownStudents(), section)
             account = identity.account
         else:
             account = _staff_account(identity, person.role)

@@ -27,6 +27,7 @@ if has_lti():
         action("lms/remove/", managing.remove, "lms-remove", INSTRUCTORS, "lms"),
         action("lms/courses/", managing.connect, "lms-connect", INSTRUCTORS, "lms"),
         action("lms/courses/roster/", managing.roster, "lms-roster", INSTRUCTORS, "lms"),
+        action("lms/courses/section/", managing.section, "lms-section", INSTRUCTORS, "lms"),
         action("lms/courses/disconnect/", managing.disconnect, "lms-disconnect", INSTRUCTORS, "lms"),
         action("lms/confirm/", managing.confirm, "lms-confirm", INSTRUCTORS, "lms"),
         action("lms/retry/", managing.retry, "lms-retry", INSTRUCTORS, "lms"),

@@ -4,8 +4,10 @@ import html
 import json
 import re
 import secrets
+import sqlite3
 import time
 from collections import defaultdict
+from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime
 from urllib.parse import urlencode
@@ -48,6 +50,11 @@ def who_is(visitor):
     return find(r"(\w+, signed in as [^<]*)<", account) if account.status_code == 200 else None
 
 
+def run_sql(site, statement):
+    with closing(sqlite3.connect(site.home / "gradebook.sqlite3", timeout=30)) as database, database:
+        database.execute(statement)
+
+
 class Lms(Loopback):
     """Courses, links and a gradebook, and how people use them. A subclass speaks the protocol."""
 
@@ -60,7 +67,7 @@ class Lms(Loopback):
         self.columns = {}  # by number: a line item, and its `course`
         self.cells = {}  # by column and subject: the last score
         self.received = []  # every score that was taken
-        self.links = {}  # by title: a content item, and its `column`
+        self.links = {}  # by course and title: a content item, and its `column`
         self.hints = {}
         self.tool = {}
 
@@ -88,12 +95,12 @@ class Lms(Loopback):
     def keep_links(self, course, items):
         for item in items:
             column = self.new_column(course, item["lineItem"]) if "lineItem" in item else None
-            self.links[item["title"]] = item | {"column": column}
+            self.links[course, item["title"]] = item | {"column": column}
         return page("<p>The link is added.</p>")
 
     def hint(self, person, course="c1", link=None, choose=False, **more):
         hint = secrets.token_hex(8)
-        self.hints[hint] = {"person": person, "course": course, "link": self.links.get(link, {})}
+        self.hints[hint] = {"person": person, "course": course, "link": self.links.get((course, link), {})}
         self.hints[hint] |= {"choose": choose, **more}
         return hint
 
@@ -207,6 +214,7 @@ class FakeLms(Lms):
         person, course, link = about["person"], about["course"], about["link"]
         custom = dict(link.get("custom", {}))
         if self.is_canvas:
+            assert self.tool[TOOL]["custom_parameters"] == {"section": "$com.instructure.User.sectionNames"}
             custom["section"] = (
                 json.dumps([person.section]) if person.section else "$com.instructure.User.sectionNames"
             )

@@ -17,6 +17,7 @@ ALLOWED = {
     "lms/remove/": INSTRUCTOR,
     "lms/courses/": INSTRUCTOR,
     "lms/courses/roster/": INSTRUCTOR,
+    "lms/courses/section/": INSTRUCTOR,
     "lms/courses/disconnect/": INSTRUCTOR,
     "lms/confirm/": INSTRUCTOR,
     "lms/retry/": INSTRUCTOR,

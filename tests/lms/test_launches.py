@@ -4,7 +4,18 @@ import time
 
 import pytest
 
-from tests.lms.fake_lms import ASSISTANT, INSTRUCTOR, LEARNER, LTI, ROLE, FakeLms, LmsUser, form_of, who_is
+from tests.lms.fake_lms import (
+    ASSISTANT,
+    INSTRUCTOR,
+    LEARNER,
+    LTI,
+    ROLE,
+    FakeLms,
+    LmsUser,
+    form_of,
+    run_sql,
+    who_is,
+)
 from tests.lms.loopback import key
 from tests.web.serving import ROSTER, Visitor, find, text
 
@@ -41,7 +52,7 @@ def confirm(site, person, answer):
 
 def test_each_role_lands_on_its_own_page_for_the_linked_assignment(site):
     site.lms.add_link(Visitor(site), TEACHER, "Toy")
-    assert site.lms.links["Toy"]["lineItem"]["scoreMaximum"] == 25
+    assert site.lms.links["c1", "Toy"]["lineItem"]["scoreMaximum"] == 25
     mara = LmsUser("m1", "Mara Costa", roles=ASSISTANT)
     for person, account, path in [
         (ZOE, "Student, signed in as zoe26", "/assignments/toy/"),
@@ -255,6 +266,11 @@ def test_the_roster_follows_the_lms(site, flavour):
         assert enrolled() == {student.number for student in students}
         [(course,)] = site.rows("SELECT max(id) FROM lms_lmscourse")
 
+        for section in ("Tusday", "Tuesday"):
+            site.ines.send_form("/lms/courses/section/", {"id": course, "section": f"{section} {flavour}"})
+        placed = site.rows(f"SELECT id FROM gradebook_student WHERE ids ->> 'section' = 'Tuesday {flavour}'")
+        assert len(placed) == 105
+
         leaver = Visitor(site)
         lms.launch(leaver, students[0])
         del lms.courses["c1"][students[0].sub]
@@ -268,6 +284,18 @@ def test_the_roster_follows_the_lms(site, flavour):
     assert "did not answer" in read()
     assert len(enrolled()) == 103
     assert "is disconnected" in text(site.ines.send_form("/lms/courses/disconnect/", {"id": course}))
+
+
+def test_sections_come_from_the_lms_and_replace_none_that_was_set_here(site):
+    def section_after(named):
+        launched(site, LmsUser("sec1", number="sec1", section=named))
+        return site.rows("SELECT ids ->> 'section' FROM gradebook_student WHERE id = 'sec1'")[0][0]
+
+    assert [section_after(named) for named in ("", "Lab A", "Lab B", "")] == [None, "Lab A", "Lab B", "Lab B"]
+    run_sql(
+        site, "UPDATE gradebook_student SET ids = json_set(ids, '$.section', 'Evening') WHERE id = 'sec1'"
+    )
+    assert section_after("Lab C") == "Evening"
 
 
 def test_two_who_claim_one_id_both_wait(site):

@@ -1,13 +1,12 @@
 """Marks go to the fake Canvas and Moodle, whatever they answer. Totals are set by overrides."""
 
-import sqlite3
 import threading
 from collections import Counter
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 import pytest
 
-from tests.lms.fake_lms import ASSISTANT, GRADES, INSTRUCTOR, FakeLms, LmsUser
+from tests.lms.fake_lms import ASSISTANT, GRADES, INSTRUCTOR, FakeLms, LmsUser, run_sql, who_is
 from tests.support import RIGHT
 from tests.web.serving import Server, Visitor, text, until
 
@@ -34,7 +33,7 @@ def give(site, student, total):
 
 
 def switch(site, path, on=True):
-    site.ines.send_form(f"/class/toy/{path}/", {"on": "on", "confirmed": "on"} if on else {})
+    site.ines.send_form(f"/class/toy/{path}/", {"confirmed": "on"} | ({"on": "on"} if on else {}))
 
 
 def status(site):
@@ -228,6 +227,38 @@ def test_a_column_that_cannot_be_made_is_shown_and_holds_up_no_known_column(site
         until(lambda: lms.marks("Toy") == {"rex": 13})
 
 
+def test_a_corrected_id_and_a_merged_record_keep_their_sign_in_and_their_cell(site):
+    with connected(site, "moodle", ["uma"]) as lms:
+        give(site, "uma", "16")
+        site.ines.send_form(
+            "/people/merge/", {"old": "uma", "new": "uma2", "why": "A typo", "confirmed": "on"}
+        )
+        visitor = Visitor(site)
+        lms.launch(visitor, lms.courses["c1"]["uma"])
+        assert who_is(visitor) == "Student, signed in as uma2"
+
+        lms.launch(Visitor(site), lms.add(LmsUser("second", number="uma3")))
+        site.ines.send_form(
+            "/people/merge/", {"old": "uma3", "new": "uma2", "why": "Twice", "confirmed": "on"}
+        )
+        lms.launch(visitor, lms.courses["c1"]["second"])
+        assert who_is(visitor) == "Student, signed in as uma2"
+        give(site, "uma2", "17")
+        until(lambda: lms.marks("Toy") == {"uma": 17, "second": 17})
+
+
+def test_a_copy_at_another_address_sends_nothing_until_the_lms_opens_it(site):
+    with connected(site, "canvas", ["sol"]) as lms:
+        run_sql(site, "UPDATE lms_lmscourse SET site_url = 'https://grading.invalid'")
+        with connected(site, "moodle", ["tam"]) as other:
+            give(site, "sol", "14")
+            give(site, "tam", "15")
+            until(lambda: other.marks("Toy") == {"tam": 15})
+        assert lms.received == [] and "may be a copy" in status(site)
+        lms.launch(Visitor(site), TEACHER)
+        until(lambda: lms.marks("Toy") == {"sol": 14})
+
+
 def test_the_queue_outlives_a_crash_and_two_processes_send_each_mark_once(start):
     names = [f"s{number}" for number in range(12)]
     arrived, let_go = threading.Event(), threading.Event()
@@ -248,8 +279,7 @@ def test_the_queue_outlives_a_crash_and_two_processes_send_each_mark_once(start)
         let_go.set()
 
         with Server(site.course), Server(site.course):
-            with closing(sqlite3.connect(site.home / "gradebook.sqlite3", timeout=30)) as database, database:
-                database.execute("UPDATE lms_tool SET sender_until = '2000-01-01'")  # as in half a minute
+            run_sql(site, "UPDATE lms_tool SET sender_until = '2000-01-01'")  # as in half a minute
             until(lambda: drained(site))
         assert lms.marks("Toy") == {name: number for number, name in enumerate(names)}
         assert Counter(score["userId"] for score in lms.received) == dict.fromkeys(names, 1)

@@ -89,6 +89,7 @@ class Registrar(DynamicRegistration):
                 "domain": urlsplit(self._site).netloc,
                 "target_link_uri": ours.launch,
                 "claims": ["iss", "sub", "name", "given_name", "family_name", "email"],
+                "custom_parameters": {"section": "$com.instructure.User.sectionNames"},
                 "messages": [choosing, opening],
                 f"{CANVAS}privacy_level": "public",  # by default Canvas sends no name, address or id
             },

@@ -36,6 +36,7 @@ class Migration(migrations.Migration):
                 ("deployments", models.JSONField(default=list)),
                 ("title", models.TextField()),
                 ("section", models.TextField(default="")),
+                ("site_url", models.TextField(default="")),
                 ("members_url", models.TextField(default="")),
                 ("columns_url", models.TextField(default="")),
                 ("scopes", models.JSONField(default=list)),

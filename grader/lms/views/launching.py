@@ -16,7 +16,7 @@ from django.urls import reverse
 from grader.errors import FairmarkError
 from grader.gradebook.database import GradebookError
 from grader.lms import courses, people
-from grader.lms.addresses import is_safe
+from grader.lms.addresses import is_safe, public_url
 from grader.lms.claims import Launch
 from grader.lms.columns import out_of
 from grader.lms.lti import launches
@@ -110,12 +110,12 @@ def _enter(request: Request, platform: Platform, message: Launch) -> HttpRespons
         if message.context and message.person.role == Role.INSTRUCTOR:
             return offers.with_offer(request, redirect("lms-offer"), platform, message)
         raise FairmarkError(NOT_CONNECTED)
-    courses.learn_from(course, message)
+    courses.learn_from(course, message, public_url(request.service.address))
     name = message.assignment
     is_known = name in request.service.assignment_cache.course.names
     if is_known and message.grades and message.grades.lineitem:
         courses.learn_column(course, name, message.grades.lineitem)
-    account = people.admit(course, message.person)
+    account = people.admit(course, message.person, message.section)
     auth.login(request, account)
     if not name:
         return redirect("home")

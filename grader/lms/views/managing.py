@@ -15,7 +15,8 @@ from grader.gradebook.database import writing
 from grader.gradebook.models import StoredStudent
 from grader.intake.people import Member
 from grader.lms import courses, passback, people
-from grader.lms.forms import ConnectForm, PlatformForm, RowForm, save_platform
+from grader.lms.addresses import public_url
+from grader.lms.forms import ConnectForm, PlatformForm, RowForm, SectionForm, save_platform
 from grader.lms.lti.calls import LmsError
 from grader.lms.lti.registering import INVITATIONS, ToolAddresses
 from grader.lms.models import Delivery, Enrolment, GradeColumn, Identity, LmsCourse, Platform, undelivered
@@ -94,6 +95,7 @@ def overview(request: Request, link: str = "", form: PlatformForm | None = None)
         outside=listed(list(outside.values_list("id", flat=True))),
         addresses=ToolAddresses.of(request.service.address.site),
         zone=ZoneInfo(request.service.assignment_cache.course.spec.timezone or "UTC"),
+        site_url=public_url(request.service.address),
         link=link,
         days=INVITATIONS.life.days,
         form=form or PlatformForm(),
@@ -133,7 +135,7 @@ def connect(request: Request) -> str:
     given, found = cleaned(ConnectForm, request), offers.read_offer(request)
     if not found or given["offer"] != offers.offer_text(request):  # it must be the one that was shown
         raise FairmarkError(NO_OFFER)
-    course = courses.connect(*found, given["section"], request.user)
+    course = courses.connect(*found, given["section"], request.user, public_url(request.service.address))
     try:
         return f"{course.title} is connected. {_read_roster(request, course)}"
     except LmsError as error:
@@ -158,6 +160,12 @@ def roster(request: Request) -> str:
     return _read_roster(request, _course(request))
 
 
+def section(request: Request) -> str:
+    course = _course(request)
+    courses.name_section(course, cleaned(SectionForm, request)["section"])
+    return f"The section of {course.title} is saved."
+
+
 def disconnect(request: Request) -> str:
     with writing():
         course = _course(request)
@@ -176,6 +184,7 @@ def confirm(request: Request) -> str:
                 people.link(identity, answer)
             else:
                 continue
+            people.place_in_section(identity)
             count += 1
     return f"Confirmed {plural(count, 'student')}."
 
