@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from contextlib import closing
 from datetime import timedelta
-from smtplib import SMTPRecipientsRefused
+from smtplib import SMTPDataError, SMTPRecipientsRefused
 
 from django.core.mail import EmailMessage
 from django.core.mail.backends.smtp import EmailBackend
@@ -14,17 +14,24 @@ from django.utils import timezone
 
 from grader.course.course_spec import CourseSpec
 from grader.course.email_spec import EmailSettings
+from grader.errors import FairmarkError
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.database import writing
 from grader.text import printable
 from grader.web import accounts
 from grader.web.models import Account, RegradeRequest, WaitingEmail
 
+PASSWORD = "FAIRMARK_EMAIL_PASSWORD"
 BATCH = 10
 WAIT_SECONDS = 20  # for each answer of the server
 LEASE = timedelta(minutes=10)  # for which other processes leave a batch alone
 RETRY_SECONDS = (5, 60, 300, 900, 3600, *[6 * 3600] * 12)  # three days in all, and then it is given up
 log = logging.getLogger(__name__)
+
+
+def check_settings(course: CourseSpec) -> None:
+    if course.email and course.email.username and not os.environ.get(PASSWORD):
+        raise FairmarkError(f"course.yaml gives email.username, so set {PASSWORD} to its password.")
 
 
 def _add(course: CourseSpec, to: Iterable[Account], subject: str, text: str, path: str = "") -> int:
@@ -118,7 +125,7 @@ def _server(settings: EmailSettings) -> EmailBackend:
         host=settings.server,
         port=settings.port,
         username=settings.username,
-        password=os.environ.get("FAIRMARK_EMAIL_PASSWORD", ""),
+        password=os.environ.get(PASSWORD, ""),
         use_tls=settings.security == "starttls",
         use_ssl=settings.security == "tls",
         timeout=WAIT_SECONDS,
@@ -133,7 +140,7 @@ def send_waiting(settings: EmailSettings, site: str) -> None:
                 while batch:
                     _send(batch[0], server, settings, site)
                     batch.pop(0)
-        except OSError as error:  # the server is down, or refuses us
+        except (OSError, ValueError) as error:  # the server is down, or refuses us
             for email in batch:
                 _retry_later(email, error)
 
@@ -142,7 +149,7 @@ def _send(email: WaitingEmail, server: EmailBackend, settings: EmailSettings, si
     try:
         if email.account.is_active:
             server.send_messages([_message(email, settings, site)])
-    except (SMTPRecipientsRefused, ValueError) as error:  # this address is at fault, and the rest may be good
+    except (SMTPRecipientsRefused, SMTPDataError, ValueError) as error:  # the other messages may be good
         _retry_later(email, error)
     else:
         _forget(email)

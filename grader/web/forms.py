@@ -124,12 +124,12 @@ class Merge(Reason):
     new = forms.CharField(label="The id to keep", max_length=254)
 
 
-class RegradeRequest(forms.Form):
+class NewRequest(forms.Form):
     question = forms.CharField(label="Question", max_length=200)
     reason = forms.CharField(label="What should be looked at", max_length=2000)
 
 
-class Reply(forms.Form):
+class RequestReply(forms.Form):
     reply = forms.CharField(label="Reply", max_length=2000)
 
 

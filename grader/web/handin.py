@@ -83,13 +83,13 @@ def hand_in(
     check_pace(account)
     work, attempts = _unpack(uploads), attempts_of(record, student)
     kept: list[str] = []
-    if (last := attempts.last()) and not why_closed(record, student):
+    if (last := attempts.last()) and not why_closed(record, student, received):
         kept = _to_keep(record, last, work, earlier)
         if kept:
             work = earlier_files.with_kept(work, read_work(last.pk), kept)
     digests = {path: hashlib.sha256(data).hexdigest() for path, data in work.files.items()}
     with writing():
-        attempt, closed = attempts.last(), why_closed(record, student)
+        attempt, closed = attempts.last(), why_closed(record, student, received)
         if attempt and attempt.files == digests:
             is_new = False
         elif closed:

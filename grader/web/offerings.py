@@ -3,6 +3,7 @@
 import multiprocessing
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
@@ -13,7 +14,7 @@ from grader.gradebook.compute_grades import compute_grades
 from grader.gradebook.database import writing
 from grader.gradebook.grades import Grade
 from grader.gradebook.handing_in import running_extensions, terms_for
-from grader.gradebook.models import Entry
+from grader.gradebook.models import Change, Entry
 from grader.release.publish import prepare
 from grader.reports.wording import moment, plural
 from grader.text import decode, printable
@@ -36,13 +37,19 @@ def released_names() -> list[str]:
     return list(released.values_list("assignment", flat=True))
 
 
+def _logged(record: AssignmentRecord, value: object) -> str:
+    if isinstance(value, datetime):
+        return moment(value.astimezone(record.zone))
+    return "yes" if value is True else str(value or "")
+
+
 def update(record: AssignmentRecord, actor: Actor, **values: object) -> None:
     with writing():
         row = offering(record.name)
         for field, value in values.items():
             if (before := getattr(row, field)) != value:
                 what = field.replace("request_days", "days for regrade requests")
-                change(record.name, actor, None, what, str(before or ""), str(value or "")).save()
+                change(record.name, actor, None, what, _logged(record, before), _logged(record, value)).save()
                 setattr(row, field, value)
         row.save()
 
@@ -92,14 +99,27 @@ def why_not_open_yet(record: AssignmentRecord) -> str:
     return ""
 
 
-def why_closed(record: AssignmentRecord, student: str, counting_attempts: bool = True) -> str:
-    """Why this student cannot hand in, if so."""
-    state, terms = offering(record.name), terms_for(record, student)
+def _was_on(record: AssignmentRecord, switch: str, time: datetime) -> bool:
+    """Whether a switch is on, and already was at that time. The log says when it was turned."""
+    if not getattr(offering(record.name), switch):
+        return False
+    since = Change.objects.filter(assignment=record.name, student=None, what=switch, at__gt=time)
+    turned = since.order_by("id").first()
+    return not turned or bool(turned.before)
+
+
+def why_closed(
+    record: AssignmentRecord, student: str, arrived: datetime | None = None, counting_attempts: bool = True
+) -> str:
+    """Why this student cannot hand in, if so. Work that `arrived` just before closing is still taken."""
+    time, terms = arrived or timezone.now(), terms_for(record, student)
+    grace = timedelta(minutes=record.spec.policy.grace_minutes)
+    is_extended = terms.extended and terms.due is not None and time - grace <= terms.due
     if Entry.objects.filter(assignment=record.name, student=student, dropped=True).exists():
         return "You are not entered for this assignment. Ask your instructor."
     if not_yet := why_not_open_yet(record):
         return not_yet
-    if (state.published or state.closed) and not terms.extension_running:
+    if not is_extended and (_was_on(record, "published", time) or _was_on(record, "closed", time)):
         return CLOSED
     disclosures = Disclosure.objects.filter(assignment=record.name, student__in=[student, *terms.partners])
     if disclosures.filter(reopened=False).exists():

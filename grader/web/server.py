@@ -75,7 +75,7 @@ def serve(
     from django.contrib.sessions.backends.db import SessionStore
     from django.urls import reverse
 
-    from grader.web import chores
+    from grader.web import chores, emails
     from grader.web.accounts import invite_instructor
     from grader.web.service import Service
     from grader.workers.assignment_cache import AssignmentCache
@@ -86,6 +86,7 @@ def serve(
     SessionStore.clear_expired()
     with suppress(KeyboardInterrupt), Lanes(jobs, scheduler) as lanes:
         assignment_cache = AssignmentCache(root)
+        emails.check_settings(assignment_cache.course.spec)
         dispatcher = Dispatcher(assignment_cache, lanes)
         service = Service(address, assignment_cache, dispatcher, attempts_per_hour, quota_megabytes)
         forwarded = {

@@ -118,3 +118,20 @@ def use_through_the_proxy(server, site, certificate):
     # Guesses are counted by the address that nginx saw, and not by one that the sender claims.
     send(f"{site}/sign-in/", {"username": "a", "password": "b"}, headers={"X-Forwarded-For": "192.0.2.1"})
     assert server.rows("SELECT address FROM web_guess") == [("127.0.0.1",)]
+
+
+@pytest.mark.parametrize(
+    ("email", "message"),
+    [
+        ("server: localhost, sender: a@example.edu, username: a", "set FAIRMARK_EMAIL_PASSWORD"),
+        ("server: localhost, sender: The course", "sender must be an address"),
+        (
+            "server: smtp.example.edu, sender: a@example.edu, security: none",
+            "on this machine",
+        ),
+    ],
+)
+def test_a_mistake_in_the_email_settings_is_named(tmp_path, email, message):
+    course = write(tmp_path, COURSE | {"course.yaml": f"title: Toy\nemail: {{{email}}}\n"})
+    done = fairmark("serve", "--port=0", cwd=course, env={"FAIRMARK_EMAIL_PASSWORD": ""})
+    assert done.returncode == 2 and message in done.stderr

@@ -81,6 +81,7 @@ def test_two_who_agree_are_a_group_and_share_their_attempts(site):
     assert "uses 1 late day" in text(receipt) and "costs 10%" in text(receipt)
     assert "Sent by Ada Okafor" in text(site.ben.get(receipt.url))
     assert site.cho.get(receipt.url).status_code == 404
+    assert "2 students handed in" in text(site.ines.get("/"))
     assert "You have 1 attempt left" in text(site.ben.get(TOY))
     site.ben.submit({"toy.py": WRONG})
     assert "have none left" in text(site.ada.submit({"toy.py": RIGHT}))

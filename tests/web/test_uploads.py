@@ -126,3 +126,13 @@ def test_work_that_waits_for_a_thread_keeps_the_time_of_its_arrival(site):
         database.rollback()
         (response := HTTPResponse(waiting)).begin()
         assert before < datetime.fromisoformat(json.load(response)["received"]) < freed
+
+
+@pytest.mark.docker
+def test_an_upload_that_came_before_closing_can_still_be_answered_for(site):
+    asked = site.dev.submit({"why.txt": "Just in time."})
+    assert "an upload from dev04" in site.ines.get("/class/toy/manage/").text
+    site.ines.confirm(site.ines.send_form("/class/toy/set/closed/", {"on": "on"}))
+    assert "takes no more work" in site.dev.submit({"toy.py": WRONG}).text
+    assert "/receipts/" in site.dev.confirm(asked, earlier="keep").url
+    assert attempts(site, "dev04") == [["toy.py"], ["toy.py", "why.txt"]]

@@ -8,6 +8,8 @@ from django.http import HttpResponse
 
 from grader.gradebook import group_changes
 from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.attempts import not_dropped
+from grader.gradebook.class_work import ClassWork
 from grader.gradebook.handing_in import attempts_of, terms_for
 from grader.gradebook.late_days import late_days_of
 from grader.gradebook.models import Attempt, StoredStudent
@@ -40,6 +42,17 @@ def _card(record: AssignmentRecord, student: str) -> AssignmentCard:
     return AssignmentCard(record, terms_for(record, student).due, _state(record, student), is_invited)
 
 
+def _count_handed_in(record: AssignmentRecord) -> int:
+    """As the class list counts them: with partners, and without dropped students."""
+    if record.spec.policy.group_size == 1:
+        return (
+            not_dropped(Attempt.objects.filter(assignment=record.name)).values("student").distinct().count()
+        )
+    work = ClassWork(record.schedule)
+    people = {person for author in work.authors() for person in work.circle(author)}
+    return sum(not work.entry(person).dropped for person in people)
+
+
 def home(request: Request) -> HttpResponse:
     cache = request.service.assignment_cache
     if request.user.role == Role.STUDENT:
@@ -47,14 +60,13 @@ def home(request: Request) -> HttpResponse:
             _card(record, me(request)) for record in readable_records(request, offerings.released_names())
         ]
         return show(request, "home_student", cards=cards, late_days=late_days_of(cache.course, me(request)))
-    handed_in = Attempt.objects.values_list("assignment").annotate(Count("student", distinct=True))
     requests = RegradeRequest.objects.filter(replied=None).values_list("assignment").annotate(Count("id"))
     records = readable_records(request, cache.course.names)
     return show(
         request,
         "home_staff",
         assignments=[(record, offerings.offering(record.name)) for record in records],
-        handed_in=dict(handed_in),
+        handed_in={record.name: _count_handed_in(record) for record in records},
         waiting=dict(pending().values_list("assignment").annotate(Count("id"))),
         requests=dict(requests),
         problems=list(dict.fromkeys(cache.problems.values())),

@@ -21,7 +21,7 @@ from grader.gradebook.times import import_times
 from grader.judge.scoring import Status
 from grader.reports.wording import plural
 from grader.web import forms, offerings
-from grader.web.models import Regrade, SavedExport
+from grader.web.models import Regrade, SavedExport, WaitingUpload
 from grader.web.service import Request
 from grader.web.views.common import actor, cleaned, confirm, is_confirmed, warn
 from grader.web.views.dashboard import show_assignment
@@ -33,6 +33,7 @@ UNTIMED = "Some work has no time of hand-in, and so is not late. Upload the time
 def manage(request: Request, record: AssignmentRecord) -> HttpResponse:
     handed_in = [each for each in compute_grades(record, detail=False) if each.handed_in]
     queued = set(queue.pending().values_list("id", flat=True))
+    unanswered = WaitingUpload.objects.filter(assignment=record.name).order_by("id")
     exports = SavedExport.objects.filter(assignment=record.name, account=request.user)
     return show_assignment(
         request,
@@ -42,6 +43,7 @@ def manage(request: Request, record: AssignmentRecord) -> HttpResponse:
         stale=sum(each.status is Status.NOT_GRADED and each.attempt not in queued for each in handed_in),
         now=timezone.now(),
         policy_notes=policy_notes(ClassWork(record.schedule)),
+        unanswered=list(unanswered.values_list("account__student", flat=True)),
         withheld=offerings.withheld(record),
         export=exports.defer("table", "feedback").annotate(feedback_size=Length("feedback")).first(),
     )

@@ -15,7 +15,7 @@ from grader.web.views.dashboard import show_assignment
 
 
 def ask(request: Request, record: AssignmentRecord) -> str:
-    given = cleaned(forms.RegradeRequest, request)
+    given = cleaned(forms.NewRequest, request)
     regrade_requests.ask(record, me(request), given["question"], given["reason"], actor(request))
     return "Your request is sent. The reply will be on this page."
 
@@ -45,7 +45,7 @@ def queue(request: Request, record: AssignmentRecord) -> HttpResponse:
 
 def reply(request: Request, record: AssignmentRecord, number: int) -> str:
     found = get_object_or_404(RegradeRequest, id=number, assignment=record.name)
-    regrade_requests.reply(record, found, cleaned(forms.Reply, request)["reply"], actor(request))
+    regrade_requests.reply(record, found, cleaned(forms.RequestReply, request)["reply"], actor(request))
     return "Your reply is sent."
 
 
