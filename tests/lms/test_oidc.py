@@ -99,6 +99,11 @@ class TestSigningIn:
         )
         assert signed_in(site, {"sub": "d", "student_number": "dev04"})[0] == "Student, signed in as dev04"
 
+    def test_staff_are_found_by_their_address(self, site):
+        noor = {"name": "Noor", "username": "noor", "role": "instructor", "email": "noor@example.edu"}
+        site.ines.send_form("/people/staff/", noor)
+        assert signed_in(site, verified("n", "noor@example.edu"))[0] == "Instructor, signed in as noor"
+
     def test_staff_whose_user_name_is_their_address_get_in_until_disabled(self, site):
         site.ines.add_staff("mara@example.edu")
         assert (
