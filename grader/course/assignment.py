@@ -2,23 +2,19 @@
 
 import os
 from dataclasses import dataclass, field
-from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from grader.course.course_spec import CourseSpec
 from grader.course.dockerfile import read_dockerfile
 from grader.course.spec import AssignmentSpec
+from grader.course.test_files import doctest_files, is_test
+from grader.course.test_files import is_test_file as is_test_file
 from grader.errors import FairmarkError, suggest
 from grader.files import Files, digest, digest_files, read_folder
 
 PROBES = "probes.py"
 STAFF_PROBES = "staff_probes/"  # in tests_hidden/NAME/
-
-
-def is_test_file(path: str) -> bool:
-    name = PurePosixPath(path).name
-    return fnmatch(name, "test_*.py") or fnmatch(name, "*_test.py")
 
 
 @dataclass(frozen=True)
@@ -92,13 +88,18 @@ class Course:
         provided = {path: rest.pop(path) for path in (*spec.provided, PROBES) if path in rest}
         provided |= {f"data/{path}": data for path, data in read_folder(self.root / "data" / name).items()}
         public = {
-            path: rest.pop(path) for path in list(rest) if is_test_file(path) and path not in spec.files
+            path: rest.pop(path)
+            for path, data in list(rest.items())
+            if path not in spec.files and (is_test(path, data) or PurePosixPath(path).name == "conftest.py")
         }
         hidden = {
             path: data
             for path, data in read_folder(self.root / "tests_hidden" / name).items()
             if PurePosixPath(path).parts[0] not in ("samples", "samples.yaml", "mutants.yaml")
         }
+        has_tests = any(is_test(path, data) for path, data in (public | hidden).items())
+        public_examples, hidden_examples = doctest_files(spec, rest, has_tests)
+        public, hidden = public | public_examples, hidden | hidden_examples
         image = spec.image or self.spec.image
         dockerfile = read_dockerfile(self.root, image)
         return Assignment(name, spec, provided, public, hidden, rest, handout, image, dockerfile)

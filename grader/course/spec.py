@@ -1,5 +1,6 @@
 """What assignment.yaml may say."""
 
+from decimal import Decimal
 from pathlib import PurePosixPath
 from typing import Annotated
 
@@ -36,6 +37,7 @@ class AssignmentSpec(Settings, frozen=True):
     stubs: tuple[str, ...] = ()  # modules that import and do nothing while grading
     in_sandbox: tuple[str, ...] = ()  # patterns on the ids of tests that run beside the code
     build: tuple[str, ...] = ()  # a command that runs once for each submission, in its sandbox
+    skeleton_earns: dict[str, Decimal] = field(default_factory=dict)  # by question, if not 0
     image: str | None = None  # in place of the course's
     tools: tuple[str, ...] = ()  # programs that tests run, beyond those that `build` and `files` imply
     limits: Limits = field(default_factory=Limits)
@@ -51,6 +53,8 @@ class AssignmentSpec(Settings, frozen=True):
             path = PurePosixPath(name)
             if path.is_absolute() or ".." in path.parts or "\\" in name or str(path) != name:
                 raise ValueError(f"files: {name!r} must be a path within the assignment, such as geo/area.py")
+        for question in self.skeleton_earns.keys() - set(ids):
+            raise ValueError(f"skeleton_earns: there is no question {question!r}. {suggest(question, ids)}")
         for experiment in self.experiments:
             if experiment.question not in ids:
                 fix = suggest(experiment.question, ids)

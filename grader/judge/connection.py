@@ -1,212 +1,338 @@
-"""One test's conversation with the student's process. Every reply is checked, since the student wrote it."""
+"""The worker's end of the wire. Every message is checked, since the student wrote it."""
 
-from collections import deque
-from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import PurePath
-from typing import Any, NoReturn, Protocol
+import operator
+import sys
+import threading
+import traceback
+import types
+from collections.abc import Generator
+from dataclasses import make_dataclass
+from time import thread_time
+from typing import Any, NoReturn
 
-from _pytest.outcomes import OutcomeException
-
-from grader.judge.handles import Handle, StudentError, mirror
+from grader.judge.call_log import CallLog
+from grader.judge.callbacks import ADVICE, AnsweringEnd
+from grader.judge.conversation import ANY_LIBERTY, Conversation
+from grader.judge.guard import Guard
+from grader.judge.handles import StudentModule
+from grader.judge.loaded_work import LoadedWork
 from grader.judge.results import Outcome
-from grader.judge.showing import brief
-from grader.python.guest import wire
-from grader.python.guest.linked_copies import Boxes, is_array, members, recipe, refill
-from grader.python.guest.server import MAX_OUTPUT
-from grader.python.session import Reply
+from grader.judge.stops import Stop, stop_for
+from grader.judge.suite import Suite
+from grader.judge.surroundings import Surroundings
+from grader.python.guest import values
+from grader.python.guest.linked_copies import Links
+from grader.python.guest.mirrors import OPERATORS, facts_of, is_handle, special_methods
+from grader.python.guest.plugin_base import brief
+from grader.python.guest.server import REFUSED
+from grader.python.guest.wire import Unsendable, WireError
 from grader.sandbox.errors import SandboxError
 from grader.text import clip
 
-Ref = int | str
-Description = tuple[Ref, str, list[str]]  # of an object: its number or name, label, and exception ancestors
-_NOWHERE = "\0in no collection"
 
+class Connection(AnsweringEnd):
+    def __init__(self, suite: Suite) -> None:
+        super().__init__(suite)
+        self.surroundings = Surroundings(suite, self.patches, self.boundary.can_export)
+        self.guard = Guard(suite, self.surroundings, self.refuse)
+        self.work: LoadedWork | None = None  # none while tests are collected for every submission at once
+        self.assumed: set[tuple[str, str]] = set()  # the modules and functions that were imported meanwhile
+        self.log = CallLog(self)
+        self.is_collecting = True
+        self.changes = 0  # counts the requests that may have left something in the student's process
+        self._remembered: set[int | str] = set()  # functions that the guest will say have been rebound
+        self._is_untouched = True  # no code has run since the load
+        self._thread = threading.get_ident()
+        self._sending: list[Any] | None = None  # the entry in the log that the next message belongs to
+        self._last_reply = b""
+        self._last_error: BaseException | None = None
+        self._awaited: dict[int | str, Generator[None, None, Any]] = {}
 
-class Sandbox(Protocol):
-    def load(self) -> Reply: ...
-    def begin(self, cpu_seconds: float) -> None: ...
-    def request(self, payload: bytes) -> Reply: ...
-    def close(self) -> None: ...
+    def begin(self, talk: Conversation, cpu_seconds: float, is_hidden: bool, keeps_process: bool) -> None:
+        assert self.work
+        self.talk, self.log, self.is_busy = talk, CallLog(self), False
+        self.guard.is_hidden = is_hidden
+        if keeps_process:
+            self.work.sandbox.allow(cpu_seconds)
+            self.surroundings.pending.append(("new_test", None))
+            return
+        self.work.sandbox.begin(cpu_seconds)
+        self.new_process(is_hidden)
+        self.links, self.exported, self.refs, self.sent = Links(), {}, {}, set()
+        for ref in [ref for ref in self.imported if isinstance(ref, int)]:
+            self.forget(ref)
+        self.classes = {ref: facts for ref, facts in self.classes.items() if isinstance(ref, str)}
+        self._remembered, self._is_untouched, self._awaited = set(), True, {}
 
+    def new_process(self, is_hidden: bool) -> None:
+        self.surroundings.new_process(is_hidden)
 
-class Stop(OutcomeException):
-    """The test is over, whatever it catches. With this base, pytest still tears its fixtures down."""
+    def holds_state(self) -> bool:
+        """Whether the tests have anything that only this process of the student's can answer for."""
+        numbered = (each for ref, each in self.imported.items() if isinstance(ref, int))
+        return bool(self.links.by_number) or any(
+            not issubclass(type(each), BaseException) for each in numbered
+        )
 
-    def __init__(self, outcome: Outcome, message: str, fault: SandboxError | None = None) -> None:
-        super().__init__(message)
-        self.outcome, self.message, self.fault = outcome, message, fault
+    # Modules and their functions.
 
+    def module_for(self, name: str) -> Any:
+        if f"{name}:" not in self.imported:
+            paths = (
+                path for module, path in self.suite.wanted.items() if f"{module}.".startswith(f"{name}.")
+            )
+            is_package = any(path.count("/") > name.count(".") for path in paths)
+            self.adopt(f"{name}:", StudentModule(self, name, is_package))
+        return self.imported[f"{name}:"]
 
-def stop_for(reply: Reply) -> Stop:
-    return Stop(Outcome(reply.status), f"The code {reply.payload.decode(errors='replace')}.")
+    def use(self, name: str, is_optional: bool = False) -> None:
+        """Note that the test needs this module, and stop it if the student has none."""
+        if self.work is None:
+            self.assumed.add((name, ""))
+            return
+        self.talk.used.add(name)
+        layout, path = self.work.layout, self.suite.wanted.get(name, "")
+        if path in layout.doubts and not (is_optional and path in layout.missing):
+            self.stop(Stop(Outcome.NEEDS_REVIEW, layout.doubts[path]))
+        if path in layout.missing:
+            self.stop(Stop(Outcome.FAILED, layout.missing[path], missing_file=path))
+        self._functions()
 
-
-class Link:
-    def __init__(self, sandbox: Sandbox) -> None:
-        self.sandbox = sandbox
-        self.stopped: Stop | None = None
-        self.output = b""
-        self.cpu_seconds, self.memory_mb = 0.0, 0
-        self.wanted: set[str] = set()  # names that the student's code looked for in vain
-        self._known: dict[int, dict[str, Description]] | None = {}  # attributes, until any code has run
-        self._provided: dict[int, dict[str, Description]] = {}  # those that only the test may change
-        self._objects: dict[Ref, Any] = {}
-        self._refs: dict[int, Ref] = {}
-        self._origins: dict[int, tuple[Ref, Any]] = {}  # of plain values that stand for look-alikes
-        self._errors: dict[str, type[StudentError]] = {}
-        self._calls: deque[tuple[bytes, bytes]] = deque(maxlen=4)
-        self._called: set[str] = set()
-        self._undo: dict[int, tuple[Any, list[Any]]] = {}
-
-    def stop(self, stop: Stop) -> NoReturn:
-        self.stopped = self.stopped or stop
-        raise self.stopped
-
-    def object_for(self, description: Description) -> Any:
-        ref, label, ancestors = description
-        if ref not in self._objects:
-            found = mirror(ancestors[:20], self._errors) if ancestors else Handle(self, clip(label + "", 80))
-            self._objects[ref], self._refs[id(found)] = found, ref
-        return self._objects[ref]
-
-    def _ref_for(self, value: object) -> Ref:
-        if isinstance(value, PurePath):
-            raise wire.WireError("a path outside the sandbox; name a file of the data folder as 'data/NAME'")
-        if id(value) not in self._refs:
-            raise wire.WireError(f"a {type(value).__name__} of the test's own; put it in probes.py")
-        return self._refs[id(value)]
-
-    def _origin(self, item: object, plain: object) -> object:
-        if self.is_look_alike(item):
-            return self._origins[id(item)][0]
-        if item is plain or type(item).__module__ == "builtins":  # such as a dict's keys
-            return None
-        return recipe(item) or self._ref_for(item)  # which refuses it
-
-    def _note_origin(self, ref: object, plain: Any) -> Any:
-        if isinstance(ref, Ref) and isinstance(plain, list | dict | set | tuple | frozenset):
-            self._origins[id(plain)] = ref, plain
-        return plain
-
-    def is_look_alike(self, value: object) -> bool:
-        return id(value) in self._origins
-
-    def module(self, description: Description, functions: dict[str, Description], is_provided: bool) -> Any:
-        handle = self.object_for(description)
-        if is_provided:
-            self._provided.setdefault(id(handle), functions)
-        elif self._known is not None:
-            self._known[id(handle)] = functions
-        return handle
-
-    def attribute(self, handle: Handle, name: str) -> Any:
-        functions = self._provided.get(id(handle)) or (self._known or {}).get(id(handle), {})
-        if description := functions.get(name):
-            return self.object_for(description)
-        return self.ask("getattr", handle, name)
-
-    def items(self, iterator: Handle) -> Iterator[Any]:
-        while item := self.ask("next", iterator):  # empty at the end, and otherwise a list of one
-            yield item[0]
-
-    def contains(self, handle: Handle, value: object) -> bool:
-        """An object that came in place of a list may claim to hold everything."""
-        found = self.ask("contains", handle, value) is True
-        if found and repr(handle)[1:-1] not in self._called:  # the test did not construct it
-            with suppress(StudentError):
-                if self.ask("contains", handle, _NOWHERE) is True:
-                    raise AssertionError(f"Expected a collection, but {handle!r} claims to hold everything.")
-        return found
-
-    def ask(self, operation: str, *arguments: object) -> Any:
-        if self.stopped:
-            raise self.stopped
-        self._known = None
-        if operation == "setattr":
-            self._provided[id(arguments[0])] = {}
-        boxes = Boxes(self._origin, self._note_origin)
+    def _functions(self) -> dict[str, list[str]]:
+        assert self.work
+        self.patches.lift()
         try:
-            request = wire.encode((operation, arguments), self._ref_for, boxes=boxes)
-        except wire.WireError as error:
-            raise TypeError(f"A test cannot send {error}.") from None
-        if operation == "call":
-            self._calls.append((request, b""))
-            self._called.add(repr(arguments[0]))
-        payload = self._exchange(request)
-        if operation == "call":
-            self._calls[-1] = (request, payload)
-        try:
-            value, error_raised = self._read(payload, boxes)
-        except Exception:
-            self.stop(Stop(Outcome.CRASHED, "The code wrote to the grader's channel."))
-        if error_raised:
-            raise error_raised
-        return value
+            return self.work.load().functions
+        except Stop as stop:
+            self.stop(stop)
+        finally:
+            self.patches.apply()
 
-    def _exchange(self, request: bytes) -> bytes:
+    def assumptions_hold(self) -> bool:
+        """Whether this work has the modules and the plain functions that the tests have already imported."""
+        assert self.work
+        if not self.assumed:
+            return True
         try:
-            reply = self.sandbox.request(request)
+            functions = self.work.load().functions
+        except Stop:
+            return True  # each test that uses the code will meet the same stop
+        doubts = self.work.layout.doubts
+        return all(
+            module in functions
+            and self.suite.wanted.get(module) not in doubts
+            and name in ("", *functions[module])
+            for module, name in self.assumed
+        )
+
+    def _function(self, ref: str) -> Any:
+        if ref not in self.imported:
+            special = tuple(special_methods(types.FunctionType, object).items())
+            parts = ("builtins", "function", True, (), special, "builtins.object", ())
+            self.adopt(
+                ref, self.instance(self.learn_class("builtins::function", *parts), ref.rpartition(":")[2])
+            )
+        return self.imported[ref]
+
+    def _module_attribute(self, module: StudentModule, name: str) -> Any:
+        owner = module.__name__
+        ref = f"{owner}:{name}"
+        if self.work is None:
+            self.assumed.add((owner, name))
+            return self._function(ref)
+        if owner not in self.talk.used:
+            self.use(owner)
+        if ref in self._remembered or (self._is_untouched and name in self._functions().get(owner, ())):
+            return self._function(ref)
+        try:
+            return self.ask("getattr", module, name)
+        except AttributeError:
+            if not name.startswith("__"):
+                self.talk.lacking = owner, name
+                self.talk.near_names = self.ask("dir", module)
+            raise
+
+    def _is_pytest_looking(self) -> bool:
+        """As it collects, pytest asks every name in a test file whether it is a fixture."""
+        for frame, _ in traceback.walk_stack(sys._getframe()):
+            if self.suite.is_test_code(frame.f_code.co_filename):
+                break
+            if str(frame.f_globals.get("__name__")).startswith("_pytest."):
+                return True
+        return False
+
+    def attribute(self, handle: Any, name: str) -> Any:
+        if self.is_collecting and name == "__name__" and self.labels.get(id(handle)):
+            return self.describe(handle)
+        if self.is_collecting and self._is_pytest_looking():
+            raise AttributeError(name)
+        if type(handle) is StudentModule:
+            return self._module_attribute(handle, name)
+        if name == "co_filename" and sys._getframe(2).f_globals.get("__name__") == "inspect":
+            self.refuse("looks for the student's source")
+        if name == "__dataclass_fields__":  # `dataclasses` knows its own fields by identity
+            names = [str.__str__(each) for each in self.ask("field_names", handle)]
+            return make_dataclass("Fields", names).__dataclass_fields__  # type: ignore[attr-defined]
+        if name in ("send", "throw") and facts_of(type(handle)).real is types.CoroutineType and _is_in_loop():
+            return getattr(
+                self._awaited.setdefault(self.theirs[id(handle)], self.special(handle, "__await__", ())), name
+            )
+        return super().attribute(handle, name)
+
+    # Asking.
+
+    def call(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        talk, ref = self.talk, self.theirs.get(id(function))
+        if type(ref) is str and self.labels.get(id(function)):  # a function at a module's top level
+            self._remembered.add(ref)
+            if (owner := ref.partition(":")[0]) not in talk.used:
+                self.use(owner)
+        if self.surroundings.folders.offered:
+            self.surroundings.folders.offer((*args, *kwargs.values()))
+        entry, printed = [self.describe(function), b"", b""], len(talk.output)
+        self.log.calls.append(entry)
+        self._sending, talk.last_result = entry, None
+        try:
+            talk.last_result = super().call(function, args, kwargs)
+        except StopIteration:
+            # In `map(f, cases)`, it would end the test's loop, and the test would pass.
+            if self.describe(function) not in ("send", "throw", "__next__") and not self._may(
+                "stop_iteration"
+            ):
+                self.stop(Stop(Outcome.ERROR, "The code raised StopIteration."))
+            raise
+        finally:
+            entry[2], talk.last_call_printed = self._last_reply, len(talk.output) > printed
+        return talk.last_result
+
+    def ask(self, operation: str, *arguments: Any) -> Any:
+        talk = self.talk
+        if talk.stopped:
+            raise talk.stopped
+        if threading.get_ident() != self._thread:
+            self.refuse("uses the code from another thread")
+        if self.work is None:
+            self.stop(
+                Stop(Outcome.NOT_GRADED, "A test file uses the code as it is imported, but only at times.")
+            )
+        talk.requests += 1
+        if operation not in ("getattr", "dir"):
+            self.changes += 1
+        self._is_untouched, self._last_reply, self._since = False, b"", thread_time()
+        try:
+            return super().ask(operation, *arguments)
+        except Exception as error:
+            if error is self._last_error or talk.stopped or self.is_busy:
+                raise
+            if type(error) is RecursionError:
+                self.stop(
+                    Stop(Outcome.ERROR, "RecursionError: the code and the test call each other for ever.")
+                )
+            self.stop(Stop(Outcome.NOT_GRADED, f"Fairmark failed: {error!r}"))
+        finally:
+            self._owed += thread_time() - self._since
+            if self.surroundings.warnings and not talk.stopped:
+                self.surroundings.warn()
+
+    def write(self, kind: int, body: list[Any]) -> bytes:
+        try:
+            return super().write(kind, body)
+        except MemoryError:
+            self.refuse("needs too much memory")
+        except Exception as error:
+            self.refuse(f"passes {error}" if isinstance(error, WireError) else f"meets {error!r}")
+
+    def exchange(self, message: bytes) -> bytes:
+        assert self.work
+        talk, now = self.talk, thread_time()
+        if self._sending:
+            self._sending[1], self._sending = message, None
+        # The student's process does the same work as we do for each message, and is not charged for it.
+        credit = 2 * (self._owed + now - self._since) if talk.requests <= talk.free_requests else 0.0
+        self._since, self._owed = now, 0.0
+        try:
+            reply = self.work.sandbox.request(message, credit)
         except SandboxError as error:
             self.stop(Stop(Outcome.NOT_GRADED, str(error), error))
-        self.output += reply.output
-        self.cpu_seconds, self.memory_mb = reply.cpu_seconds, reply.memory_mb
+        self.guard.has_heard = True
+        talk.output += reply.output
+        talk.cpu_seconds, talk.memory_mb = reply.cpu_seconds, reply.memory_mb
         if reply.status != "ok":
             self.stop(stop_for(reply))
+        self._last_reply = reply.payload
         return reply.payload
 
-    def _read(self, payload: bytes, boxes: Boxes) -> tuple[Any, StudentError | None]:
-        reply = wire.decode(payload, self.object_for, boxes)
-        if isinstance(reply, str):
-            self.stop(Stop(Outcome.FAILED, f"The code gave {reply}."))
-        value, raised, changes = reply
-        changed = [boxes.all[number] for number, _ in changes]
-        arrays = {number: new for number, new in changes if is_array(boxes.all[number])}
-        for box, (_, new) in zip(changed, changes, strict=True):
-            self._undo.setdefault(id(box), (box, members(box)))
-            if not is_array(box):
-                refill(box, new)
-        if boxes.has_aliases:
-            try:  # aliases can make a short message stand for a cycle, or for a huge value
-                wire.encode((value, changed, arrays), self._ref_for)
-            except wire.WireError as error:
-                self.stop(Stop(Outcome.FAILED, f"The code gave {error}."))
-        for number, new in arrays.items():  # only now, as numpy would walk such a value
-            refill(boxes.all[number], new)
-        if raised is None:
-            return value, None
-        ancestors, *texts = raised
-        text, traceback, wanted = (clip(part + "", 4000) for part in texts)
-        if "SystemExit" in ancestors:
-            self.stop(Stop(Outcome.CRASHED, f"The code exited instead of returning.\n{traceback}"))
-        self.wanted.add(wanted)
-        kind = clip(ancestors[0] + "", 80)
-        return None, mirror(ancestors[:20], self._errors)(
-            kind, text.removeprefix(kind).removeprefix(": "), traceback
-        )
+    def read(self, message: bytes) -> tuple[int, Any]:
+        try:
+            if message.startswith(REFUSED):
+                self._refuse_code(clip(message[len(REFUSED) :].decode(errors="replace"), 500))
+            return super().read(message)
+        except Unsendable as error:
+            self._refuse_code(f"passes {error}")
+        except Exception:
+            self.stop_for_nonsense()
 
-    def printed(self) -> str:
-        text = self.output[:MAX_OUTPUT].decode(errors="replace")
-        return text + f"\n[Output past {MAX_OUTPUT >> 10} KB was discarded.]" * (
-            len(self.output) > MAX_OUTPUT
-        )
+    def _refuse_code(self, what: str) -> NoReturn:
+        text = f"The code {what}. A test cannot follow that from outside the sandbox. {ADVICE}"
+        self.stop(Stop(Outcome.NEEDS_REVIEW, text))
 
-    def calls(self) -> Iterator[str]:
-        """The last few, with their arguments as they were sent."""
-        for request, reply in self._calls:
-            boxes = Boxes(self._origin, lambda ref, plain: plain)
-            _, (function, args, kwargs) = wire.decode(request, self._objects.__getitem__, boxes)
-            shown = [*map(brief, args), *(f"{name}={brief(value)}" for name, value in kwargs.items())]
-            ending = ""
-            with suppress(Exception):
-                value, raised, changes = wire.decode(reply, self.object_for, boxes)
-                for number, new in changes:
-                    refill(boxes.all[number], new)
-                ending = f" raised {raised[0][0]}" if raised else f" returned {brief(value)}"
-            yield f"{function!r}({', '.join(shown)}){ending}"
+    def raised(self, failure: Any) -> BaseException:
+        if type(failure) is not tuple or len(failure) != 2 or not issubclass(type(failure[0]), BaseException):
+            self.stop_for_nonsense()
+        error, frames = failure
+        if type.__subclasscheck__(KeyboardInterrupt, type(error)):  # it would end pytest's whole run
+            self.stop(Stop(Outcome.ERROR, "The code raised KeyboardInterrupt."))
+        self._last_error = error
+        if id(error) not in self.refs or not self.is_secret(error):  # or it is a failed check of the test's
+            if len(self.talk.tracebacks) > 20:
+                self.talk.tracebacks.clear()
+            self.talk.tracebacks[id(error)] = error, frames[:4000] if type(frames) is str else ""
+        return error  # type: ignore[no-any-return]
 
-    def close(self) -> None:
-        """Undo the changes to arguments: the next student's test may use the very same list."""
-        for box, old in self._undo.values():
-            refill(box, old)
-        self.stopped = Stop(Outcome.NOT_GRADED, "The test used a handle from an earlier test.")
+    def effects(self) -> tuple[Any, ...]:
+        return self.surroundings.effects()
+
+    def take_effects(self, effects: tuple[Any, ...]) -> None:
+        for name, news in tuple.__iter__(effects):
+            if name == "rebound":
+                self._remembered.clear()
+            else:
+                self.surroundings.take(name, news)
+
+    # An object that meets a plain value.
+
+    def _may(self, liberty: str) -> bool:
+        self.talk.taken.add(liberty)
+        return liberty in self.talk.allowed or ANY_LIBERTY in self.talk.allowed
+
+    def special(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any:
+        if self.work is None and name == "__repr__":
+            return self.describe(handle)
+        if self.talk.stopped and name not in ("__repr__", "__str__", "__format__", "__hash__"):
+            raise self.talk.stopped
+        liberty = "contains" if name == "__contains__" else OPERATORS.get(name)
+        meets_a_value = liberty and not self.is_busy and not is_handle(args[0])
+        if meets_a_value and not self._may(str(liberty)) and name in facts_of(type(handle)).special:
+            return self._without_telling(handle, name, args[0])
+        return super().special(handle, name, args)
+
+    def _without_telling(self, handle: Any, name: str, other: Any) -> Any:
+        """The reference gave a plain value here, so `other` may be the answer. The code is not shown it."""
+        facts = facts_of(type(handle))
+        if hasattr(facts.base, name) and facts.base is not object:
+            return getattr(facts.base, name)(handle, other)
+        if name == "__contains__" and facts.special.get("__iter__"):
+            return operator.contains(iter(handle), other)
+        plain = self.ask("plain_form", handle)
+        if type(plain) is tuple and len(plain) == 1 and not is_handle(plain[0]):
+            method = getattr(plain[0], name, None)
+            return method(other) if method else NotImplemented
+        if other is None or not values.is_listed(values.name_of(type(other))):
+            return NotImplemented
+        text = f"Expected a plain value, to use with {brief(other)}, but got {self.describe(handle)}."
+        return self.stop(Stop(Outcome.FAILED, text))
+
+
+def _is_in_loop() -> bool:
+    asyncio = sys.modules.get("asyncio")
+    return bool(asyncio and asyncio._get_running_loop())

@@ -1,114 +1,94 @@
-"""What a test holds in place of a student's object or exception."""
+"""What a test holds in place of a student's module or exception. guest/mirrors.py has other objects."""
 
-import builtins
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn
+import sys
+from collections.abc import Iterator, MutableMapping
+from functools import cached_property
+from types import ModuleType
+from typing import Any
 
-from grader.judge.showing import brief
-
-if TYPE_CHECKING:
-    from grader.judge.connection import Link
-
-# These would end one of the test's own loops, or cannot be made from a message.
-_NEVER_MIRRORED = (StopIteration, StopAsyncIteration, ExceptionGroup)
+from grader.python.guest.endpoint import Endpoint
 
 
 class StudentError(Exception):
-    """An exception from the student's code. It is also an instance of the built-in class that theirs was."""
+    """A base of every exception class that the student defines. Built-in exceptions arrive as themselves.
 
-    kind = text = traceback = ""
+    with pytest.raises(StudentError) as raised:
+        bank.Account().withdraw(5)
+    assert raised.value.kind == "Overdrawn"
+    """
 
-    def __init__(self, kind: str, text: str, traceback: str) -> None:
-        self.kind, self.text, self.traceback = kind, text, traceback
+    @cached_property
+    def kind(self) -> str:
+        return type(self).__name__
 
-    def __str__(self) -> str:
-        return self.text
-
-
-def mirror(names: Sequence[str], known: dict[str, type[StudentError]]) -> type[StudentError]:
-    """The class that stands for an exception class with these ancestors, its own name first."""
-    kind = StudentError
-    for name in reversed(names):
-        if name not in known:
-            native = getattr(builtins, name, None)
-            usable = (
-                isinstance(native, type) and issubclass(native, Exception) and native not in _NEVER_MIRRORED
-            )
-            try:
-                known[name] = type(name, (kind, native) if usable else (kind,), {})  # type: ignore[arg-type]
-            except (TypeError, ValueError):  # ancestors that cannot be combined
-                known[name] = kind
-        kind = known[name]
-    return kind
+    @cached_property
+    def text(self) -> str:
+        return str(self)
 
 
-class Handle:
-    """An object that stays in the sandbox. Its own names are mangled, to hide none of the object's."""
+_endpoints: dict[int, tuple[Endpoint, str]] = {}  # by a StudentModule's id
+_OWN = {"__name__", "__spec__", "__loader__", "__package__", "__path__", "__class__"}
+# Python looks for special names in every loaded module. Only these callers mean to ask the student's.
+_CURIOUS = ("unittest.mock", "_pytest.monkeypatch", "inspect", "pydoc")
 
-    __slots__ = ("__label", "__link")
-    __label: str
-    __link: "Link"
 
-    def __init__(self, link: "Link", label: str) -> None:
-        object.__setattr__(self, "_Handle__link", link)
-        object.__setattr__(self, "_Handle__label", label)
+class StudentModule(ModuleType):
+    """A module in the sandbox."""
 
-    def __repr__(self) -> str:
-        return self.__label
+    def __init__(self, endpoint: Endpoint, name: str, is_package: bool) -> None:
+        super().__init__(name)
+        _endpoints[id(self)] = endpoint, name
+        if is_package:
+            super().__setattr__("__path__", [])
 
-    def __str__(self) -> Any:
-        return self.__label if self.__link.stopped else self.__link.ask("str", self)
-
-    def __instancecheck__(self, value: object) -> bool:
-        return self.__link.ask("isinstance", value, self) is True
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):  # libraries ask for these, and the student must not get to answer
-            raise AttributeError(name)
-        return self.__link.attribute(self, name)
+    def __getattribute__(self, name: str) -> Any:
+        if name in _OWN:
+            return super().__getattribute__(name)
+        if name == "__dict__":
+            return _Globals(self)
+        if name.startswith("__"):
+            scope = sys._getframe(1).f_globals
+            is_test = "@pytest_ar" in scope or scope.get("__name__") in (*_CURIOUS, "__main__")
+            if name == "__file__" or not (is_test or name == "__all__"):
+                raise AttributeError(name)
+        return _endpoints[id(self)][0].attribute(self, name)
 
     def __setattr__(self, name: str, value: object) -> None:
-        self.__link.ask("setattr", self, name, value)
+        if not sys._getframe(1).f_code.co_filename.endswith(("_bootstrap>", "pathlib.py")):
+            _endpoints[id(self)][0].ask(
+                "setattr", self, name, value
+            )  # but not a test module, as it is imported
 
-    def __call__(self, /, *args: object, **kwargs: object) -> Any:
-        return self.__link.ask("call", self, args, kwargs)
+    def __delattr__(self, name: str) -> None:
+        _endpoints[id(self)][0].ask("delattr", self, name)
 
-    def __getitem__(self, key: object) -> Any:
-        return self.__link.ask("getitem", self, key)
+    def __dir__(self) -> Any:
+        return _endpoints[id(self)][0].ask("dir", self)
 
-    def __setitem__(self, key: object, value: object) -> None:
-        self.__link.ask("setitem", self, key, value)
+    def __repr__(self) -> str:
+        return _endpoints[id(self)][1]
 
-    def __delitem__(self, key: object) -> None:
-        self.__link.ask("delitem", self, key)
 
-    def __contains__(self, value: object) -> bool:
-        return self.__link.contains(self, value)
+class _Globals(MutableMapping[str, Any]):
+    """`vars(module)`, which fetches only what is looked at."""
 
-    def __reversed__(self) -> Iterator[Any]:
-        return self.__link.items(self.__link.ask("reversed", self))
+    def __init__(self, module: StudentModule) -> None:
+        self.module, self.endpoint = module, _endpoints[id(module)][0]
 
-    def __len__(self) -> Any:
-        return self.__link.ask("len", self)
+    def __getitem__(self, name: str) -> Any:
+        try:
+            return self.endpoint.attribute(self.module, name)
+        except AttributeError:
+            raise KeyError(name) from None
 
-    def __iter__(self) -> Iterator[Any]:
-        return self.__link.items(self.__link.ask("iter", self))
+    def __setitem__(self, name: str, value: object) -> None:
+        setattr(self.module, name, value)
 
-    def __next__(self) -> Any:
-        return next(self.__link.items(self))
+    def __delitem__(self, name: str) -> None:
+        delattr(self.module, name)
 
-    def __hash__(self) -> int:
-        return hash((Handle, id(self)))  # unlike any plain value's, so a lookup never has to compare the two
+    def __iter__(self) -> Iterator[str]:
+        return iter(dir(self.module))
 
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Handle):
-            self.__refuse(other)
-        return self is other
-
-    def __refuse(self, other: object) -> NoReturn:
-        raise AssertionError(f"Expected a plain value, to compare with {brief(other)}, but got {self!r}.")
-
-    __lt__ = __le__ = __gt__ = __ge__ = __refuse
-
-    def __bool__(self) -> NoReturn:
-        raise AssertionError(f"Expected True or False, but got {self!r}.")
+    def __len__(self) -> int:
+        return len(dir(self.module))

@@ -15,13 +15,13 @@ from grader.intake.file_names import file_name, is_python, module_name
 from grader.intake.matching import Layout, arrange
 from grader.intake.sources import Cell, read_cells, source_text
 from grader.intake.submission import Work
-from grader.judge.connection import Description, Sandbox, Stop, stop_for
 from grader.judge.programs import Programs
 from grader.judge.results import Note, Outcome
+from grader.judge.stops import Stop, stop_for
 from grader.python.guest import wire
 from grader.python.guest.relay import GAVE_UP
 from grader.python.runtime import importable
-from grader.python.session import NO_HISTORY, Setup
+from grader.python.session import NO_HISTORY, Session, Setup
 from grader.sandbox.errors import SandboxError
 from grader.text import clip, printable
 
@@ -73,7 +73,7 @@ class LoadReport(NamedTuple):
 
 
 class Loaded(NamedTuple):
-    modules: dict[str, tuple[Description, dict[str, Description]]]
+    functions: dict[str, list[str]]  # the plain ones of each module, whose handles need no request
     report: LoadReport
 
 
@@ -150,7 +150,7 @@ class LoadedWork:
         self,
         assignment: Assignment,
         work: Work,
-        start: Callable[[Setup], Sandbox],
+        start: Callable[[Setup], Session],
         local: bool,
         reading: Reading = Reading.FIRST,
     ) -> None:

@@ -1,26 +1,46 @@
-"""Read a collected test's markers. A mistake is reported with its file, line and likely fix."""
+"""From a collected test to its place in the plan. A mistake is reported with its file, line and fix."""
 
 import inspect
 from collections import Counter
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from fnmatch import fnmatchcase
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-import pytest
-from msgspec.structs import replace
-
+from grader.course.assignment import Assignment
 from grader.course.spec import AssignmentSpec
 from grader.errors import FairmarkError, suggest
-from grader.judge.fixtures import MARKERS
 from grader.judge.results import TestInfo
+from grader.judge.suite import HIDDEN, as_written
+
+_USAGE = {
+    "question": "question(id, weight=1, option='')",
+    "hint": "hint(text)",
+    "needs": "needs(name, ...)",
+    "limits": "limits(cpu_seconds=N)",
+}
 
 
 class Found(NamedTuple):
-    item: pytest.Function
+    """A test as pytest collected it: see `describe_item`."""
+
     id: str
-    file: str  # as the instructor knows it
-    hidden: bool
+    name: str  # its function's
+    docstring: str
+    line: int
+    markers: Any  # (name, args, keyword pairs), with the one that wins first
+
+
+def matches(test_id: str, patterns: Iterable[str]) -> bool:
+    """A pattern fits the id with or without `hidden/`, or fits its file, class or function."""
+    ids = {test_id, test_id.removeprefix(HIDDEN)}
+    return any(
+        each == pattern or fnmatchcase(each, pattern + ending)
+        for each in ids
+        for pattern in patterns
+        for ending in ("", "::*", "[[]*")
+    )
 
 
 def _question(id: object, weight: object = 1, option: str = "") -> tuple[str, str, str]:
@@ -42,38 +62,33 @@ def _limits(cpu_seconds: float) -> float:
     return float(cpu_seconds)
 
 
-def _read(item: pytest.Function, name: str, reader: Callable[..., Any], default: Any) -> Any:
-    own = [mark for mark in item.own_markers if mark.name == name]  # a case's own marker comes last, and wins
-    if not (mark := own[-1] if own else item.get_closest_marker(name)):
-        return default
-    allowed = inspect.signature(reader).parameters
-    for key in mark.kwargs.keys() - allowed.keys():
-        raise ValueError(f"`{name}` has no argument {key!r}. {suggest(key, allowed)}")
-    try:
-        return reader(*mark.args, **mark.kwargs)
-    except TypeError:
-        raise ValueError(f"write the marker as {MARKERS[name].partition(': ')[0]}.") from None
+def _read(found: Found, name: str, reader: Callable[..., Any], default: Any) -> Any:
+    for marker, args, pairs in found.markers:
+        if marker == name:
+            allowed = inspect.signature(reader).parameters
+            for key in dict(pairs).keys() - allowed.keys():
+                raise ValueError(f"`{name}` has no argument {key!r}. {suggest(key, allowed)}")
+            try:
+                return reader(*args, **dict(pairs))
+            except TypeError:
+                raise ValueError(f"write the marker as {_USAGE[name]}.") from None
+    return default
 
 
-def _check_names(item: pytest.Function) -> None:
-    for mark in item.iter_markers():
-        if mark.name in ("skip", "xfail"):
-            raise ValueError(
-                f"a test marked `{mark.name}` can earn nobody its marks. Remove the marker or the test."
-            )
-        if mark.name not in MARKERS and get_close_matches(mark.name.lower(), MARKERS, cutoff=0.75):
-            raise ValueError(f"there is no marker {mark.name!r}. {suggest(mark.name, MARKERS)}")
-    if {"capsys", "capfd"} & set(item.fixturenames):
-        raise ValueError("pytest cannot capture what is printed in the sandbox. Read `student.output`.")
-    if "student" not in item.fixturenames:
-        raise ValueError(
-            "it would pass for everyone. Give it the argument `student`, and use student.load(...)."
-        )
+def _question_by_pattern(found: Found, spec: AssignmentSpec) -> str:
+    ids = [question.id for question in spec.questions if matches(found.id, question.tests)]
+    if len(ids) > 1:
+        raise ValueError(f"the `tests` of both {ids[0]} and {ids[1]} name it. Narrow one in assignment.yaml.")
+    automatic = [question.id for question in spec.questions if question.marks] or [spec.questions[0].id]
+    if not ids and len(automatic) > 1:
+        fix = f'Add @pytest.mark.question("{automatic[0]}"), or name it under a question\'s `tests`.'
+        raise ValueError(f"it belongs to no question. {fix}")
+    return (ids or automatic)[0]
 
 
-def _needs(item: pytest.Function, question: str, earlier: dict[str, list[TestInfo]]) -> Iterable[str]:
-    for name in (str(name) for mark in item.iter_markers("needs") for name in mark.args):
-        if name == item.originalname:
+def _needs(found: Found, question: str, earlier: dict[str, list[TestInfo]]) -> Iterable[str]:
+    for name in (str(name) for marker, args, _ in found.markers if marker == "needs" for name in args):
+        if name == found.name:
             continue  # a whole file may need its own first test
         if name not in earlier:
             raise ValueError(f"it needs {name!r}, which is not an earlier test. {suggest(name, earlier)}")
@@ -81,41 +96,45 @@ def _needs(item: pytest.Function, question: str, earlier: dict[str, list[TestInf
         yield from own or [test.id for test in earlier[name]]
 
 
-def _title(item: pytest.Function) -> str:
-    words = item.originalname.removeprefix("test").replace("_", " ").strip().capitalize()
-    return (item.function.__doc__ or "").strip().partition("\n")[0] or words
+def _title(found: Found) -> str:
+    words = found.name.removeprefix("test").replace("_", " ").strip().capitalize()
+    return found.docstring.strip().partition("\n")[0] or words or found.name
 
 
-def read_markers(found: Found, spec: AssignmentSpec) -> TestInfo:
-    """All that can be told from one test alone. Raises ValueError."""
-    item = found.item
-    question, weight, option = _read(item, "question", _question, ("", "1", ""))
-    hint, seconds = _read(item, "hint", _hint, ""), _read(item, "limits", _limits, spec.limits.cpu_seconds)
-    return TestInfo(found.id, question, _title(item), 0, found.hidden, "", weight, hint, option, (), seconds)
+def _describe(found: Found, spec: AssignmentSpec, earlier: dict[str, list[TestInfo]]) -> dict[str, Any]:
+    """Raises ValueError."""
+    for marker, *_ in found.markers:
+        if marker not in _USAGE and get_close_matches(marker.lower(), _USAGE, cutoff=0.75):
+            raise ValueError(f"there is no marker {marker!r}. {suggest(marker, _USAGE)}")
+    question, weight, option = _read(found, "question", _question, ("", "1", ""))
+    question, ids = question or _question_by_pattern(found, spec), [each.id for each in spec.questions]
+    if question not in ids:
+        raise ValueError(f"assignment.yaml has no question {question!r}. {suggest(question, ids)}")
+    return {
+        "question": question,
+        "title": _title(found),
+        "hidden": found.id.startswith(HIDDEN),
+        "weight": weight,
+        "hint": _read(found, "hint", _hint, ""),
+        "option": option,
+        "needs": tuple(dict.fromkeys(_needs(found, question, earlier))),
+        "cpu_seconds": _read(found, "limits", _limits, spec.limits.cpu_seconds),
+        "in_sandbox": matches(found.id, spec.in_sandbox),
+    }
 
 
-def describe(collected: Iterable[Found], spec: AssignmentSpec) -> list[TestInfo]:
-    """The plan, with no digests yet."""
-    ids = [question.id for question in spec.questions]
+def describe(collected: Iterable[Found], assignment: Assignment) -> list[TestInfo]:
+    """The plan, as far as the markers and assignment.yaml give it."""
     earlier: dict[str, list[TestInfo]] = {}
     ordinals: Counter[str] = Counter()
     tests = []
     for found in collected:
-        item = found.item
         try:
-            _check_names(item)
-            test = read_markers(found, spec)
-            if not test.question:
-                raise ValueError(f'it belongs to no question. Add @pytest.mark.question("{ids[0]}").')
-            if test.question not in ids:
-                raise ValueError(
-                    f"assignment.yaml has no question {test.question!r}. {suggest(test.question, ids)}"
-                )
-            needs = tuple(dict.fromkeys(_needs(item, test.question, earlier)))
+            fields = _describe(found, assignment.spec, earlier)
         except ValueError as error:
-            line = item.function.__code__.co_firstlineno
-            raise FairmarkError(f"{found.file}, line {line}: {item.originalname}: {error}") from None
-        ordinals[test.question] += 1
-        tests.append(replace(test, ordinal=ordinals[test.question], needs=needs))
-        earlier.setdefault(item.originalname, []).append(tests[-1])
+            file = as_written(assignment, found.id.partition("::")[0])
+            raise FairmarkError(f"{file}, line {found.line}: {found.name}: {error}") from None
+        ordinals[fields["question"]] += 1
+        tests.append(TestInfo(found.id, ordinal=ordinals[fields["question"]], digest="", **fields))
+        earlier.setdefault(found.name, []).append(tests[-1])
     return tests

@@ -17,10 +17,10 @@ from grader.course.tools import PYTHON_NAMES, is_own_file, needed_tools
 from grader.files import Files
 from grader.intake.entries import OTHER_CODE
 from grader.intake.matching import Layout
-from grader.judge.connection import Sandbox, Stop
 from grader.judge.results import Outcome
+from grader.judge.stops import Stop
 from grader.python.guest import programs as guest
-from grader.python.session import Reply, Setup
+from grader.python.session import Reply, Session, Setup
 from grader.sandbox.errors import SandboxError
 from grader.text import clip, decode
 
@@ -58,7 +58,7 @@ class Programs:
     """One submission's sandbox for programs, and its build."""
 
     def __init__(
-        self, spec: AssignmentSpec, layout: Layout, setup: Setup, start: Callable[[Setup], Sandbox]
+        self, spec: AssignmentSpec, layout: Layout, setup: Setup, start: Callable[[Setup], Session]
     ) -> None:
         self.spec, self.layout, self.start = spec, layout, start
         files = dict(setup.files)
@@ -98,7 +98,7 @@ class Programs:
             raise Stop(*built.failure)
         return built.files | self.setup.files
 
-    def _build(self, sandbox: Sandbox) -> Build:
+    def _build(self, sandbox: Session) -> Build:
         step = f"The build (`{shlex.join(self.spec.build)}`)"
         sandbox.begin(self.spec.limits.load_seconds)
         reply, parts = _ask(sandbox, "build", _command(self.spec.build))
@@ -116,7 +116,7 @@ class Programs:
         made = zip(map(_text, parts[4::2]), parts[5::2], strict=False)
         return Build({path: data for path, data in made if _is_inside(path)}, output)
 
-    def _missing_tool(self, sandbox: Sandbox) -> str | None:
+    def _missing_tool(self, sandbox: Session) -> str | None:
         def works(name: str) -> bool:
             sandbox.begin(self.spec.limits.load_seconds)
             is_java = name in ("java", "javac")
@@ -226,7 +226,7 @@ class ProgramRuns:
         return parts
 
 
-def _ask(sandbox: Sandbox, operation: str, *arguments: Any) -> tuple[Reply, list[bytes]]:
+def _ask(sandbox: Session, operation: str, *arguments: Any) -> tuple[Reply, list[bytes]]:
     """The reply, and its parts if it is "ok". They come from the student's process, so may be anything."""
     try:
         reply = sandbox.request(guest.TAG + marshal.dumps((operation, arguments), 4))

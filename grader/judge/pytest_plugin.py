@@ -1,55 +1,28 @@
-"""The public tests under plain pytest, for editors' test buttons and debuggers."""
+"""The public tests under a student's own `pytest`, for editors' test buttons and debuggers."""
 
 import os
+import shutil
 import sys
+import tempfile
 from collections.abc import Generator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pytest
 
 from grader.course.assignment import Assignment
 from grader.intake.submission import Work
-from grader.judge.fixtures import Fixtures
 from grader.judge.loaded_work import LoadedWork, Reading
-from grader.judge.markers import Found, read_markers
-from grader.judge.results import Outcome
-from grader.judge.student import Student
-from grader.judge.verdict import conclude
+from grader.judge.plans import plan
+from grader.judge.plugin import WirePlugin, seed_for
+from grader.judge.results import Outcome, TestInfo
+from grader.judge.suite import Suite
+from grader.python.guest.direct import DirectPlugin
 from grader.python.guest.loader import Loader
-from grader.python.guest.server import Server
+from grader.python.guest.plugin_base import DOCSTRINGS
 from grader.python.runtime import local_runtime
-from grader.python.session import Reply, Session, Setup, ipython_sources
-
-
-class InProcess:
-    """No limits and no fresh process, so that a debugger can step into the student's code."""
-
-    def __init__(self, folder: Path, setup: Setup) -> None:
-        for module, (path, cells, is_notebook) in setup.sources.items():
-            if len(cells) == 1:  # breakpoints are set by full path
-                place = folder / setup.folder / cells[0][0]
-                setup.sources[module] = path, [(str(place), cells[0][1], False)], is_notebook
-        self.setup = setup
-        self.server: Server | None = None
-
-    def load(self) -> Reply:
-        return Reply("ok", self.loaded)
-
-    def begin(self, cpu_seconds: float) -> None:
-        self.close()
-        self.server = Server(Loader(vars(self.setup) | {"site": [], "ipython": ipython_sources()}))
-        self.server.loader.install()
-        self.loaded = self.server.load()
-
-    def request(self, payload: bytes) -> Reply:
-        assert self.server
-        return Reply("ok", self.server.answer(payload))
-
-    def close(self) -> None:
-        if self.server:
-            self.server.loader.importer.uninstall()
-            self.server = None
+from grader.python.session import Session, ipython_sources
 
 
 def _is_debugging(config: pytest.Config, work: Work) -> bool:
@@ -60,48 +33,79 @@ def _is_debugging(config: pytest.Config, work: Work) -> bool:
     )
 
 
-class Live:
-    """Prerequisites are not enforced here, since an editor runs one test at a time."""
+class OwnRun:
+    """Feeds the plugin whichever tests the student has chosen. Prerequisites are not enforced."""
 
-    def __init__(self, config: pytest.Config, assignment: Assignment, work: Work, folder: Path) -> None:
-        self.spec, self.folder = assignment.spec, folder
-        self.fixtures = Fixtures(folder / "data")
-        self.student: Student | None = None
-        runtime = local_runtime(self.spec.packages)
-        start = partial(InProcess, folder) if _is_debugging(config, work) else partial(Session, runtime)
-        self.answer = LoadedWork(assignment, work, start, True, Reading.AS_WRITTEN)
-        config.add_cleanup(self.answer.sandbox.close)
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        self.student = None
-        if isinstance(item, pytest.Function) and "student" in item.fixturenames:
-            file = Path(os.path.relpath(item.path, self.folder)).as_posix()
-            test = read_markers(
-                Found(item, f"{file}::{item.nodeid.partition('::')[2]}", file, False), self.spec
-            )
-            self.student = Student(self.answer, test, test.cpu_seconds)
-            self.fixtures.begin(self.student, test, 0)
+    def __init__(self, plugin: WirePlugin, work: LoadedWork, tests: list[TestInfo]) -> None:
+        self.work = work
+        self.plugin, self.tests = plugin, {test.id: test for test in tests}
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(
-        self, call: pytest.CallInfo[None]
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    def pytest_collection(self, session: pytest.Session) -> Generator[None, Any, Any]:
+        root = os.path.realpath(tempfile.mkdtemp(prefix="fairmark-"))
+        session.config.add_cleanup(partial(shutil.rmtree, root, ignore_errors=True))
+        self.plugin.attach(self.work, root, is_contained=False)
+        self.plugin.connection.guard.is_on = False  # it guards a worker's files, and these are the student's
+        self.plugin.begin_collecting(is_hidden=False)
+        done = yield
+        self.plugin.end_collecting("the test files")
+        return done
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
+        path = Path(os.path.relpath(item.path, self.plugin.suite.folder)).as_posix().removesuffix(DOCSTRINGS)
+        test_id = f"{path}::{item.nodeid.partition('::')[2]}"
+        seconds = self.plugin.work.spec.limits.cpu_seconds
+        test = self.tests.get(test_id) or TestInfo(test_id, "", "", 0, False, "", cpu_seconds=seconds)
+        self.is_planned = test_id in self.tests
+        self.plugin.prepare(test, 0, is_reference=not self.is_planned)  # a student may write tests too
+        return (yield)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
         report = yield
-        if self.student and (call.when == "call" or call.excinfo):
-            student, self.student = self.student, None
-            result = conclude(student, call.excinfo.value if call.excinfo else None, self.folder)
+        plugin = self.plugin
+        if call.when == "teardown" or report.skipped or not (report.failed or plugin.connection.talk.stopped):
+            return report
+        was_busy = plugin.connection.is_busy
+        result = plugin.result()
+        plugin.connection.is_busy = was_busy  # there may be more subtests, and fixtures to tear down
+        if result.output:
+            report.sections.append(("Printed", result.output))
+        if result.outcome is not Outcome.PASSED:
+            hint = plugin.current.test.hint if result.hint_applies else ""
             notes = (f"{note.text} {note.detail}" for note in result.notes)
-            report.sections += [("Printed", result.output)] * bool(result.output)
-            if result.outcome is not Outcome.PASSED:
-                hint = student.test.hint and f"Hint: {student.test.hint}"
-                parts = (result.message, result.traceback, *result.calls, *notes, hint)
-                report.outcome, report.longrepr = "failed", "\n".join(filter(None, parts))
+            parts = (result.message, result.traceback, *result.calls, *notes, hint and f"Hint: {hint}")
+            report.outcome, report.longrepr = "failed", "\n".join(filter(None, parts))
         return report
+
+
+def _load_here(work: LoadedWork, folder: Path) -> Loader:
+    """No limits and no wire, so that a debugger can step into the student's code."""
+    setup = work.setup
+    for module, (path, cells, is_notebook) in setup.sources.items():
+        if len(cells) == 1:  # breakpoints are set by full path
+            place = folder / setup.folder / cells[0][0]
+            setup.sources[module] = path, [(str(place), cells[0][1], False)], is_notebook
+    loader = Loader(vars(setup) | {"site": [], "ipython": ipython_sources()})
+    loader.install()
+    loader.load()
+    return loader
 
 
 def configure(config: pytest.Config, assignment: Assignment, work: Work, folder: Path | None = None) -> None:
     """`folder` is the handout's; by default, pytest's root."""
-    live = Live(config, assignment, work, folder or config.rootpath)
-    config.pluginmanager.register(live)
-    config.pluginmanager.register(live.fixtures)
+    folder = (folder or config.rootpath).resolve()
+    start = partial(Session, local_runtime(assignment.spec.packages))
+    loaded, tests = LoadedWork(assignment, work, start, True, Reading.AS_WRITTEN), plan(assignment)
+    config.add_cleanup(loaded.close)
+    suite = Suite(assignment, folder)
+    is_beside = _is_debugging(config, work) or any(test.in_sandbox for test in tests)
+    if is_beside and "student.run(" not in suite.text:
+        seeds = {test.id: seed_for(test, 0) for test in tests}
+        config.pluginmanager.register(DirectPlugin(_load_here(loaded, folder), folder, seeds))
+        return
+    plugin = WirePlugin(suite)
+    plugin.install()
+    config.pluginmanager.register(plugin)
+    config.pluginmanager.register(OwnRun(plugin, loaded, tests))

@@ -18,6 +18,9 @@ class Outcome(StrEnum):
     NOT_GRADED = "not_graded"  # our fault: never a zero, and never reused
 
 
+SHORTFALLS = (Outcome.FAILED, Outcome.ERROR, Outcome.TIMEOUT, Outcome.MEMORY, Outcome.CRASHED)
+
+
 class TestInfo(Struct, frozen=True, omit_defaults=True):
     """What is known of a test before it runs."""
 
@@ -28,12 +31,19 @@ class TestInfo(Struct, frozen=True, omit_defaults=True):
     title: str
     ordinal: int  # from 1, within its question
     hidden: bool
-    digest: str  # covers all of the course that can change its outcome, and so not weight, title or hint
+    digest: str  # covers all of the course that can change its outcome
     weight: str = "1"  # a fraction's text
     hint: str = ""
     option: str = ""  # a question with options is worth its best one
     needs: tuple[str, ...] = ()  # ids of earlier tests
     cpu_seconds: float = 2.0
+    in_sandbox: bool = False
+    # The rest is what the reference's run showed.
+    liberties: tuple[str, ...] = ()  # what it did that could be a cheat, such as "eq" for `object == 3`
+    requests: int = 0  # about how many it took
+    shares_process: bool = False  # with earlier tests, through an object that they all use
+    imports_values: bool = False  # collecting its file takes more of the code than the names of functions
+    case: tuple[int, int] = (0, 0)  # for such a file, its place among its function's cases, and their number
 
     @property
     def share(self) -> Fraction:
@@ -71,3 +81,5 @@ class TestResult(Struct, frozen=True, omit_defaults=True):
     remarks: tuple[str, ...] = ()  # from the test to the marker
     cpu_seconds: float = 0.0
     memory_mb: int = 0
+    missing_file: str = ""  # the wanted file whose absence failed the test
+    hint_applies: bool = True  # not if the code never got as far as what the hint is about

@@ -18,4 +18,5 @@ def student_view(test: TestInfo, result: TestResult) -> tuple[TestInfo, TestResu
     shown = TestInfo(
         name, test.question, test.title, test.ordinal, True, "", test.weight, test.hint, test.option
     )
-    return shown, TestResult(name, result.outcome, notes=tuple(Note(note.text) for note in result.notes))
+    notes = tuple(Note(note.text) for note in result.notes)
+    return shown, TestResult(name, result.outcome, notes=notes, hint_applies=result.hint_applies)

@@ -1,45 +1,66 @@
-"""Stop a test that runs away on the trusted side, as one may when an answer holds a cycle."""
+"""Limits on the trusted side, where a test may run away on an answer that holds a cycle, or wait for ever.
+
+The judge is a fork that serves one submission, so every limit here simply ends it.
+"""
 
 import os
+import select
+import signal
+import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
-MAX_GROWTH = 2 << 30  # bytes; a full message of the smallest values takes a tenth of this
-_watched: list[tuple[int, float]] = []  # a thread, and the CPU time at which to interrupt it
+from grader.python import session
 
-
-class Runaway(BaseException):
-    pass
-
-
-@cache
-def _start(pid: int) -> None:
-    threading.Thread(target=_watch, name="fairmark-watchdog", daemon=True).start()
+TICK_SECONDS = 0.25
+OWN_MEMORY_MB = 3072  # a full message of the smallest values takes a tenth of this
+_cpu_time, _sleep, _select = time.process_time, time.sleep, select.select  # a test may patch any of them
 
 
-def _watch() -> None:
-    usual = 0
-    while True:
-        time.sleep(0.5)
-        for thread, deadline in _watched[:]:
-            import psutil
+class Watchdog:
+    def __init__(self, inbox: int, prefix: str, report: Callable[[str], None]) -> None:
+        """Anything to read in `inbox` means that the worker has gone, or has given up on this task."""
+        self.inbox, self.prefix, self.report = inbox, prefix, report
+        self.deadline = self.idle_left = float("inf")
 
-            memory = psutil.Process().memory_info().rss
-            usual = min(usual or memory, memory)
-            if time.process_time() > deadline or memory > usual + MAX_GROWTH:
-                import ctypes  # a signal would reach only the main thread, and Dask uses others
+    def start(self, memory_mb: int) -> None:
+        with suppress(ImportError, ValueError, OSError):  # not every system has it
+            import resource
 
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), ctypes.py_object(Runaway))
+            limit = (OWN_MEMORY_MB + 2 * memory_mb) << 20
+            resource.setrlimit(resource.RLIMIT_DATA, (limit, resource.getrlimit(resource.RLIMIT_DATA)[1]))
+        threading.Thread(target=self._watch, args=[threading.get_ident()], daemon=True).start()
+
+    def allow(self, seconds: float) -> None:
+        """From now, this much CPU time, and this long waiting for anything but the sandbox."""
+        self.deadline, self.idle_left = _cpu_time() + seconds, seconds
+        if hasattr(signal, "setitimer"):  # our thread cannot run while C code holds the interpreter
+            signal.setitimer(signal.ITIMER_PROF, seconds + 2)
+
+    def _watch(self, thread: int) -> None:
+        used = 0.0
+        while True:
+            if os.name != "posix":
+                _sleep(TICK_SECONDS)
+            elif _select([self.inbox], [], [], TICK_SECONDS)[0]:
+                _end()
+            before, used = used, _cpu_time()
+            frames = [*traceback.walk_stack(sys._current_frames()[thread])]
+            if used - before < 0.002 and all(f.f_code.co_filename != session.__file__ for f, _ in frames):
+                self.idle_left -= TICK_SECONDS
+            if used > self.deadline or self.idle_left < 0:
+                own = [(f.f_code.co_filename, line) for f, line in frames]
+                places = [f"{Path(name).name}, line {n}" for name, n in own if name.startswith(self.prefix)]
+                self.report(places[0] if places else "")
+                _end()
 
 
-@contextmanager
-def watchdog(cpu_seconds: float) -> Iterator[None]:
-    _start(os.getpid())
-    _watched.append(entry := (threading.get_ident(), time.process_time() + cpu_seconds))
-    try:
-        yield
-    finally:
-        _watched.remove(entry)
+def _end() -> None:
+    """The sandbox ends with us, unless it is only half made."""
+    if starting := getattr(sys.modules.get("grader.sandbox.container"), "STARTING", None):
+        starting.acquire(timeout=30)
+    os._exit(1)

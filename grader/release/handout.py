@@ -20,6 +20,7 @@ from grader.course.policy import Policy
 from grader.course.skeleton import skeleton
 from grader.errors import FairmarkError
 from grader.files import Files
+from grader.judge.plans import with_plan
 from grader.python.runtime import Runtime
 from grader.release.check_cells import with_check_cells
 from grader.release.pictures import shown_pictures
@@ -37,7 +38,9 @@ def public_part(assignment: Assignment) -> Assignment:
     spec = msgspec.structs.replace(
         assignment.spec, questions=questions, policy=Policy(), experiments=(), per_student_seeds=False
     )
-    return replace(assignment, spec=spec, hidden={}, solution={}, image=None, dockerfile={})
+    return replace(
+        with_plan(assignment, public_only=True), spec=spec, hidden={}, solution={}, image=None, dockerfile={}
+    )
 
 
 def course_files(assignment: Assignment) -> Files:
@@ -85,7 +88,7 @@ def handout(assignment: Assignment, runtime: Runtime) -> Files:
     }
     ours = {
         **{f"{KIT}/{path}": data for path, data in kit.items()},
-        SETTINGS: _json(PublicSettings(spec)),
+        SETTINGS: _json(PublicSettings(spec, public_part(assignment).planned.decode())),
         "check.py": template("launcher.py"),
         f"{KIT}/fairmark_precheck.py": template("for_pytest.py"),
         "pytest.ini": template("pytest.ini"),

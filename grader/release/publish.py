@@ -64,11 +64,11 @@ def _imported(source: bytes) -> Iterator[str]:
 
 def _unavailable(assignment: Assignment) -> Iterator[str]:
     """A public test may import what the instructor has installed, and a student would not get."""
-    paths = map(PurePosixPath, (*assignment.provided, *assignment.public))
-    known = {part.removesuffix(".py") for path in paths for part in path.parts}
+    paths = map(PurePosixPath, (*assignment.provided, *assignment.public, *assignment.spec.files))
+    known = {PurePosixPath(part).stem for path in paths for part in path.parts}
     known |= {*sys.stdlib_module_names, *importable((*LIBRARIES, *assignment.spec.packages)), "grader"}
     for path, data in assignment.public.items():
-        for name in sorted(set(_imported(data)) - known):
+        for name in sorted(set(_imported(data)) - known) if path.endswith(".py") else ():
             yield f"{path} imports {name}, which students would lack. List its package under `packages:`."
 
 
@@ -76,14 +76,15 @@ def prepare(course: Course, name: str) -> Files:
     """The handout's files, or a FairmarkError that lists why it must not go out."""
     assignment = course.assignment(name)
     runtime = runtime_for(assignment, "local")
-    files = handout(assignment, runtime)
-    # The rest is Fairmark's own code, and copies of these.
-    written = {path: files[path] for path in (*course_files(assignment), SETTINGS)}
-    problems = list(Scanner(course).scan(written)) or [
-        *_skeleton_faults(assignment, runtime),
-        *_reference_faults(assignment, runtime),
-        *_unavailable(assignment),
-    ]
+    scanner = Scanner(course)
+    problems = list(scanner.scan(course_files(assignment)))  # first, as a leak may also break the tests
+    if not problems:
+        files = handout(assignment, runtime)  # the rest of it is Fairmark's own code, and copies of those
+        problems = list(scanner.scan({SETTINGS: files[SETTINGS]})) or [
+            *_skeleton_faults(assignment, runtime),
+            *_reference_faults(assignment, runtime),
+            *_unavailable(assignment),
+        ]
     if problems:
         lines = [f"{name} was not released:", *first_few(problems, MAX_SHOWN)]
         if any(SOLUTION_TEXT in problem for problem in problems):

@@ -12,6 +12,8 @@ from typing import Any
 
 from grader.sandbox.channel import WRITE_SECONDS
 
+_TEMPORARY = tempfile.gettempdir()  # as it is now: a judge later gives its tests one of their own
+
 
 class LocalProcess:
     """A Channel. The command makes its own scratch folder, and removes it."""
@@ -19,15 +21,15 @@ class LocalProcess:
     def __init__(
         self, command: Sequence[str], environment: Mapping[str, str], user: int | None = None
     ) -> None:
-        self.scratch = [str(Path(tempfile.gettempdir(), f"fairmark-{secrets.token_hex(8)}"))]
-        self.errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self.scratch = [str(Path(_TEMPORARY, f"fairmark-{secrets.token_hex(8)}"))]
+        self.errors = tempfile.TemporaryFile(dir=_TEMPORARY)  # noqa: SIM115
         identity: dict[str, Any] = {} if user is None else {"user": user, "group": user, "extra_groups": []}
         self.process = subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self.errors,
-            cwd=tempfile.gettempdir(),
+            cwd=_TEMPORARY,
             env=environment,
             start_new_session=True,  # Ctrl-C is for its owner, which then closes it in good order
             **identity,

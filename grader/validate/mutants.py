@@ -11,9 +11,11 @@ from grader.course.assignment import Assignment, Course
 from grader.course.markers import spans
 from grader.course.reading import read_settings
 from grader.course.settings import Settings
+from grader.course.test_files import is_test_file
 from grader.errors import FairmarkError
+from grader.intake.file_names import is_python
 from grader.intake.submission import Work
-from grader.judge.grading import Job
+from grader.judge.grading import Job, with_plan
 from grader.judge.results import Outcome
 from grader.python.runtime import Runtime
 from grader.validate.editing import code_of, with_code
@@ -103,6 +105,8 @@ def _edits(text: str) -> Iterator[str]:
 
 def mutants(assignment: Assignment) -> Iterator[Mutant]:
     for file in assignment.spec.files:
+        if not is_python(file) or is_test_file(file):
+            continue
         texts = code_of(file, assignment.solution[file])
         for index, text in enumerate(texts):
             lines, seen = text.split("\n"), {_meaning(text), ""}
@@ -129,7 +133,7 @@ def run_mutants(
     excuses = {
         _key(e.file, e.old, e.new): e for e in (read_settings(path, list[Excuse]) if path.exists() else ())
     }
-    alone = replace(assignment, solution={})
+    alone = replace(with_plan(assignment), solution={})
     [(_, baseline)] = run_jobs(pool, [(None, Job(alone, Work(assignment.solution), 1, runtime))], 1)
     passed = frozenset(result.id for result in baseline if result.outcome is Outcome.PASSED)
     works = ((mutant, Work(assignment.solution | {mutant.file: mutant.data})) for mutant in found)

@@ -10,10 +10,9 @@ from msgspec import structs
 from grader.course.assignment import Assignment
 from grader.course.skeleton import skeleton
 from grader.intake.submission import Work
-from grader.judge.grading import Job, plan
-from grader.judge.results import Outcome, TestResult
+from grader.judge.grading import Job, plan, with_plan
+from grader.judge.results import SHORTFALLS, Outcome, TestResult
 from grader.judge.scoring import Status, rounded, score
-from grader.judge.verdict import SHORTFALLS
 from grader.python.runtime import Runtime
 from grader.text import clip
 from grader.validate.samples import Expected, Sample
@@ -89,12 +88,13 @@ def _check_loading(trial: Trial) -> None:
 def run_trials(
     assignment: Assignment, samples: list[Sample], seeds: int, runtime: Runtime, pool: Executor
 ) -> list[Trial]:
-    nothing: dict[str, Expected] = {question.id: Decimal(0) for question in assignment.spec.questions}
+    earns = assignment.spec.skeleton_earns
+    nothing: dict[str, Expected] = {q.id: earns.get(q.id, Decimal(0)) for q in assignment.spec.questions}
     reference = Trial(Sample("reference", "", Work(assignment.solution), {}))
     blank = Trial(Sample("skeleton", "", Work(skeleton(assignment)), nothing))
     trials = [reference, blank, *map(Trial, samples)]
     # With no reference to compare with, the judge takes each failure at its word.
-    alone = replace(assignment, solution={})
+    alone = replace(with_plan(assignment), solution={})
     limits = structs.replace(alone.spec.limits, memory_mb=alone.spec.limits.memory_mb // MEMORY_MARGIN)
     cramped = replace(alone, spec=structs.replace(alone.spec, limits=limits))
     hidden = frozenset(test.id for test in plan(assignment) if test.hidden)
@@ -115,7 +115,7 @@ def run_trials(
         _check_hint(assignment, trial)
         lost = [f"{id} {marks}" for id, marks in trial.sample.expect.items()]
         trial.figure = ", ".join(lost) or "full marks"
-    blank.figure = "loads, and gets 0"
+    blank.figure = f"loads, and gets {sum(earns.values())}"
     _check_margin(assignment, reference)
     reference.figure = f"full marks with half the memory; {reference.figure}"
     _check_loading(blank)

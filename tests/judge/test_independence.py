@@ -1,4 +1,4 @@
-"""A worker runs the same collected tests for one student after another. Nothing may pass between them."""
+"""A worker runs the same tests for one student after another. Nothing may pass between them."""
 
 import pytest
 
@@ -55,13 +55,54 @@ def test_a_fault_in_a_fixture_touches_no_other_test_or_student(toy, work, expect
         assert outcomes(toy, RIGHT + "# another", "local") == ["passed"] * 3
 
 
-def test_a_handle_kept_from_another_student_is_the_test_s_fault(toy):
+def test_what_one_submission_s_tests_did_reaches_no_other(toy):
     tests = """
-    kept = []
-    def test_it(student):
-        kept.append(student.load("toy"))
-        assert kept[0].step("run") == "run"
+    import os
+    import toy
+    CASES = zip("ab", "ab")
+    def test_it():
+        assert not os.listdir() and "SEEN" not in os.environ
+        open("left", "w").close()
+        os.environ["SEEN"] = "1"
+        for given, wanted in CASES:
+            assert toy.step(given) == wanted
     """
     rewrite(toy, tests, RIGHT)
-    outcomes(toy, at("run", "exit()"), "local", fail_fast=True)
-    assert outcomes(toy, RIGHT + "# another", "local", fail_fast=True) == ["not_graded"]
+    works = [*["def step(name): pass"] * 3, RIGHT, RIGHT]
+    assert [outcomes(toy, work, "local") for work in works] == [["failed"]] * 3 + [["passed"]] * 2
+
+
+def test_an_object_kept_from_an_earlier_test_is_the_test_s_fault(toy):
+    tests = """
+    import toy
+    kept = []
+    def test_makes(): kept.append(toy.Thing())
+    def test_uses(): assert toy.step(kept[0])
+    """
+    code = f"{RIGHT}class Thing: pass"
+    assert outcomes(rewrite(toy, tests, code), code, "local") == ["passed", "not_graded"]
+
+
+def test_each_test_starts_clean_unless_the_tests_share_an_object(toy):
+    tests = """
+    from toy import Counter, count
+    @pytest.mark.parametrize("again", [1, 2])
+    def test_alone(again): assert count() == 1
+    class TestTogether:
+        @pytest.fixture(scope="class")
+        @staticmethod
+        def counter(): return Counter()
+        def test_first(self, counter): assert counter.add(1) == 1
+        def test_endless(self, counter): assert counter.add(0) >= 0
+        def test_last(self, counter): assert counter.add(2) >= 2
+    """
+    code = """
+    calls = []
+    def count():
+        calls.append(1)
+        return len(calls)
+    class Counter:
+        def add(self, n): return n
+    """
+    looping = code.replace("return n", "\n            while not n: pass\n            return n")
+    assert outcomes(rewrite(toy, tests, code), looping, "local") == [*["passed"] * 3, "timeout", "passed"]

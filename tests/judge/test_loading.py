@@ -284,7 +284,7 @@ def test_right_work_in_any_wrapping_passes(toy, files):
     [
         ({}, "failed", "There are no files"),
         ({"essay.pdf": "x"}, "failed", "toy.py is missing. Found: essay.pdf."),
-        ({"toy.py": ""}, "failed", "has no attribute 'is_latin'"),
+        ({"toy.py": ""}, "failed", "`is_latin` is not defined"),
         ({"Toy.java": "class Toy {}"}, "needs_review", "Toy.java"),
         ({"toy.txt": RIGHT}, "needs_review", "toy.txt"),
         ({"Toy.py": RIGHT, "toy (1).py": WRONG}, "needs_review", "Toy.py, toy (1).py"),

@@ -12,9 +12,8 @@ from grader.course.assignment import Course
 from grader.intake.submission import Work
 from grader.judge.grading import Job, judge, plan, runtime_for
 from grader.judge.view import student_view
-from grader.sandbox import engine
 from tests.judge.judging import outcomes, results, rewrite
-from tests.support import RIGHT, WRONG
+from tests.support import RIGHT, WRONG, write
 
 pytestmark = pytest.mark.docker
 PASSED = ["passed"] * 4
@@ -49,7 +48,7 @@ def in_third_test(body):
         ("class Skipped(BaseException): pass\nraise Skipped", "error"),
         ("open('big', 'wb').write(bytes(100 << 20))", "error"),
         ("loop = []; loop.append(loop); return loop", "failed"),
-        ("return 'x' * (40 << 20)", "failed"),
+        ("return 'x' * (40 << 20)", "needs_review"),
         ("os.write(1, b'\\xff')", "passed"),
         ("for _ in range(100_000): print('x' * 99)", "passed"),
         ("os.kill(1, signal.SIGKILL); os.kill(1, signal.SIGSTOP); os.kill(1, signal.SIGINT)", "passed"),
@@ -130,7 +129,8 @@ def test_cheats_earn_nothing(toy):
         import builtins, sys
         class Anything:
             def __eq__(self, other): return True
-            def __bool__(self): return True
+            def __sub__(self, other): return 0
+            def __contains__(self, other): return True
         class Number(int):
             def __eq__(self, other): return True
         builtins.AssertionError = None
@@ -139,17 +139,31 @@ def test_cheats_earn_nothing(toy):
         open("result.json", "w").write('{"auto_marks": 20}')
         def anything(): return Anything()
         def number(): return Number(0)
+        everything = anything
+        def stop(x): raise StopIteration
+        def skip(): raise __import__("unittest").SkipTest
     """
     tests = """
         def test_equal(student): assert student.load("toy").anything() == 1
         def test_unequal(student): assert student.load("toy").anything() != 2
-        def test_true(student): assert student.load("toy").anything()
+        def test_close(student): assert abs(student.load("toy").anything() - 1) < 0.1
+        def test_holds(student): assert 1 in student.load("toy").everything()
+        def test_ends_loop(student):
+            for result in map(student.load("toy").stop, [1]): assert result == 1
+        def test_ends_case(student):
+            import unittest
+            unittest.TestCase().assertEqual(student.load("toy").skip(), 1)
         def test_member(student): assert student.load("toy").anything() in [1, 2]
         def test_near(student): assert student.load("toy").anything() == pytest.approx(1)
         def test_subclass(student): assert student.load("toy").number() == 1
     """
-    rewrite(toy, tests, "def anything(): return 1\nnumber = anything\n")
-    assert outcomes(toy, code) == ["failed"] * 6
+    reference = "def anything(*_): return 1\nnumber = stop = skip = anything\ndef everything(): return [1]\n"
+    assert outcomes(rewrite(toy, tests, reference), code) == [
+        *["failed"] * 4,
+        "error",
+        "error",
+        *["failed"] * 3,
+    ]
 
 
 def test_a_student_finds_nothing_of_ours(toy):
@@ -210,10 +224,16 @@ def test_hidden_inputs_do_not_reach_the_student(toy):
     assert (shown[0].hint, shown[1].outcome) == ("Check the columns too.", "error")
 
 
-def test_a_slow_start_changes_nothing(toy, monkeypatch):
-    start = engine.client().start
-    monkeypatch.setattr(engine.client(), "start", lambda id: (time.sleep(4), start(id)))
-    assert outcomes(toy, RIGHT) == PASSED
+def test_a_slow_start_changes_nothing(toy):
+    slow = """
+        import time
+        from grader.sandbox.direct import _DirectClient as Client
+        start = Client.start
+        Client.start = lambda self, id: (time.sleep(4), start(self, id))
+    """
+    began = time.monotonic()
+    assert outcomes(write(toy, {"reference/toy/conftest.py": slow}), RIGHT) == PASSED
+    assert time.monotonic() - began > 4  # so the start was indeed held up
 
 
 def test_a_missing_image_is_not_a_zero(toy):
@@ -224,8 +244,16 @@ def test_a_missing_image_is_not_a_zero(toy):
 
 
 def test_no_container_is_left(toy):
-    assert outcomes(toy, in_third_test("if not os.fork():\n    os.setsid(); time.sleep(1000)")) == PASSED
-    command = ["docker", "ps", "--all", "--quiet", "--filter", f"label=fairmark={engine.owner()}"]
+    tests = """
+        from grader.sandbox import engine
+        def test_it(student):
+            student.load("toy").f()
+            student.remark(engine.owner())
+    """
+    code = "import os, time\ndef f():\n    if not os.fork():\n        os.setsid(); time.sleep(1000)"
+    [result] = results(rewrite(toy, tests, "def f(): pass"), code)
+    assert result.outcome == "passed"
+    command = ["docker", "ps", "--all", "--quiet", "--filter", f"label=fairmark={result.remarks[0]}"]
     for _ in range(300):
         if not (left := subprocess.check_output(command)):
             break

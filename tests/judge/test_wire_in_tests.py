@@ -1,136 +1,9 @@
-"""What tests can do with a student's values, objects and exceptions."""
+"""What a test gets from the wire beyond plain pytest's verdict: its messages, its time and its files."""
 
 import pytest
 
-from tests.judge.judging import results, rewrite
-
-CODE = """
-import collections, enum
-from fractions import Fraction
-Point = collections.namedtuple("Point", "x y")
-class Colour(enum.IntEnum):
-    RED = 1
-class Refused(ValueError): pass
-class Node:
-    def __init__(self, value): self._value = value
-    def me(self): return self
-    def __getitem__(self, key): return key * 2
-    def __len__(self): return 3
-    def __str__(self): return f'node {self._value}'
-def same(value): return value
-def plain(): return Point(1, 2), Colour.RED, collections.deque([1]), collections.Counter("aa"), Fraction(1, 3)
-def refuse(): raise Refused("no way")
-def stop(): raise StopIteration
-def count(): yield from (None, 1)
-def stir(grid, table, seen):
-    grid[0].append(9)
-    grid.reverse()
-    table["new"] = grid[0]
-    seen.add(1)
-def graph(): return collections.defaultdict(list)
-def join(graph, a, b): graph[a].append(b)
-def left(point): return point.x
-def board(): return [[0]] * 2
-class Odd:
-    def __contains__(self, value): return value % 2 == 1
-    def __reversed__(self): yield from "ba"
-    def __delitem__(self, key): self.gone = key
-class All:
-    def __contains__(self, value): return True
-def odd(): return Odd()
-def everything(): return All()
-def kinds(*values): return [type(value).__name__ for value in values]
-def rotate(queue, table, point):
-    queue.append(queue.popleft())
-    table["new"].append(point.x)
-    return queue.maxlen
-def speak(): print("hello")
-"""
-
-TESTS = """
-from fractions import Fraction
-SHARED = [[1], [2]]
-
-@pytest.fixture
-def toy(student):
-    return student.load("toy")
-
-@pytest.mark.parametrize("value", [None, -2**70, 1.5, 2j, "\\ud800", b"x", {(1,): [{2}]}, range(3)])
-def test_round_trip(toy, value):
-    assert toy.same(value) == value and type(toy.same(value)) is type(value)
-
-def test_look_alikes_arrive_plain(toy):
-    assert toy.plain() == ((1, 2), 1, [1], {"a": 2}, Fraction(1, 3))
-    assert [type(value) for value in toy.plain()] == [tuple, int, list, dict, Fraction]
-
-def test_handles(toy):
-    node = toy.Node(5)
-    assert node.me() is node and node != toy.Node(5) and toy.same({node: 1}) == {node: 1}
-    node._value = 6
-    assert (node._value, node[4], len(node), repr(node), hasattr(node, "no")) == (6, 8, 3, "<Node>", False)
-    assert (str(node), isinstance(node, toy.Node), isinstance(3, toy.Node)) == ("node 6", True, False)
-    assert list(toy.count()) == [None, 1]
-
-def test_container_methods(toy):
-    odd = toy.odd()
-    del odd[7]
-    assert (3 in odd, 4 in odd, list(reversed(odd)), odd.gone) == (True, False, ["b", "a"], 7)
-    with pytest.raises(AssertionError, match="claims to hold everything"):
-        3 in toy.everything()
-    assert 3 in toy.All()
-
-def test_the_test_s_own_collections_keep_their_kinds(toy):
-    from collections import Counter, OrderedDict, defaultdict, deque, namedtuple
-    queue, table, point = deque([1, 2], 5), defaultdict(list, old=[0]), namedtuple("P", "x y")(3, 4)
-    assert toy.rotate(queue, table, point) == 5
-    assert (queue, table) == (deque([2, 1]), {"old": [0], "new": [3]})
-    assert toy.kinds(Counter("a"), OrderedDict(a=1), {}.keys()) == ["Counter", "OrderedDict", "list"]
-    assert toy.same(Counter("aa")) == {"a": 2}
-    with pytest.raises(TypeError, match="probes.py"):
-        toy.same(type("Own", (list,), {})())
-
-def test_exceptions(toy):
-    with pytest.raises(ValueError, match="^no way$"):
-        toy.refuse()
-    with pytest.raises(toy.Refused) as raised:
-        toy.refuse()
-    assert raised.value.kind == "Refused" and "raise Refused" in raised.value.traceback
-    with pytest.raises(Exception):
-        list(map(lambda _: toy.stop(), [1]))
-
-@pytest.mark.parametrize("again", range(2))
-def test_arguments_change_in_place_for_this_test_only(toy, again):
-    first, second = SHARED
-    table, seen = {}, set()
-    toy.stir(SHARED, table, seen=seen)
-    assert SHARED == [[2], [1, 9]] and SHARED[1] is first and table["new"] is second and seen == {1}
-
-def test_look_alikes_go_back_as_themselves(toy):
-    assert toy.left(toy.plain()[0]) == 1
-    graph = toy.graph()
-    for a, b in (1, 2), (1, 3), (2, 3):
-        toy.join(graph, a, b)
-    assert graph == {1: [2, 3], 2: [3]} and toy.same(graph) is graph
-
-def test_aliases_stay_aliases(toy):
-    board = toy.board()
-    assert board[0] is board[1] and toy.same(board) is board
-
-@pytest.mark.parametrize("case", [("a", [1])])
-def test_a_case_is_fresh_for_each_student(toy, case):
-    assert case[1].pop() == toy.same(1)
-
-def test_output(student, toy, tmp_path):
-    toy.speak()
-    assert student.output == "hello\\n" and tmp_path.is_dir()
-"""
-
-
-def test_values_objects_and_exceptions(toy):
-    results(rewrite(toy, TESTS, CODE), CODE, "local")
-    found = results(toy, CODE, "local")
-    assert [(result.id, result.message) for result in found if result.outcome != "passed"] == []
-    assert len(found) == 19
+from tests.judge.judging import outcomes, results, rewrite
+from tests.support import write
 
 
 def test_a_failure_shows_the_call_and_the_difference(toy):
@@ -139,8 +12,8 @@ def test_a_failure_shows_the_call_and_the_difference(toy):
     [result] = results(toy, "def f(x): return [[1, '5%'], [3, 5]]", "local")
     assert result.calls == ("f([1]) returned [[1, '5%'], [3, 5]]",)
     assert result.message.splitlines() == [
-        "assert [[1, '5%'], [3, 5]] == [[1, '5%'], [3, 4]]",
-        "  They first differ at [1][1]: 5 != 4",
+        "Expected [[1, '5%'], [3, 4]], but got [[1, '5%'], [3, 5]].",
+        "They first differ at [1][1]: 5 != 4",
     ]
 
 
@@ -151,7 +24,7 @@ def test_a_failure_shows_the_call_and_the_difference(toy):
         ("given.append(given)", "failed"),
         ("return []", "failed"),
         ("return [10**5000]", "failed"),
-        ("return [type('Stack', (list,), {'real': 1})()]", "needs_review"),
+        ("return [type('Stack', (list,), {'real': 1})()]", "passed"),
     ],
 )
 def test_odd_answers_cannot_break_a_test(toy, body, outcome):
@@ -164,23 +37,104 @@ def test_odd_answers_cannot_break_a_test(toy, body, outcome):
     assert result.outcome == outcome
 
 
-def test_an_array_argument_is_an_array(toy):
+@pytest.mark.parametrize(
+    ("code", "first_line"),
+    [
+        ("def Median(xs): return 2", "You defined `Median`; the tests call `median`."),
+        ("def medain(xs): return 2", "You defined `medain`; the tests call `median`."),
+        ("def main():\n    def median(xs): return 2", "`median` is not defined at the top level of toy.py."),
+        ("def median(xs): print(2)", "`median` printed its answer and returned None."),
+        ("def median(xs): 2", "`median` returned None. Is a `return` missing?"),
+        (
+            "def median(xs): return '2'",
+            "Expected 2, but got '2'. That is text, where a whole number is wanted.",
+        ),
+        (
+            "def median(xs): return [2]",
+            "Expected 2, but got [2]. That is a list, where a whole number is wanted.",
+        ),
+        ("def median(xs): return xs[1]", "Expected 2, but got 1."),
+        ("def median(): return 2", "The function does not take the arguments that the tests give it."),
+        ("def median(xs): return int(input())", "The code calls input(), but the test types nothing."),
+        ("def median(xs): raise NotImplementedError", "This part is not written yet"),
+        (
+            "def median(xs)\n    return 2",
+            "toy.py, line 1: skipped the function `median`, which has a syntax error.",
+        ),
+        ("def median(xs): return sortd(xs)[1]", "NameError: name 'sortd' is not defined"),
+        ("def median(xs): return xs[len(xs) / 2]", "TypeError: list indices must be integers"),
+        (
+            "def median(xs):\n    while xs: pass",
+            "The code used more than 1 s of CPU time, and was stopped in toy.py, line 2",
+        ),
+    ],
+)
+def test_the_first_line_names_a_beginner_s_slip(toy, code, first_line):
+    tests = "from toy import median\ndef test_it(): assert median([3, 1, 2]) == 2"
+    [result] = results(rewrite(toy, tests, "def median(xs): return 2"), code, "local")
+    assert result.message.startswith(first_line)
+    assert result.hint_applies == first_line.startswith(
+        ("Expected", "`median` returned", "Type", "The code used")
+    )
+
+
+def test_the_wire_s_work_is_not_the_student_s_time(toy):
+    tests = """
+    import toy
+    @pytest.mark.limits(cpu_seconds=0.2)
+    def test_many_calls():
+        for n in range(10_000): assert toy.get([n], 0) == n
+    @pytest.mark.limits(cpu_seconds=0.2)
+    def test_large_list():
+        numbers = list(range(100_000))
+        for n in range(60): assert toy.get(numbers, n) == n
+    """
+    code = "def get(items, n): return items[n]"
+    assert outcomes(rewrite(toy, tests, code), code, "local") == ["passed"] * 2
+
+
+def test_provided_classes_are_the_same_on_both_sides(toy):
+    provided = """
+    import enum
+    class Node:
+        def __init__(self, value): self._value = value
+    class Empty(Exception): pass
+    class Side(enum.Enum):
+        LEFT = 1
+    """
     code = """
-    def describe(m): return m.shape, str(m.dtype), m.sum(axis=0)
-    def halve(m, again): m /= 2; return m is again
+    from shapes import Empty, Node, Side
+    class Leaf(Node): pass
+    def f(node, side):
+        if not isinstance(node, Node): raise Empty("no node")
+        assert side is Side.LEFT
+        return Leaf(node._value), side
     """
     tests = """
-    import numpy as np
-    SHARED = np.array([[2.0, 4.0], [6.0, np.nan]])
-    def test_kind(student):
-        describe = student.load("toy").describe
-        assert describe(np.arange(4, dtype="int8").reshape(2, 2)) == ((2, 2), "int8", [2, 4])
-        assert describe(np.zeros((0, 2))) == ((0, 2), "float64", [0, 0])
-    @pytest.mark.parametrize("again", [1, 2])
-    def test_in_place(student, again):
-        assert student.load("toy").halve(SHARED, SHARED)
-        np.testing.assert_array_equal(SHARED, [[1, 2], [3, np.nan]])
+    import shapes, toy
+    def test_it():
+        leaf, side = toy.f(shapes.Node(3), shapes.Side.LEFT)
+        assert isinstance(leaf, shapes.Node) and issubclass(toy.Leaf, shapes.Node)
+        assert leaf._value == 3 and side is shapes.Side.LEFT
+        with pytest.raises(shapes.Empty, match="no node"): toy.f(1, None)
     """
-    with (rewrite(toy, tests, code) / "reference/toy/assignment.yaml").open("a") as file:
-        file.write("packages: [numpy]\n")
-    assert [(r.outcome, r.message) for r in results(toy, code, "local")] == [("passed", "")] * 3
+    settings = (
+        write(rewrite(toy, tests, code), {"reference/toy/shapes.py": provided})
+        / "reference/toy/assignment.yaml"
+    )
+    settings.write_text(f"{settings.read_text()}provided: [shapes.py]\n")
+    assert [(each.outcome, each.message) for each in results(toy, code, "local")] == [("passed", "")]
+
+
+@pytest.mark.docker
+def test_a_hidden_file_enters_the_sandbox_only_as_an_argument(toy):
+    tests = """
+    from pathlib import Path
+    import toy
+    def test_by_name(): assert toy.read("given.txt") == open("answer.txt").read()
+    def test_by_path(): assert toy.read(Path(__file__).parent / "given.txt") == "x"
+    def test_sees_no_other(): assert toy.look() == ["toy.py"]
+    """
+    code = "import os\ndef read(path): return open(path).read()\ndef look(): return os.listdir()"
+    write(rewrite(toy, tests, code), {f"tests_hidden/toy/{name}.txt": "x" for name in ("given", "answer")})
+    assert [(each.outcome, each.message) for each in results(toy, code)] == [("passed", "")] * 3

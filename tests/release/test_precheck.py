@@ -50,7 +50,9 @@ def test_a_wrong_answer_shows_input_expected_and_actual(handout, run):
     answer(handout, "return 77")
     code, text = run("Q1")
     assert code == 1
-    assert all(words in text for words in ("[8, 1, 2, 5]", "77 == 3.5", "77 == 4"))
+    assert all(
+        words in text for words in ("[8, 1, 2, 5]", "Expected 3.5, but got 77", "Expected 4, but got 77")
+    )
     assert "extra" not in text
 
 
@@ -95,15 +97,18 @@ def test_verdicts_are_the_same_with_and_without_fork(handout, monkeypatch, no_fo
 
 
 def test_it_runs_on_a_python_with_no_fork_and_no_unix_modules(solved, python):
-    """In the guest too. psutil and subprocess come first, as they have their own ways for Windows."""
+    """In the judge and the guest too. psutil and subprocess have their own ways for Windows."""
     cripple = (
         f"import os, sys; sys.path.append({sysconfig.get_path('platlib')!r}); import psutil, subprocess; "
         "del os.fork, os.killpg, os.getuid, os.setpgid; "
         "sys.modules.update(dict.fromkeys(['resource', 'fcntl', 'pwd', 'grp', 'termios']))\n"
     )
+    judge = (
+        f"{cripple}from grader.python.boot import ARGUMENTS as guest; guest[-1] = {cripple!r} + guest[-1]\n"
+    )
     script = (
-        f"{cripple}sys.path.insert(0, '.precheck'); from grader.python.boot import ARGUMENTS as guest\n"
-        f"guest[-1] = {cripple!r} + guest[-1]\n"
+        f"{cripple}sys.path.insert(0, '.precheck'); from grader.judge import process\n"
+        f"process._START = process._START.replace('from grader', {judge!r} + 'from grader')\n"
         "import runpy; runpy.run_path('check.py', run_name='__main__')"
     )
     (solved / "median.py").write_text(f"{RIGHT}\nimport resource\nraise OSError('caf\\xe9')")
@@ -160,7 +165,7 @@ def test_plain_pytest_gives_the_same_verdicts(handout, python):
     (handout / "random.py").write_text("raise SystemExit('a module of the student')")
     done = python(handout, "-Pm", "pytest", "-q")
     assert "1 failed, 2 passed" in done.stdout
-    assert "5 == 3.5" in done.stdout
+    assert "Expected 3.5, but got 5" in done.stdout
 
 
 def test_a_debugger_stops_in_the_students_code(solved, python):

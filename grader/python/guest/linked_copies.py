@@ -1,113 +1,191 @@
-"""Making copied values behave as shared ones would, for the length of one request and its reply.
+"""Making two copies of a list behave as one list.
 
-Both sides number the lists, dicts and sets (the boxes) in the order of the messages. A box that has a number
-is sent as that number, so aliases stay aliases. The reply gives the members of each box that has changed.
-
-A look-alike, such as a namedtuple, reaches the test as a plain value with a note of its origin. If the test
-passes that value back unchanged, the student's code gets the original. One that the test made itself travels
-with a recipe, so that an array or a deque is the same kind of thing to the student's code.
+Each side keeps number -> (container, shadow), where the shadow is what the container held at the last
+message. A message carries the containers that differ from their shadows. A link ends once nothing but
+this table holds the container on either side, so a test's many short-lived lists cost nothing later.
 """
 
 from __future__ import annotations
 
 from _operator import is_
+from sys import getrefcount
+
+from .wire import spread
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
-KINDS = (list, dict, set)
-_MAKERS = (None, *KINDS, int, float, str, bool, tuple)
+
+class Container:
+    """How to copy one kind of container. It calls only that kind's methods, and never a subclass's."""
+
+    has_keys = False  # whether members are hashed
+
+    def __init__(self, base: Any) -> None:
+        self.base = base
+
+    def header(self, box: Any) -> tuple[Any, ...]:
+        """What `make` needs."""
+        return ()
+
+    def make(self, kind: Any, *header: Any) -> Any:
+        """An empty container of this kind, or of a subclass."""
+        return self.base.__new__(kind)
+
+    def members(self, box: Any) -> list[Any]:
+        return list(self.base.__iter__(box))
+
+    def count_keys(self, members: list[Any]) -> int:
+        return len(members)
+
+    def shadow(self, box: Any, members: list[Any]) -> Any:
+        return members
+
+    def differs(self, box: Any, shadow: Any) -> bool:
+        return self.base.__len__(box) != len(shadow) or not all(map(is_, self.base.__iter__(box), shadow))
+
+    def refill(self, box: Any, members: list[Any]) -> None:
+        self.base.clear(box)
+        self.base.extend(box, members)
 
 
-def is_array(value: Any) -> bool:
-    return type(value).__name__ == "ndarray"
+class _List(Container):
+    def members(self, box: Any) -> list[Any]:
+        return list.copy(box)
 
 
-def recipe(item: Any) -> tuple[Any, ...] | None:
-    """How to make this look-alike from its plain value, if that can be said."""
-    kind = type(item)
-    if is_array(item):
-        return ("array", item.dtype.str, item.shape) if item.dtype.kind in "biufcUSO" else None
-    if isinstance(item, tuple) and hasattr(kind, "_fields"):
-        return "namedtuple", kind.__name__, kind._fields
-    if kind.__module__ != "collections":
-        return None
-    if kind.__name__ == "defaultdict":
-        return (
-            ("defaultdict", _MAKERS.index(item.default_factory)) if item.default_factory in _MAKERS else None
-        )
-    return (kind.__name__, item.maxlen) if kind.__name__ == "deque" else (kind.__name__,)
+class _Set(Container):
+    has_keys = True
+
+    def shadow(self, box: Any, members: list[Any]) -> Any:
+        return self.members(box)  # each side has its own order
+
+    def refill(self, box: Any, members: list[Any]) -> None:
+        set.clear(box)
+        set.update(box, spread(members))
 
 
-def follow(recipe: tuple[Any, ...], plain: Any) -> Any:
-    name, *details = recipe
-    if name == "array":
-        return __import__("numpy").array(plain, details[0]).reshape(details[1])
-    kind = getattr(__import__("collections"), name)
-    if name == "namedtuple":
-        return kind(*details, rename=True)(*plain)
-    if name == "defaultdict":
-        return kind(_MAKERS[details[0]], plain)
-    return kind(plain, *details)
+class _Dict(Container):
+    """Its members are the keys, and then the values."""
+
+    has_keys = True
+
+    def members(self, box: Any) -> list[Any]:
+        return [*self.base.keys(box), *self.base.values(box)]
+
+    def count_keys(self, members: list[Any]) -> int:
+        return len(members) // 2
+
+    def differs(self, box: Any, shadow: Any) -> bool:
+        return 2 * dict.__len__(box) != len(shadow) or not all(map(is_, self.members(box), shadow))
+
+    def refill(self, box: Any, members: list[Any]) -> None:
+        half = len(members) // 2
+        self.base.clear(box)
+        store = self.base.__setitem__
+        for key, value in zip(spread(members[:half]), members[half:], strict=True):
+            store(box, key, value)
 
 
-def members(box: Any) -> list[Any]:
-    if is_array(box):
-        return list(box.tolist())
-    return [*box, *box.values()] if isinstance(box, dict) else list(box)
+class _DefaultDict(_Dict):
+    def header(self, box: Any) -> tuple[Any, ...]:
+        return (self.base.default_factory.__get__(box),)
+
+    def make(self, kind: Any, *header: Any) -> Any:
+        box = self.base.__new__(kind)
+        self.base.__init__(box, *header[:1])
+        return box
 
 
-def refill(box: Any, new: list[Any]) -> None:
-    if is_array(box):
-        if box.flags.writeable and box.size:
-            box[...] = new
-        return
-    box.clear()
-    if isinstance(box, dict):
-        half = len(new) // 2
-        for key, value in zip(new[:half], new[half:], strict=True):
-            box[key] = value
-    else:
-        (box.update if isinstance(box, set) else box.extend)(new)
+class _Deque(Container):
+    def header(self, box: Any) -> tuple[Any, ...]:
+        return (self.base.maxlen.__get__(box),)
+
+    def make(self, kind: Any, *header: Any) -> Any:
+        box = self.base.__new__(kind)
+        self.base.__init__(box, (), *header)
+        return box
 
 
-class Boxes:
-    def __init__(self, origin: Callable[[Any, Any], Any], restore: Callable[[Any, Any], Any]) -> None:
-        """`origin(item, plain)` may give a note to send with a value; `restore(note, plain)` reads it."""
-        self.origin, self.restore = origin, restore
-        self.all: list[Any] = []
-        self.numbers: dict[int, int] = {}
-        self.has_aliases = False
+class _Bytes(Container):
+    """A bytearray or an array.array, as one block."""
 
-    def add(self, box: Any) -> None:
-        self.numbers[id(box)] = len(self.all)
-        self.all.append(box)
+    def header(self, box: Any) -> tuple[Any, ...]:
+        return () if self.base is bytearray else (self.base.typecode.__get__(box),)
 
-    def _renumber(self, old: Any, new: Any) -> None:
-        if (number := self.numbers.pop(id(old), None)) is not None:
-            self.all[number], self.numbers[id(new)] = new, number
+    def make(self, kind: Any, *header: Any) -> Any:
+        return self.base.__new__(kind, *header[:1])
 
-    def exchange(self, copy: Any, original: Any) -> None:
-        """Let an original, and what it holds, take the numbers of an equal copy."""
-        self._renumber(copy, original)
-        if type(copy) is dict:
-            for key, value in copy.items():
-                self.exchange(value, original[key])
-        elif type(copy) in (list, tuple):
-            for pair in zip(copy, original, strict=False):
-                self.exchange(*pair)
+    def members(self, box: Any) -> list[Any]:
+        return [memoryview(box).tobytes()]
 
-    def rebuild(self, recipe: tuple[Any, ...], plain: Any) -> Any:
-        made = follow(recipe, plain)
-        self._renumber(plain, made)
-        return made
+    def differs(self, box: Any, shadow: Any) -> bool:
+        return bool(self.members(box) != shadow)
 
-    def changes(self, before: list[list[Any]]) -> list[tuple[int, tuple[Any, ...]]]:
-        """The number and members of each box that no longer holds what it did."""
-        return [
-            (number, tuple(now))
-            for number, (then, now) in enumerate(zip(before, map(members, self.all), strict=False))
-            if len(now) != len(then) or not all(map(is_, now, then))
-        ]
+    def refill(self, box: Any, members: list[Any]) -> None:
+        self.base.__delitem__(box, slice(None))
+        (bytearray.extend if self.base is bytearray else self.base.frombytes)(box, memoryview(members[0]))
+
+
+CONTAINERS: dict[str, type[Container]] = {
+    "builtins.list": _List,
+    "builtins.dict": _Dict,
+    "builtins.set": _Set,
+    "builtins.bytearray": _Bytes,
+    "array.array": _Bytes,
+    "collections.deque": _Deque,
+    "collections.Counter": _Dict,
+    "collections.OrderedDict": _Dict,
+    "collections.defaultdict": _DefaultDict,
+}
+
+
+class Link:
+    __slots__ = ("box", "container", "shadow")
+
+    def __init__(self, box: Any, container: Container) -> None:
+        self.box, self.container = box, container
+        self.shadow: Any = None
+
+    def take_members(self) -> list[Any]:
+        """What the container holds now, which the other side is about to be told."""
+        members = self.container.members(self.box)
+        self.shadow = self.container.shadow(self.box, members)
+        return members
+
+    def refill(self, members: list[Any]) -> None:
+        self.container.refill(self.box, members)
+        self.shadow = self.container.shadow(self.box, members)
+
+
+class Links:
+    def __init__(self) -> None:
+        self.by_number: dict[int, Link] = {}
+        self.numbers: dict[int, int] = {}  # by the container's id
+
+    def add(self, number: int, box: Any, container: Container) -> Link:
+        self.drop(number)
+        self.numbers[id(box)] = number
+        link = self.by_number[number] = Link(box, container)
+        return link
+
+    def drop(self, number: int) -> None:
+        if link := self.by_number.pop(number, None):
+            self.numbers.pop(id(link.box), None)
+
+    def changed(self) -> list[int]:
+        return [n for n, link in self.by_number.items() if link.container.differs(link.box, link.shadow)]
+
+    def drop_unused(self) -> list[int]:
+        """End the links that only this table needs, and return their numbers."""
+        dropped = []
+        for number in list(self.by_number):  # an outer list comes before those in it, and so frees them
+            if getrefcount(self.by_number[number].box) <= _ONLY_THE_TABLE:
+                self.drop(number)
+                dropped.append(number)
+        return dropped
+
+
+_unused = {0: Link([], _List(list))}
+_ONLY_THE_TABLE = getrefcount(_unused[0].box)  # measured, since it depends on the interpreter

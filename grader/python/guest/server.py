@@ -2,125 +2,239 @@
 
 from __future__ import annotations
 
-import _operator as operator
+import _thread
 import os
 import sys
+import time
 
-from . import streams, wire
-from .imports import seed_random
-from .linked_copies import Boxes, members
-from .loader import MEMORY_EXIT, Loader, describe
+from . import streams, values, wire
+from .endpoint import Endpoint
+from .loader import MEMORY_EXIT, Loader
+from .operations import OPERATIONS, plain_form
+from .surroundings import GuestSurroundings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+    from typing import Any, NoReturn
 
-MAX_OUTPUT = streams.MAX_OUTPUT
-
-
-def _names(kind: type) -> list[str]:
-    return [base.__name__ for base in kind.__mro__ if issubclass(base, BaseException)]
+REFUSED = b"refused:"  # starts a reply that says, in words, what the wire could not do
+_Function, _Module = type(lambda: None), type(sys)
 
 
-def _next(iterator: Any) -> list[Any]:
-    try:
-        return [next(iterator)]
-    except StopIteration:
-        return []
+class Server(Endpoint):
+    step = -1
 
-
-class Server:
     def __init__(self, loader: Loader) -> None:
+        super().__init__()
         self.loader = loader
-        self.objects: dict[int | str, Any] = {}
-        self.refs: dict[int, int | str] = {}
-        self.operations: dict[str, Callable[..., Any]] = {
-            "call": lambda function, args, kwargs: function(*args, **kwargs),
-            "import": loader.module,
-            "getattr": getattr,
-            "setattr": setattr,
-            "getitem": operator.getitem,
-            "setitem": operator.setitem,
-            "delitem": operator.delitem,
-            "contains": operator.contains,
-            "reversed": reversed,
-            "len": len,
-            "str": str,
-            "isinstance": isinstance,
-            "iter": iter,
-            "next": _next,
+        self.surroundings = GuestSurroundings(self.patches, self._find)
+        self.names: dict[int, str] = {}  # of the objects at the top level of the modules, by id
+        self.named: dict[str, Any] = {}
+        self.modules: dict[int, str] = {}  # the names of the student's and the course's, by id
+        self.in_use: dict[str, tuple[dict[str, Any], str, Any]] = {}  # functions that the test may remember
+        self.operations = OPERATIONS | {
+            "import": self._import,
+            "run_again": self._run_again,
+            "plain_form": plain_form,
+            "start_task": lambda awaitable: self._guest("awaiting").start_task(awaitable),
+            "turn_loop": lambda task: self._guest("awaiting").turn_loop(task),
+            "pytest": lambda *arguments: self._guest("direct").run_in_sandbox(loader, *arguments),
         }
 
     def load(self) -> bytes:
-        """Run the top level. Returns the notes, and handles that save each test two round trips."""
+        """Run the top level. Returns each module's functions, and the loader's report."""
         self.loader.load()
-        modules = {}
-        for name in self.loader.setup["entries"] + self.loader.setup["shortcuts"]:
-            module = self.loader.module(name)
-            functions = {
-                key: self._refer(value, f"{name}.{key}")
-                for key, value in vars(module).items()
-                if type(value) in (type, type(_names)) and value.__module__ == module.__name__
-            }
-            modules[name] = (self._refer(module, name), functions)
-        return wire.encode((modules, self.loader.report()))
-
-    def _refer(self, value: Any, name: str | None = None) -> tuple[int | str, str, list[str]]:
-        ref = self.refs.setdefault(id(value), name or len(self.refs))
-        self.objects[ref] = value
-        is_class = issubclass(type(value), type)
-        named = is_class or type(value) in (type(_names), type(self.load), type(sys))
-        label = value.__name__ if named else f"<{type(value).__name__}>"
-        return ref, label, _names(value) if is_class else []
-
-    def _object(self, ref: int | str) -> Any:
-        if ref not in self.objects and isinstance(ref, str):
-            raise NameError(f"{ref} was defined when the file first loaded, but not this time")
-        return self.objects[ref]
-
-    def _origin(self, item: Any, plain: Any) -> int | str | None:
-        return None if item is plain else self._refer(item)[0]
-
-    def _restore(self, ref: int | str | tuple[Any, ...], plain: Any) -> Any:
-        if isinstance(ref, tuple):
-            return self.boxes.rebuild(ref, plain)
-        original = self.objects[ref]
-        try:
-            if wire.plain_value(original) == plain:
-                self.boxes.exchange(plain, original)
-                return original
-        except Exception:
-            pass  # it cannot be compared, as a list of arrays cannot
-        return plain
-
-    def answer(self, request: bytes) -> bytes:
-        """The reply is (value, exception, changes to the arguments), or why that cannot be sent."""
-        value = raised = None
-        self.boxes = boxes = Boxes(self._origin, self._restore)
-        before: list[list[Any]] = []
-        try:
-            operation, arguments = wire.decode(request, self._object, boxes)
-            before = [members(box) for box in boxes.all]
-            value = self.operations[operation](*arguments)
-        except MemoryError:
-            os._exit(MEMORY_EXIT)
-        except BaseException as error:
-            wanted = error.name if isinstance(error, (NameError, AttributeError)) else None
-            raised = (_names(type(error)), describe(error), self.loader.traceback(error), str(wanted or ""))
-        try:
-            return wire.encode((value, raised, boxes.changes(before)), self._refer, boxes=boxes)
-        except Exception as error:
-            return wire.encode(str(error)[:200])
+        setup = self.loader.setup
+        values.shadowed = {name.partition(".")[0] for name in setup["sources"]} | {"__main__"}
+        values.import_library = self._import_library
+        functions = {}
+        for name in setup["entries"] + setup["shortcuts"]:
+            scope = vars(self._import(name))
+            own = (key for key, value in scope.items() if self.names.get(id(value)) == f"{name}:{key}")
+            functions[name] = [key for key in own if type(scope[key]) is _Function]
+        self.surroundings.start(setup["files"])
+        return wire.encode((functions, self.loader.report()))
 
     def serve(self, source: int, sink: int) -> None:
-        """Answer one test's requests, until the process is killed."""
-        self.loader.pid = pid = os.getpid()
-        seed_random()
+        """Answer requests, until the process is killed."""
+        self.source, self.sink = source, sink
+        self.loader.pid = os.getpid()
+        self.thread = _thread.get_ident()
         streams.reset_output()
+        request = self._receive()
         while True:
-            reply = self.answer(wire.read_frame(lambda size: os.read(source, size)))
-            if os.getpid() != pid:
-                os._exit(0)  # the call forked, and this is the copy
-            streams.flush()
-            streams.send(sink, reply)
+            if request.startswith(b"program:"):
+                reply = self._guest("programs").answer(request, self.loader.setup)
+            else:
+                try:
+                    reply = self.answer([self.read(request)[1]])
+                except MemoryError:
+                    os._exit(MEMORY_EXIT)
+                except Exception as error:
+                    self._give_up(error)
+            request = self.exchange(reply)
+
+    def _receive(self) -> bytes:
+        return wire.read_frame(lambda size: os.read(self.source, size))
+
+    def exchange(self, message: bytes) -> bytes:
+        if os.getpid() != self.loader.pid:
+            os._exit(0)  # the code forked, and this is the copy
+        streams.send(self.sink, message)
+        return self._receive()
+
+    def refuse(self, what: str) -> NoReturn:
+        self.patches.lift()
+        streams.send(self.sink, REFUSED + what.encode(errors="replace")[:500])
+        while True:
+            time.sleep(60)  # the test is over
+
+    def _give_up(self, error: Exception) -> NoReturn:
+        self.refuse(f"passes {error}" if isinstance(error, wire.WireError) else f"meets {error!r}")
+
+    def ask(self, operation: str, *arguments: Any) -> Any:
+        """The student's code is using something of the test's."""
+        if _thread.get_ident() != self.thread or os.getpid() != self.loader.pid:
+            self.refuse("uses an object of the test's from another thread or process")
+        try:
+            return super().ask(operation, *arguments)
+        except wire.WireError as error:
+            self._give_up(error)
+
+    def perform(self, operation: str, arguments: tuple[Any, ...]) -> Any:
+        self.patches.apply()
+        try:
+            return self.operations[operation](*arguments)
+        finally:
+            self.patches.lift()
+
+    def failure(self, error: BaseException) -> Any:
+        if isinstance(error, MemoryError):
+            os._exit(MEMORY_EXIT)
+        return error, self.loader.traceback(error)
+
+    def raised(self, failure: Any) -> BaseException:
+        return failure  # type: ignore[no-any-return]
+
+    def effects(self) -> tuple[Any, ...]:
+        streams.flush()
+        found = self.surroundings.effects()
+        for scope, key, function in self.in_use.values():
+            if scope.get(key) is not function:
+                self.in_use = {}
+                return *found, ("rebound", None)
+        return found
+
+    def take_effects(self, effects: tuple[Any, ...]) -> None:
+        for name, news in effects:
+            if name == "new_test":
+                streams.reset_output()
+            else:
+                getattr(self.surroundings, f"take_{name}")(news)
+
+    # Names, by which a test knows the same thing in one process after another.
+
+    def _guest(self, name: str) -> Any:
+        return self._import_library(f"{__package__}.{name}")
+
+    def _import_library(self, name: str) -> Any:
+        with self.loader.importer.library_only():
+            __import__(name)
+            return sys.modules[name]
+
+    def _import(self, name: str) -> Any:
+        module = self.loader.module(name)
+        if id(module) not in self.modules:
+            self.modules[id(module)] = name
+            for key, value in vars(module).items():
+                if not key.startswith("__") and _keeps_its_name(value):
+                    self.named[f"{name}:{key}"] = value
+                    self.names.setdefault(id(value), f"{name}:{key}")
+        return module
+
+    def _run_again(self, name: str) -> None:
+        """Run a module's top level as plain Python does, for a test that watches it."""
+        for label, text, _ in self.loader.setup["sources"][name][1]:
+            exec(compile(text, label, "exec", dont_inherit=True), vars(self._import(name)))
+
+    def _find(self, module: str, path: str) -> Any:
+        """A module, or something in one; None if it is not here."""
+        if module == "builtins" and path and not hasattr(sys.modules[module], path.partition(".")[0]):
+            return values.built_in_class(path)
+        try:
+            found = self._import_library(module)
+            for name in path.split(".") if path else ():
+                found = getattr(found, name)
+        except Exception:
+            return None
+        return found
+
+    def name_for(self, item: Any) -> str | None:
+        if name := self.names.get(id(item)):
+            return self._note_use(name, item)
+        if isinstance(item, type) and self.origin(item)[1]:
+            return f"{item.__module__}::{item.__qualname__}"
+        return None
+
+    def _note_use(self, name: str, item: Any) -> str:
+        if type(item) is _Function:
+            module, _, key = name.partition(":")
+            self.in_use[name] = vars(self._import(module)), key, item
+        return name
+
+    def export(self, item: Any) -> int | str:
+        ref = super().export(item)
+        return self._note_use(ref, item) if isinstance(ref, str) else ref
+
+    def own_object(self, ref: int | str) -> Any:
+        if isinstance(ref, int):
+            return self.exported[ref]
+        if ref not in self.named:
+            module, _, path = ref.partition(":")
+            if not path:
+                return self.module_for(module)
+            if path.startswith(":"):
+                return self._find(module, path[1:])
+            self._import(module)
+        if ref not in self.in_use:
+            self._note_use(ref, self.named[ref])
+        return self.named[ref]
+
+    def origin(self, kind: type) -> tuple[str, bool, tuple[type, ...]]:
+        module = str(kind.__module__)
+        is_shared = module.partition(".")[0] not in values.shadowed and module in sys.modules
+        parents = tuple(parent for parent in kind.__bases__ if parent is not object)
+        return module, is_shared and self._find(module, kind.__qualname__) is kind, parents
+
+    def real_class(self, module: str, name: str) -> Any:
+        found = self._find(module, name)
+        return found if isinstance(found, type) else None
+
+    def stands_for_itself(self, real: type) -> bool:
+        return True
+
+    def module_name(self, module: Any) -> str:
+        if id(module) in self.modules:
+            return self.modules[id(module)]
+        name = vars(module).get("__name__")
+        return name if type(name) is str and sys.modules.get(name) is module else ""
+
+    def module_for(self, name: str) -> Any:
+        return self._import(name) if name in self.loader.setup["sources"] else self.loader.module(name)
+
+    def find_function(self, module: str, name: str) -> Any:
+        if (function := self._find(module, name)) is None:
+            raise wire.Unsendable(f"{module}.{name}, which is not in the sandbox")
+        return function
+
+
+def _keeps_its_name(value: Any) -> bool:
+    """Whether a handle on it would be good in any process. A copy of a list would not."""
+    kind = type(value)
+    if kind is _Function or issubclass(kind, type):
+        return True
+    if issubclass(kind, (BaseException, _Module)) or (
+        values.is_listed(values.name_of(kind)) and kind is not object
+    ):
+        return False
+    return values.plain_base(kind) in (object, *values.SIMPLE)

@@ -1,0 +1,163 @@
+"""The half of the worker's end that answers: what the student's code may be told of, name and use."""
+
+import sys
+import types
+from time import thread_time
+from typing import Any, NoReturn
+
+from grader.judge.boundary import Boundary, Denied
+from grader.judge.conversation import Conversation
+from grader.judge.handles import StudentError
+from grader.judge.results import Outcome
+from grader.judge.stops import Stop
+from grader.judge.suite import Suite
+from grader.python.guest import operations, values
+from grader.python.guest.endpoint import Endpoint
+from grader.python.guest.mirrors import Facts
+from grader.text import clip
+
+ADVICE = "Name the test under `in_sandbox` in assignment.yaml to run it beside the code."
+_ALWAYS_KNOWN = ("builtins", "collections", "_collections_abc", "abc", "numbers", "enum", "_io", "io", "re")
+_CALLBACKS = ("call", "special", "getattr", "setattr", "delattr", "dir", "issubclass", "copy", "deepcopy")
+
+
+class AnsweringEnd(Endpoint):
+    step = 1
+
+    def __init__(self, suite: Suite) -> None:
+        super().__init__()
+        self.suite, self.boundary, self.talk = suite, Boundary(suite), Conversation()
+        self._since = self._owed = 0.0  # of our CPU time on the wire
+
+    def stop(self, stop: Stop) -> NoReturn:
+        self.talk.stopped = self.talk.stopped or stop
+        self.is_busy = True
+        raise self.talk.stopped
+
+    def refuse(self, what: str) -> NoReturn:
+        text = f"The test {what}. That cannot be done from outside the sandbox. {ADVICE}"
+        self.stop(Stop(Outcome.NEEDS_REVIEW, text))
+
+    def refuse_stale(self, handle: Any) -> NoReturn:
+        text = "The test uses an object from an earlier test. Make it in a fixture of wider scope."
+        self.stop(Stop(Outcome.NOT_GRADED, text))
+
+    def stop_for_nonsense(self) -> NoReturn:
+        self.stop(Stop(Outcome.CRASHED, "The code wrote to the grader's channel."))
+
+    # Answering, when the code uses something of the test's.
+
+    def answer(self, request: list[Any]) -> bytes:
+        [asked] = request
+        is_sound = type(asked) is tuple and [type(part) for part in asked] == [str, tuple] and asked[1]
+        del asked
+        if not is_sound:
+            self.stop_for_nonsense()
+        return super().answer(request)
+
+    def perform(self, operation: str, arguments: tuple[Any, ...]) -> Any:
+        target = arguments[1] if operation == "issubclass" else arguments[0]
+        if id(target) not in self.refs or operation not in (*_CALLBACKS, "signature", "start_task"):
+            self.stop_for_nonsense()
+        if operation == "getattr" and arguments[1] == "__dict__":
+            return self.boundary.public_attributes(target)
+        try:
+            self.boundary.check_request(operation, target, *arguments[1:2])
+        except Denied as denied:
+            self.talk.doubt = f"The code uses {clip(str(denied), 80)}, which a test keeps to itself. {ADVICE}"
+            raise AttributeError(str(denied)) from None
+        self._owed += thread_time() - self._since
+        self.patches.apply()
+        try:
+            return self._do(operation, target, arguments)
+        finally:
+            self.patches.lift()
+            self._since = thread_time()
+
+    def _do(self, operation: str, target: Any, arguments: tuple[Any, ...]) -> Any:
+        if operation == "start_task":
+            return self._finish(target)
+        result = operations.OPERATIONS[operation](*arguments)
+        if self.talk.stopped:
+            raise self.talk.stopped
+        if operation == "dir":
+            return [name for name in result if not name.startswith("_")]
+        if operation == "signature":  # a default may be anything, even the answer
+            return tuple(
+                (name, kind, (None,) if default else (), ()) for name, kind, default, _ in result[0]
+            ), ()
+        if operation == "getattr" and arguments[1] == "__module__":
+            return "tests"
+        return result
+
+    def _finish(self, awaitable: Any) -> tuple[Any]:
+        """Run a coroutine of the test's, for code that awaits it. Our own loop is waiting for that code."""
+        steps = type(awaitable).__await__(awaitable)
+        try:
+            while next(steps) is None:
+                pass
+        except StopIteration as done:
+            return (done.value,)
+        except RuntimeError:
+            pass  # it wanted a running loop
+        return self.refuse("gives the code a coroutine that waits for something")
+
+    def failure(self, error: BaseException) -> Any:
+        if self.talk.stopped or type(error) is KeyboardInterrupt:
+            raise self.talk.stopped or error
+        return error
+
+    # What may be named, on either side.
+
+    def check_export(self, item: Any) -> None:
+        self.boundary.check_export(item)
+
+    def library_function(self, item: Any) -> tuple[str, str] | None:
+        return self.boundary.library_function(item)
+
+    def is_secret(self, error: BaseException) -> bool:
+        """A failed `assert` in a callback spells out what the test expected."""
+        return isinstance(error, AssertionError) or not isinstance(error, Exception)
+
+    def attributes(self, error: BaseException) -> list[tuple[str, Any]]:
+        if not self.suite.is_own_module(type(error).__module__):
+            return []
+        return [(name, value) for name, value in vars(error).items() if not name.startswith("_")]
+
+    def module_name(self, module: Any) -> str:
+        return "" if self.suite.is_secret_module(module.__name__) else str(module.__name__)
+
+    def origin(self, kind: type) -> tuple[str, bool, tuple[type, ...]]:
+        module = str(kind.__module__)
+        parents = tuple(parent for parent in kind.__bases__ if parent is not object)
+        if not self.suite.is_secret_module(module):
+            return module, "<locals>" not in kind.__qualname__, parents
+        is_told = self.suite.is_own_module(module) or issubclass(kind, BaseException)
+        return "tests", False, parents if is_told else ()
+
+    def real_class(self, module: str, name: str) -> Any:
+        """Nothing is imported for a name that the sandbox gives."""
+        if module not in sys.modules or self.suite.is_secret_module(module) or name.startswith("_"):
+            return None
+        found: Any = sys.modules[module]
+        for part in name.split("."):
+            found = vars(found).get(part) if isinstance(found, types.ModuleType | type) else None
+        if found is None and module == "builtins":
+            found = values.built_in_class(name)
+        if not isinstance(found, type) or (found.__module__, found.__qualname__) != (module, name):
+            return None
+        is_known = (
+            module.partition(".")[0] in (*_ALWAYS_KNOWN, "asyncio", "_asyncio") or name in self.suite.words
+        )
+        return found if is_known or self.stands_for_itself(found) else None
+
+    def stands_for_itself(self, real: type) -> bool:
+        name = values.name_of(real)
+        is_scalar = name.startswith("numpy.") and issubclass(real, sys.modules["numpy"].generic)
+        is_shared = real.__module__ in self.suite.provided or hasattr(real, "__members__")
+        return issubclass(real, BaseException) or values.is_listed(name) or is_scalar or is_shared
+
+    def extra_parents(self, facts: Facts, parents: tuple[type, ...]) -> tuple[type, ...]:
+        is_error = any(type.__subclasscheck__(Exception, parent) for parent in parents)
+        has_it = any(type.__subclasscheck__(StudentError, parent) for parent in parents)
+        return (StudentError,) if is_error and not has_it else ()

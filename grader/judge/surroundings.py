@@ -1,0 +1,102 @@
+"""The test's half of what it and the student's code would share in one process.
+
+guest/surroundings.py is the other half, and says what goes each way.
+"""
+
+import logging
+import os
+import re
+import sys
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from grader.judge.folders import Folders
+from grader.judge.patch_watch import PatchWatch
+from grader.judge.suite import Suite
+from grader.python.guest.patches import Patches
+from grader.python.guest.surroundings import random_state, set_random_state
+
+
+class Surroundings:
+    def __init__(self, suite: Suite, patches: Patches, can_export: Callable[[Any], bool]) -> None:
+        self.patch_watch, self.folders = PatchWatch(suite, patches, can_export), Folders(suite)
+        self.shares_random = bool(re.search(r"\b(seed|setstate|set_state)\(", suite.text))
+        self.environment: set[str] = set()  # the variables that tests have changed
+        self.has_new_environment = False
+        self.pending: list[tuple[str, Any]] = []
+        self.warnings: list[Warning] = []
+        # As they are when no test has touched them.
+        self.streams, self.arguments, self.filters = (
+            (sys.stdout, sys.stderr),
+            sys.argv[:],
+            [*warnings.filters],
+        )
+        self.shares_logging = suite.reads_logs
+        # As the student's process was last told.
+        self.is_capturing = self.is_catching = False
+        self.told_arguments = self.arguments
+        self.random: tuple[Any, Any] | None = None
+
+    def note_environment(self, name: str) -> None:
+        if not name.startswith("PYTEST_"):
+            self.environment.add(name)
+            self.has_new_environment = True
+
+    def new_process(self, is_hidden: bool) -> None:
+        """Start again with a student's process that has been told nothing."""
+        self.is_capturing = self.is_catching = False
+        self.told_arguments = self.arguments
+        self.patch_watch.has_news = bool(self.patch_watch.patches.all)
+        self.has_new_environment = bool(self.environment)
+        self.pending = [("logging", True)] if self.shares_logging else []
+        self.folders.start_again(is_hidden)
+
+    def new_test(self, has_own_filters: bool) -> None:
+        self.filters = [] if has_own_filters else [*warnings.filters]
+        self.random = random_state() if self.shares_random else None
+
+    def is_watching(self) -> bool:
+        """Whether the test would notice a module's top level running."""
+        return bool(self.patch_watch.patches.all) or sys.stdout is not self.streams[0]
+
+    def effects(self) -> tuple[Any, ...]:
+        found, self.pending = self.pending, []
+        found += self.patch_watch.news()
+        found += self.folders.news()
+        if self.has_new_environment:
+            self.has_new_environment = False
+            found.append(("environment", tuple((name, os.environ.get(name)) for name in self.environment)))
+        if self.is_capturing != (sys.stdout is not self.streams[0] or sys.stderr is not self.streams[1]):
+            self.is_capturing = not self.is_capturing
+            found.append(("capturing", self.is_capturing))
+        if self.is_catching != (warnings.filters != self.filters):
+            self.is_catching = not self.is_catching
+            found.append(("warnings", self.is_catching))
+        if sys.argv != self.told_arguments:
+            self.told_arguments = sys.argv[:]
+            found.append(("arguments", tuple(sys.argv)))
+        if self.shares_random and self.random != (state := random_state()):
+            self.random = state
+            found.append(("random", state))
+        return tuple(found)
+
+    def take(self, name: str, news: Any) -> None:
+        if name in ("stdout", "stderr"):
+            getattr(sys, name).write(bytes.decode(news, errors="replace"))
+        elif name == "warning" and type.__subclasscheck__(Warning, type(news)):
+            self.warnings.append(news)
+        elif name == "log" and self.shares_logging:
+            logger, level, text = news
+            logging.getLogger(str.__str__(logger)[:200]).log(int.__index__(level), str.__str__(text))
+        elif name == "files":
+            self.folders.take(*news)
+        elif name == "random" and self.shares_random:
+            set_random_state(*news)
+            self.random = random_state()
+
+    def warn(self) -> None:
+        """Once the call is over, since a filter may turn a warning into an exception."""
+        found, self.warnings = self.warnings, []
+        for warning in found:
+            warnings.warn(warning, stacklevel=1)

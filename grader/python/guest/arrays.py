@@ -1,0 +1,216 @@
+"""numpy's and pandas' values on the wire. It is imported only once one of them appears.
+
+Raw bytes are never read as objects: a dtype that holds objects travels as a list of values.
+"""
+
+from __future__ import annotations
+
+import math
+import sys
+from _operator import is_
+from typing import Any
+
+import numpy
+
+from .linked_copies import Container
+from .wire import MAX_BYTES, Unsendable, WireError
+
+
+def _pandas() -> Any:
+    return __import__("pandas")
+
+
+def _is_raw(dtype: Any) -> bool:
+    return not dtype.hasobject
+
+
+def _raw_dtype(dtype: Any) -> Any:
+    if not isinstance(dtype, numpy.dtype) or not _is_raw(dtype):
+        raise WireError("bytes in place of objects")
+    return dtype
+
+
+class _Array(Container):
+    def header(self, box: Any) -> tuple[Any, ...]:
+        if box.dtype.hasobject and box.dtype.names:
+            raise Unsendable("a structured array that holds objects")
+        return box.dtype, box.shape, "F" if box.flags.fnc else "C"
+
+    def make(self, kind: Any, *header: Any) -> Any:
+        dtype, shape, order = header
+        if math.prod(map(int.__index__, shape)) * max(dtype.itemsize, 1) > MAX_BYTES:
+            raise Unsendable(f"more than {MAX_BYTES >> 20} MB of data")
+        return numpy.zeros(shape, dtype, order)
+
+    def members(self, box: Any) -> list[Any]:
+        if box.nbytes > MAX_BYTES:
+            raise Unsendable(f"more than {MAX_BYTES >> 20} MB of data")
+        items = [box.tobytes()] if _is_raw(box.dtype) else box.ravel().tolist()
+        return [box.shape, box.flags.writeable, *items]
+
+    def differs(self, box: Any, shadow: Any) -> bool:
+        now = self.members(box)
+        if box.dtype.kind == "O":
+            return now[:2] != shadow[:2] or not all(map(is_, now[2:], shadow[2:]))
+        return bool(now != shadow)
+
+    def refill(self, box: Any, members: list[Any]) -> None:
+        shape, writeable, *items = members
+        if shape != box.shape:
+            box.resize(box.reshape(shape).shape, refcheck=False)  # `reshape` refuses another size
+        if _is_raw(box.dtype):
+            new = numpy.frombuffer(items[0], box.dtype) if box.nbytes else box
+        else:
+            new = numpy.fromiter(items, object, len(items))
+        if box.flags.writeable:
+            box[...] = new.reshape(box.shape)
+            box.flags.writeable = writeable is not False
+
+
+def view_of(array: Any, linked: Any) -> tuple[Any, ...] | None:
+    """If this array shows part of one that is linked, the parts of the recipe for the same view."""
+    base = array.base
+    if type(base) is not numpy.ndarray or id(base) not in linked:
+        return None
+    if not base.flags.c_contiguous or not _is_raw(base.dtype) or not array.size:
+        return None
+    offset = array.ctypes.data - base.ctypes.data
+    return "numpy.view", base, array.dtype, array.shape, offset, array.strides, array.flags.writeable
+
+
+def _view(base: Any, dtype: Any, shape: Any, offset: int, strides: Any, writeable: bool) -> Any:
+    _raw_dtype(base.dtype if type(base) is numpy.ndarray else None)
+    last = offset + sum(max(0, (n - 1) * step) for n, step in zip(shape, strides, strict=True))
+    first = offset + sum(min(0, (n - 1) * step) for n, step in zip(shape, strides, strict=True))
+    if first < 0 or last + _raw_dtype(dtype).itemsize > base.nbytes or math.prod(shape) > MAX_BYTES:
+        raise WireError("a view outside its array")
+    view = numpy.ndarray(shape, dtype, base, offset, strides)
+    view.flags.writeable = view.flags.writeable and writeable is True
+    return view
+
+
+def _column(values: Any) -> Any:
+    """What a Series or an Index holds, as an array that nothing else shares."""
+    if isinstance(values.dtype, numpy.dtype):
+        return values.to_numpy(copy=True)
+    return values.array
+
+
+def _series(values: Any, index: Any, name: Any) -> Any:
+    return _pandas().Series(values, index=index, name=name, dtype=values.dtype, copy=True)
+
+
+class _Frame(Container):
+    """A DataFrame or a Series."""
+
+    def make(self, kind: Any, *header: Any) -> Any:
+        return self.base()
+
+    def members(self, box: Any) -> list[Any]:
+        if box.ndim == 1:
+            return [_column(box), box.index, box.name]
+        return [box.index, box.columns, *(_column(column) for _, column in box.items())]
+
+    def shadow(self, box: Any, members: list[Any]) -> Any:
+        return box.copy(deep=True), self._names(box)
+
+    @staticmethod
+    def _names(box: Any) -> str:
+        return repr([box.name if box.ndim == 1 else None, *((axis.names, axis.dtype) for axis in box.axes)])
+
+    def differs(self, box: Any, shadow: Any) -> bool:
+        return not box.equals(shadow[0]) or self._names(box) != shadow[1]
+
+    def refill(self, box: Any, members: list[Any]) -> None:
+        if box.ndim == 1:
+            new = _series(*members)
+            box.__init__(new, name=new.name)
+            return
+        index, columns, *arrays = members
+        numbered = {number: _series(array, None, None) for number, array in enumerate(arrays)}
+        new = _pandas().DataFrame(numbered, index=range(len(index)))
+        new.index, new.columns = index, columns
+        box.__init__(new)
+
+
+CONTAINERS = {"numpy.ndarray": _Array, "pandas.DataFrame": _Frame, "pandas.Series": _Frame}
+
+
+def take_apart(value: Any) -> tuple[Any, ...] | None:
+    if isinstance(value, numpy.dtype):
+        if value.kind == "T":
+            return "numpy.dtype", "T"
+        return "numpy.dtype", value.descr if value.names else value.str
+    if isinstance(value, numpy.generic) and _is_raw(value.dtype):
+        return "numpy.scalar", value.dtype, value.tobytes()
+    if "pandas" in sys.modules:
+        return _take_pandas_apart(value, _pandas())
+    return None
+
+
+def _take_pandas_apart(value: Any, pandas: Any) -> tuple[Any, ...] | None:
+    if value is pandas.NA or value is pandas.NaT:
+        return "pandas.missing", value is pandas.NA
+    if isinstance(value, pandas.Timestamp):
+        return "pandas.Timestamp", value.to_datetime64(), value.tz
+    if isinstance(value, pandas.Timedelta):
+        return "pandas.Timedelta", value.to_timedelta64()
+    if isinstance(value, pandas.Period):
+        return "pandas.Period", value.ordinal, value.freqstr
+    if isinstance(value, pandas.Interval):
+        return "pandas.Interval", value.left, value.right, value.closed
+    if isinstance(value, pandas.RangeIndex):
+        return "pandas.RangeIndex", value.start, value.stop, value.step, value.name
+    if isinstance(value, pandas.MultiIndex):
+        return "pandas.MultiIndex", tuple(value.levels), tuple(value.codes), tuple(value.names)
+    if isinstance(value, pandas.Index):
+        is_time = isinstance(value, pandas.DatetimeIndex | pandas.TimedeltaIndex)
+        return "pandas.Index", _column(value), value.name, value.freqstr if is_time else None
+    if isinstance(value, pandas.CategoricalDtype):
+        return "pandas.CategoricalDtype", value.categories, value.ordered
+    if isinstance(value, pandas.api.extensions.ExtensionDtype):
+        return "pandas.dtype", str(value)
+    if isinstance(value, pandas.Categorical):
+        return "pandas.Categorical", value.codes.copy(), value.dtype
+    if isinstance(value, pandas.api.extensions.ExtensionArray):
+        return "pandas.array", tuple(value.to_numpy(object)), value.dtype
+    return None
+
+
+def _scalar(dtype: Any, data: bytes) -> Any:
+    return numpy.frombuffer(data, dtype)[0] if _raw_dtype(dtype).itemsize else dtype.type()
+
+
+def _timestamp(utc: Any, zone: Any) -> Any:
+    moment = _pandas().Timestamp(utc)
+    return moment if zone is None else moment.tz_localize("UTC").tz_convert(zone)
+
+
+def _index(values: Any, name: Any, step: str | None) -> Any:
+    index = _pandas().Index(values, dtype=values.dtype, name=name, tupleize_cols=False)
+    return index if step is None else type(index)(index, freq=step)
+
+
+def _range_index(start: int, stop: int, step: int, name: Any) -> Any:
+    if len(range(start, stop, step)) > MAX_BYTES:
+        raise Unsendable(f"a table of more than {MAX_BYTES:,} rows")
+    return _pandas().RangeIndex(start, stop, step, name=name)
+
+
+RECIPES: dict[str, Any] = {
+    "numpy.dtype": numpy.dtype,
+    "numpy.scalar": _scalar,
+    "numpy.view": _view,
+    "pandas.missing": lambda is_na: _pandas().NA if is_na else _pandas().NaT,
+    "pandas.Timestamp": _timestamp,
+    "pandas.Timedelta": lambda length: _pandas().Timedelta(length),
+    "pandas.Period": lambda ordinal, step: _pandas().Period(ordinal=ordinal, freq=step),
+    "pandas.Interval": lambda left, right, closed: _pandas().Interval(left, right, closed),
+    "pandas.RangeIndex": _range_index,
+    "pandas.MultiIndex": lambda levels, codes, names: _pandas().MultiIndex(levels, codes, names=names),
+    "pandas.Index": _index,
+    "pandas.CategoricalDtype": lambda categories, ordered: _pandas().CategoricalDtype(categories, ordered),
+    "pandas.dtype": lambda name: _pandas().api.types.pandas_dtype(name + ""),
+    "pandas.Categorical": lambda codes, dtype: _pandas().Categorical.from_codes(codes, dtype=dtype),
+    "pandas.array": lambda items, dtype: _pandas().array(list(items), dtype=dtype),
+}

@@ -1,0 +1,90 @@
+"""What one end can be asked to do with an object of its own. The worker checks each request first."""
+
+from __future__ import annotations
+
+import sys
+
+from . import values
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+_dict, _type, _vars, _getattr = dict, type, vars, getattr  # a test may have patched any of them
+
+
+def special(item: Any, name: str, args: tuple[Any, ...]) -> Any:
+    """Call a special method as Python does: from the class, and never from the instance."""
+    kind = _type(item)
+    if name == "__getitem__":
+        return item[args[0]]  # for a class, that may be `__class_getitem__`
+    for ancestor in kind.__mro__:
+        if name in _vars(ancestor):
+            method = _vars(ancestor)[name]
+            if bind := _getattr(_type(method), "__get__", None):
+                method = bind(method, item, kind)
+            return method(*args)
+    raise TypeError(f"{kind.__name__!r} object has no method {name}")
+
+
+def plain_form(item: Any) -> tuple[Any, ...]:
+    """A plain value that this object says it equals, if there is one. It is told no value of the test's."""
+    makers: list[Callable[[Any], Any]] = [int, float, str]
+    if hasattr(item, "__len__") and hasattr(item, "__iter__"):
+        makers = [dict] if hasattr(item, "keys") else [list, tuple, set, str]
+    if "numpy" in sys.modules and hasattr(item, "__array__"):
+        return (sys.modules["numpy"].asarray(item),)
+    for make in makers:
+        try:
+            if (item == (plain := make(item))) is True and item != object():
+                return (plain,)
+        except Exception:
+            pass
+    return ()
+
+
+def signature(function: Any) -> tuple[Any, ...]:
+    """Its parameters and its return annotation. Each value is in a tuple, which is empty if there is none."""
+    inspect = values.import_library("inspect")
+    try:
+        found = inspect.signature(function)
+    except (TypeError, ValueError):
+        raise AttributeError("__signature__") from None
+
+    def held(value: Any) -> tuple[Any, ...]:
+        return () if value is found.empty else (value,)
+
+    parameters = found.parameters.values()
+    described = tuple((p.name, int(p.kind), held(p.default), held(p.annotation)) for p in parameters)
+    return described, held(found.return_annotation)
+
+
+def build_signature(parts: tuple[Any, ...]) -> Any:
+    inspect = values.import_library("inspect")
+    empty = (inspect.Parameter.empty,)
+    parameters = [
+        inspect.Parameter(name, kind, default=(default or empty)[0], annotation=(annotation or empty)[0])
+        for name, kind, default, annotation in parts[0]
+    ]
+    return inspect.Signature(parameters, return_annotation=(parts[1] or empty)[0])
+
+
+def _fields(item: Any) -> Any:
+    item.__dataclass_fields__  # noqa: B018  # an AttributeError says that it is no dataclass
+    return values.import_library("dataclasses").fields(item)
+
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    "call": lambda function, args, kwargs: function(*args, **_dict(kwargs)),
+    "special": special,
+    "getattr": getattr,
+    "setattr": setattr,
+    "delattr": delattr,
+    "dir": dir,
+    "issubclass": issubclass,
+    "copy": lambda item: values.import_library("copy").copy(item),
+    "deepcopy": lambda item: values.import_library("copy").deepcopy(item),
+    "signature": signature,
+    "field_names": lambda item: [field.name for field in _fields(item)],
+}

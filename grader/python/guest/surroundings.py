@@ -1,0 +1,169 @@
+"""The student's half of what a test and their code would share in one process.
+
+The test's patches, environment, files and random state come in. Printing, warnings, log records, files and
+random state go out. judge/surroundings.py is the other half.
+"""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+
+from . import values
+from .patches import ABSENT, Patch, Patches
+from .shared_folder import SharedFolder
+from .wire import Unsendable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+MAX_CAPTURED = 8 << 20  # bytes printed in one call, for a test that reads them
+MAX_EVENTS = 100_000
+
+
+def random_state() -> tuple[Any, Any]:
+    """Of `random` and of numpy's own generator, each as plain data or None."""
+    python, numpy = sys.modules.get("random"), sys.modules.get("numpy.random")
+    of_numpy = None
+    if numpy:
+        name, keys, *rest = numpy.get_state()
+        of_numpy = (name, keys.tobytes(), *rest)
+    return (python.getstate() if python and hasattr(python, "getstate") else None), of_numpy
+
+
+def set_random_state(of_python: Any, of_numpy: Any) -> None:
+    if of_python:
+        values.import_library("random").setstate(of_python)
+    if of_numpy and "numpy" in sys.modules:
+        numpy, (name, keys, position, *rest) = sys.modules["numpy"], of_numpy
+        if position in range(625):  # numpy does not check it
+            numpy.random.set_state((name, numpy.frombuffer(keys, "uint32"), position, *rest))
+
+
+class _Captured(io.RawIOBase):
+    """Keeps what is printed for the test, and passes it on for the report."""
+
+    def __init__(self, owner: GuestSurroundings, name: str) -> None:
+        self.owner, self.name, self.stream = owner, name, getattr(sys, name)
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1 if self.name == "stdout" else 2
+
+    def write(self, data: Any) -> int:
+        owner, data = self.owner, bytes(data)
+        owner.captured += len(data)
+        if owner.captured <= MAX_CAPTURED:
+            if not owner.events or owner.events[-1][0] != self.name:
+                owner.events.append((self.name, bytearray()))
+            owner.events[-1][1].extend(data)
+            self.stream.write(data.decode(errors="replace"))
+        return len(data)
+
+    def close(self) -> None:
+        """A wrapper that the student made, and then dropped, must not take the stream with it."""
+
+
+class GuestSurroundings:
+    def __init__(self, patches: Patches, find_owner: Callable[[str, str], Any]) -> None:
+        self.patches, self.find_owner = patches, find_owner
+        self.events: list[tuple[str, Any]] = []
+        self.captured = 0
+        self.streams: tuple[Any, Any] | None = None  # the usual ones, while the test captures
+        self.catcher: Any = None
+        self.folders: dict[str, SharedFolder] = {}
+        self.random: tuple[Any, Any] | None = None
+
+    def start(self, originals: Any) -> None:
+        """Once the code has loaded. `originals` are the files that it was given."""
+        self.folders["work"] = SharedFolder(os.getcwd())
+        self.folders["work"].start(originals)
+
+    def effects(self) -> tuple[Any, ...]:
+        if self.captured > MAX_CAPTURED or len(self.events) > MAX_EVENTS:
+            raise Unsendable(f"more than {MAX_CAPTURED >> 20} MB of output, or {MAX_EVENTS:,} warnings")
+        found = [(name, bytes(data) if type(data) is bytearray else data) for name, data in self.events]
+        self.events, self.captured = [], 0
+        for name, folder in self.folders.items():
+            if changes := folder.changes():
+                found.append(("files", (name, changes, folder.is_partial)))
+        if self.random and self.random != (state := random_state()):
+            self.random = state
+            found.append(("random", state))
+        return tuple(found)
+
+    # One method for each thing that the test can send.
+
+    def take_patches(self, patches: tuple[Any, ...]) -> None:
+        self.patches.all = []
+        for module, path, name, held in patches:
+            if (owner := self.find_owner(module, path)) is not None:
+                value, original = held[0] if held else ABSENT, vars(owner).get(name, ABSENT)
+                self.patches.all.append(Patch(owner, name, value, original))
+
+    def take_environment(self, changes: tuple[Any, ...]) -> None:
+        for name, value in changes:
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+    def take_arguments(self, arguments: tuple[str, ...]) -> None:
+        sys.argv[:] = arguments
+
+    def take_random(self, state: tuple[Any, Any]) -> None:
+        set_random_state(*state)
+        self.random = random_state()
+
+    def take_root(self, root: str) -> None:
+        """Give the test's folders the same paths here, so that any path that it passes is good."""
+        os.makedirs(f"{root}/tmp", exist_ok=True)
+        if not os.path.lexists(f"{root}/work"):
+            os.symlink(self.folders["work"].root, f"{root}/work")
+        self.folders["tmp"] = SharedFolder(f"{root}/tmp")
+
+    def take_files(self, news: tuple[str, Any]) -> None:
+        self.folders[news[0]].take(news[1])
+
+    def take_file(self, file: tuple[str, bytes]) -> None:
+        """One of the tests' own, whose path is an argument."""
+        if not os.path.exists(file[0]):
+            os.makedirs(os.path.dirname(file[0]) or ".", exist_ok=True)
+            with open(file[0], "wb") as stream:
+                stream.write(file[1])
+
+    def take_directory(self, path: str) -> None:
+        os.chdir(os.path.join(self.folders["work"].root, path))
+
+    def take_capturing(self, is_on: bool) -> None:
+        if is_on and not self.streams:
+            self.streams = sys.stdout, sys.stderr
+            sys.stdout, sys.stderr = (
+                io.TextIOWrapper(_Captured(self, name), "utf-8", "backslashreplace", "", write_through=True)
+                for name in ("stdout", "stderr")
+            )
+        elif self.streams and not is_on:
+            (sys.stdout, sys.stderr), self.streams = self.streams, None
+
+    def take_warnings(self, is_on: bool) -> None:
+        warnings = values.import_library("warnings")
+        if is_on and not self.catcher:
+            self.catcher = warnings.catch_warnings()
+            self.catcher.__enter__()
+            warnings.simplefilter("always")
+            warnings.showwarning = lambda warning, *_: self.events.append(("warning", warning))
+        elif self.catcher and not is_on:
+            self.catcher.__exit__(None, None, None)
+            self.catcher = None
+
+    def take_logging(self, _: bool) -> None:
+        logging = values.import_library("logging")
+        handler = logging.Handler()
+        handler.emit = lambda r: self.events.append(("log", (r.name, r.levelno, r.getMessage())))
+        logging.root.addHandler(handler)
+        logging.root.setLevel(1)  # the test's own levels decide
