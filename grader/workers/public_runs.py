@@ -3,11 +3,13 @@
 import time
 from concurrent.futures import wait
 from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
 
+from grader.course.assignment import Assignment
 from grader.errors import FairmarkError
 from grader.files import digest
 from grader.gradebook.assignment_record import AssignmentRecord
@@ -15,11 +17,11 @@ from grader.gradebook.attempts import read_work
 from grader.gradebook.database import writing
 from grader.gradebook.snapshots import to_json
 from grader.intake.submission import Work
-from grader.judge.grading import Job
+from grader.judge.grading import Job, Overran, with_plan
 from grader.judge.results import Outcome, TestResult
 from grader.workers import queue
 from grader.workers.models import PublicRun, Ticket
-from grader.workers.public_job import PublicReport, judge_public, read_progress
+from grader.workers.public_job import PublicReport, judge_public, read_progress, write_progress
 from grader.workers.runs import Run
 from grader.workers.workers import Workers
 
@@ -40,11 +42,18 @@ def read_json(results: str) -> list[TestResult]:
     return msgspec.json.decode(results, type=list[TestResult])
 
 
+@lru_cache(16)
+def _planned(record: AssignmentRecord) -> Assignment:
+    assignment = with_plan(record.assignment)
+    assignment.digest  # noqa: B018  # worked out once, and then it travels with each job
+    return assignment
+
+
 def _job(run: Run, work: Work, seed: int) -> Job:
     if run.fault or not run.runtime:
         raise FairmarkError(run.fault)
     public = frozenset(test.id for test in run.record.plan if not test.hidden)
-    return Job(run.record.assignment, work, seed, run.runtime, only=public)
+    return Job(_planned(run.record), work, seed, run.runtime, only=public)
 
 
 def start_workers(run: Run, workers: Workers) -> None:
@@ -66,7 +75,7 @@ def _follow(job: Job, workers: Workers, ticket: Ticket) -> PublicReport:
     with TemporaryDirectory(prefix="fairmark-") as folder:
         path = Path(folder, "progress")
         path.touch()
-        future = workers.submit(judge_public, job)
+        future = workers.submit(judge_public, replace(job, on_result=partial(write_progress, path)))
         shown = len(read_json(ticket.so_far))
         while not future.done():
             wait([future], PROGRESS_SECONDS)
@@ -81,7 +90,11 @@ def run_public(run: Run, workers: Workers, ticket: Ticket, seconds: float | None
     """Ends the ticket's turn. Raises FairmarkError if, through our fault, some test has no verdict."""
     seed = run.record.seed(ticket.attempt.student_id, ticket.attempt_id)
     job = _job(run, read_work(ticket.attempt_id), seed)
-    results, notices = _follow(job, workers, ticket)
+    try:
+        results, notices = _follow(replace(job, stop_after=seconds), workers, ticket)
+    except Overran:
+        queue.move_to_slow_lane(ticket)
+        return
     if unjudged := [result for result in results if result.outcome is Outcome.NOT_GRADED]:
         with writing():
             queue.held(ticket).update(so_far=to_json(results))

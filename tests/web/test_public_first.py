@@ -38,3 +38,14 @@ def test_results_and_the_next_attempt_do_not_wait_for_hidden_tests(site):
     assert ada.result(ada.post(API, WRONG))["passed"]
     assert ada.post(API, HIDDEN_SLEEPER).status_code == 201
     assert site.rows("SELECT DISTINCT graded FROM gradebook_attempt WHERE student_id = 'ada01'") == [(None,)]
+
+
+def test_a_runaway_shows_its_results_so_far_and_delays_nobody(site):
+    ben, cho = (Visitor(site, token=student.make_token()) for student in (site.ben, site.cho))
+    runaway = ben.post(API, SECOND_TEST_SLEEPER).json()
+    assert cho.result(cho.post(API, RIGHT))["passed"]
+    so_far = until(lambda: ben.get(f"/api/receipts/{runaway['receipt']}").json()["so_far"])
+    assert len(so_far) == 1 and "Accepts a small square: passed" in so_far[0]
+    page = until(lambda: "much longer" in (now := text(site.ben.get(runaway["url"]))) and now)
+    assert "1 of 2 public tests so far" in page and "Accepts a small square" in page
+    assert ben.result(ben.post(API, RIGHT))["passed"]  # nor does it delay its author's mended code
