@@ -1,6 +1,7 @@
 """One assignment's current files together with its record: what every other function here starts from."""
 
 import secrets
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
@@ -166,6 +167,11 @@ class AssignmentRecord:
     def plan(self) -> list[TestInfo]:
         """The current tests or, while they are broken, the last that worked."""
         return self._collected[0]
+
+    @cached_property
+    def planned(self) -> Assignment:
+        """The assignment for a Job: with its plan inside, so that no worker need run the reference."""
+        return replace(self.assignment, planned=msgspec.json.encode(self.plan))
 
     @property
     def fault(self) -> str:

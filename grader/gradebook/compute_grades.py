@@ -188,13 +188,11 @@ def _lacking(
     """A question that a person has marked has had its attention, and a bonus question needs no file."""
     coded = [part for part in questions if part.question.marks and not part.question.bonus]
     zeros = [p for p in coded if p.code_marks == 0 and not (p.entered and p.entered.marks is not None)]
-    if not (names := unnamed(record.spec.files, paths) if zeros else []):
+    if not zeros or not unnamed(record.spec.files, paths):
         return []
-    if len(record.spec.files) == 1:  # a lone file of any name was tested in its place
-        return names if len(zeros) == len(coded) else []
     tests = {test.id for part in zeros for test, _ in part.tests}
-    said = [result.message for _, result in read_results(record, attempt) if result.id in tests]
-    return [name for name in names if any(text.startswith(f"{name} is missing.") for text in said)]
+    missed = {result.missing_file for _, result in read_results(record, attempt) if result.id in tests}
+    return [name for name in unnamed(record.spec.files, paths) if name in missed]
 
 
 def detailed(record: AssignmentRecord, brief: Grade) -> Grade:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from grader.course.assignment import Assignment
+from grader.course.assignment import STAFF_PROBES, Assignment
 from grader.course.spec import AssignmentSpec, Experiment
 from grader.files import digest, digest_files
 from grader.gradebook import models
@@ -62,15 +62,15 @@ def file_digests(assignment: Assignment) -> dict[str, str]:
 
 def running_settings(spec: AssignmentSpec) -> dict[str, object]:
     """The settings that can change what code does, and so not marks or deadlines."""
-    settings = msgspec.structs.asdict(spec)
-    return {
-        key: settings[key] for key in settings if key not in ("title", "questions", "policy", "experiments")
-    }
+    others = ("title", "questions", "policy", "experiments", "skeleton_earns", "image")
+    return {key: value for key, value in msgspec.structs.asdict(spec).items() if key not in others}
 
 
 def experiment_source(assignment: Assignment, experiment: Experiment) -> str:
     """A digest of all in the course that can change what an experiment measures."""
-    files = map(digest_files, (assignment.provided, assignment.public, assignment.hidden))
+    files = map(
+        digest_files, (assignment.provided, assignment.public, assignment.hidden, assignment.dockerfile)
+    )
     limits = (experiment.cpu_seconds, experiment.give_up_after)
     return digest(running_settings(assignment.spec), assignment.image, *files, experiment.question, limits)
 
@@ -109,8 +109,8 @@ class Snapshot:
         """The tests whose outcomes an edit may have changed. A file that is gone or renamed is no edit."""
         known = set(self.files.values())
         edited = [path for path, now in files.items() if self.files.get(path, now) != now or now not in known]
-        edited_public = any(not path.startswith(HIDDEN) for path in edited)
-        if edited_public or running_settings(spec) != running_settings(self.spec):
+        reaches_all = any(not path.startswith(HIDDEN) or f"/{STAFF_PROBES}" in path for path in edited)
+        if reaches_all or running_settings(spec) != running_settings(self.spec):
             return {test.id for test in self.plan}
         then = {question.id: (question.tests, question.bonus) for question in self.spec.questions}
         changed = {q.id for q in spec.questions if then.get(q.id) != (q.tests, q.bonus)}

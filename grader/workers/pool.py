@@ -56,11 +56,9 @@ class LocalPool(Executor):
         self._start()
 
     def _start(self) -> None:
-        # A forked worker inherits the collected tests; with other threads about, maybe a held lock too.
-        others = [t for t in threading.enumerate() if t.name != "fairmark-watchdog"]
-        context = multiprocessing.get_context(
-            "fork" if sys.platform == "linux" and len(others) == 1 else "spawn"
-        )
+        # A forked worker starts with everything imported; with other threads about, maybe a held lock too.
+        can_fork = sys.platform == "linux" and threading.active_count() == 1
+        context = multiprocessing.get_context("fork" if can_fork else "spawn")
         far_end, self.lifeline = context.Pipe(duplex=False)
         self.pool = ProcessPoolExecutor(self.jobs, context, _serve, (far_end, self.lifeline))
         self.pool.submit(int)  # fork now, while that still holds

@@ -59,7 +59,7 @@ def replay(
         raise FairmarkError(str(error)) from None
     only = frozenset(test.id for test in tests)
     job = Job(
-        record.assignment, grade.read(), record.seed(grade.handed_in_by, grade.attempt), runtime, only=only
+        record.planned, grade.read(), record.seed(grade.handed_in_by, grade.attempt), runtime, only=only
     )
     now = {result.id: result for _, results in workers.run([(None, job)]) for result in results}
     return [Replay(test, recorded[test.id], now[test.id]) for test in tests]

@@ -104,7 +104,7 @@ class Run:
                 kept[test.id] = stored[keys[test.id]]
         only = frozenset(keys.keys() - kept.keys())
         known = {test: result.outcome for test, result in kept.items()}
-        job = Job(record.assignment, work, seed, self.runtime, only=only, known=known) if only else None
+        job = Job(record.planned, work, seed, self.runtime, only=only, known=known) if only else None
         return Grading(attempt, keys, kept, job)
 
     def save(self, grading: Grading, results: Iterable[TestResult]) -> None:

@@ -215,9 +215,8 @@ def test_a_missing_file_needs_attention_and_a_whole_class_of_them_is_plain(desk)
             assert "None of the 2 students graded handed in toy.py" in said
     assert desk.reported == {"ann": ("graded", "0"), "bob": ("graded", "0")}
     said = desk.grade({"cy/mine.py": RIGHT, "di/toy.py": ""})
-    assert "  ann, bob: No file is named toy.py" in said and "None of" not in said
-    desk("mark", "toy", "ann", "q1", "0")
-    desk("override", "toy", "bob", "0", "--reason", "no code")
+    assert "  bob: No file is named toy.py" in said and "None of" not in said  # ann's file was tested
+    desk("mark", "toy", "bob", "q1", "0")
     assert "Needs attention" not in desk.grade()
 
 
@@ -225,7 +224,7 @@ def test_only_a_missing_file_that_costs_marks_is_named(desk):
     write(desk.course, {"reference/toy/extra.py": ""})
     desk.edit(YAML, "[toy.py]", "[toy.py, extra.py]")
     said = desk.grade({"ann/toy.py": "", "bob/notes.txt": "Hello."})
-    assert "Needs attention:\n  bob: No file is named toy.py, and" in said and "ann:" not in said
+    assert "\n  bob: No file is named toy.py, and" in said and "ann:" not in said
 
 
 def test_reports_and_tables_are_not_taken_for_work(desk):
