@@ -8,9 +8,7 @@ from typing import NamedTuple
 
 from grader.course.assignment import Assignment, is_test_file
 from grader.files import Files
-from grader.intake.file_names import LANGUAGES, file_name, is_python, module_name
-from grader.intake.file_names import find_answers as find_answers
-from grader.intake.file_names import unnamed as unnamed
+from grader.intake.file_names import LANGUAGES, file_name, find_answers, is_python, module_name
 from grader.intake.sources import Cell, is_notebook, read_cells, source_text
 from grader.intake.submission import Work
 from grader.text import decode, listed

@@ -63,7 +63,7 @@ def _with_cause(result: TestResult, facts: LoadFacts) -> TestResult:
                 reason = printable(clip(f"{skipped.text}\n{skipped.detail}".strip(), 1000))
                 if cause == LIMIT:
                     return _for_review(result, f"{reason}\nThat left `{min(names)}` without a value.")
-                return replace(result, message=f"{reason}\n{result.message}")
+                return replace(result, message=f"{reason}\n{result.message}", hint_applies=False)
     return result
 
 

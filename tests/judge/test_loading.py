@@ -51,7 +51,7 @@ def test_a_syntax_error_is_the_reason_for_the_tests_that_it_breaks(toy):
             "    def size(square)",
             "                    ^",
         ]
-        assert result.outcome == "error"
+        assert (result.outcome, result.hint_applies) == ("error", False)
 
 
 @pytest.mark.docker
@@ -134,6 +134,21 @@ def test_a_value_that_a_limit_kept_from_being_set_goes_to_a_person(toy, top):
     code = f"{top}\ndef is_latin(square):\n    return bool(OK)\n"
     found = outcomes(settings(toy, load_seconds=0.2), code, "local")
     assert found[0] == found[2] == "needs_review"  # those that want True
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        "from toy import total\ndef test_it(): assert total == 1",
+        "from toy import *\ndef test_it(): assert total == 1",
+        "import toy\ndef test_it(): assert toy.total == 1",
+        "import toy\ndef test_it(): assert hasattr(toy, 'total')",
+        "import toy\ndef test_it(): assert 'total' in vars(toy)",
+    ],
+)
+def test_a_limit_is_no_zero_however_the_test_asks_for_the_name(toy, tests):
+    rewrite(settings(toy, load_seconds=0.2), tests, "total = 1")
+    assert outcomes(toy, "total = sum(range(10**12))", "local") == ["needs_review"]
 
 
 def test_many_endless_demos_cost_no_marks(toy):
