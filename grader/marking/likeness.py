@@ -18,7 +18,7 @@ from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.compute_grades import compute_grade
 from grader.gradebook.database import writing
 from grader.gradebook.grades import Grade, QuestionGrade
-from grader.judge.results import Outcome
+from grader.judge.results import Outcome, TestResult
 from grader.judge.scoring import Status, counted
 from grader.marking.locating import find_headings
 from grader.marking.models import PileRow
@@ -31,17 +31,25 @@ _INCIDENTAL = re.compile(r"\bline \d+|\bcell \d+|\b0x[0-9a-f]+|\b\d[\d.]{0,9} ?(
 
 
 def failure_key(record: AssignmentRecord, part: QuestionGrade) -> str:
-    """Line numbers, addresses and times do not count. Nor do values, if students have different inputs."""
     if part.auto_status is Status.NOT_GRADED:
         return ""
-    ways = []
-    for test, result in counted(part.tests):
-        if result.outcome is not Outcome.PASSED:
-            said = _INCIDENTAL.sub("", result.message)
-            if record.spec.per_student_seeds:
-                said = re.sub(r"[\W\d]+", " ", said.partition("\n")[0])
-            ways.append((test.id, result.outcome.value, said))
+    ways = [
+        (test.id, result.outcome.value, _way(result, record.spec.per_student_seeds))
+        for test, result in counted(part.tests)
+        if result.outcome is not Outcome.PASSED
+    ]
     return digest(record.name, part.question.id, ways)[:24] if ways else ""
+
+
+def _way(result: TestResult, inputs_differ: bool) -> str:
+    """What a failure says, less where in the student's own code it came about."""
+    if result.outcome in (Outcome.TIMEOUT, Outcome.MEMORY):
+        return ""
+    said = _INCIDENTAL.sub("", result.message)
+    cause = said.partition("\n")[0]
+    if inputs_differ:
+        return re.sub(r"[\W\d]+", " ", cause)
+    return cause if result.outcome is Outcome.ERROR else said
 
 
 def answer_key(work: MarkedWork, question: Question) -> str:

@@ -31,7 +31,6 @@ MEANINGS = {
     Outcome.NEEDS_REVIEW: "The tests cannot judge this, so a person will.",
     Outcome.NOT_GRADED: "This could not be graded, through no fault of the work. It will be tried again.",
 }
-UNHINTED = (Outcome.PASSED, Outcome.BLOCKED, Outcome.NOT_GRADED)
 
 
 def reason(result: TestResult) -> str:
@@ -41,7 +40,9 @@ def reason(result: TestResult) -> str:
 
 def hint(test: TestInfo, result: TestResult) -> str:
     """The instructor's hint, if the code ran and fell short. Otherwise it would point at the wrong thing."""
-    return "" if result.outcome in UNHINTED else test.hint
+    if result.outcome in (Outcome.PASSED, Outcome.BLOCKED, Outcome.NOT_GRADED) or not result.hint_applies:
+        return ""
+    return test.hint
 
 
 def heading(test: TestInfo, result: TestResult) -> str:

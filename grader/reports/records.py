@@ -18,7 +18,13 @@ _encoder = msgspec.json.Encoder(decimal_format="number")
 
 
 def _test(test: TestInfo, result: TestResult) -> dict[str, object]:
-    about = {"title": test.title, "ordinal": test.ordinal, "hidden": test.hidden, "weight": test.weight}
+    about = {
+        "title": test.title,
+        "ordinal": test.ordinal,
+        "hidden": test.hidden,
+        "weight": test.weight,
+        "in_sandbox": test.in_sandbox,
+    }
     return {"id": test.id, **about, "option": test.option, "hint": test.hint, **msgspec.to_builtins(result)}
 
 

@@ -7,6 +7,7 @@ from io import StringIO
 from shutil import which
 
 import pytest
+from msgspec.structs import replace
 from rich.console import Console
 
 from grader.course.question import Question, RubricItem
@@ -212,3 +213,15 @@ def test_a_student_sees_no_empty_score_and_no_id_run_into_a_title():
     text = text_of(student_page(TOY, student("ann", part("passed"), ungraded)))
     assert "q1. The checker" in text and "The state" in text
     assert "state The state" not in text and "0 / 0" not in text
+
+
+def test_no_hint_is_given_for_code_that_never_ran():
+    failure = pair("failed", message="There is no `median`.", hint_applies=False)
+    assert "columns" not in text_of(staff_page(TOY, student("ann", part(failure)), {})) + describe(*failure)
+
+
+def test_staff_are_told_which_tests_ran_beside_the_code():
+    test, result = pair("passed", 2)
+    ann = student("ann", part("passed", (replace(test, in_sandbox=True), result)))
+    assert "Test 2 ran beside the student's code" in text_of(staff_page(TOY, ann, {}))
+    assert "runs beside the code" in text_of(class_page(summary_of(ann)))
