@@ -1,9 +1,9 @@
-"""Try each handout as a new student would, from an empty Python. Needs PyPI and Docker.
+"""Try the handout of each example and each assignment as a new student would, from an empty Python.
 
     python benchmarks/new_student.py [ASSIGNMENT ...]
 
 The skeleton must fail, the reference must pass (under plain pytest too), and for each sample, the pre-check
-must give every public test the outcome that grading in Docker gives it.
+must give every public test the outcome that grading in Docker gives it. It needs PyPI and Docker.
 """
 
 import subprocess
@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
+from grader.commands.starter import FOLDER as EXAMPLES
 from grader.course.assignment import Course
 from grader.files import Files, write_folder
 from grader.intake.submission import Work
@@ -60,10 +61,12 @@ def trial(course: Course, name: str, scratch: Path) -> Iterator[tuple[str, bool]
 
 
 def main() -> int:
-    course, failures = Course(Path(__file__).resolve().parents[1]), 0
+    courses, failures = (Course(EXAMPLES), Course(Path(__file__).resolve().parents[1])), 0
     with tempfile.TemporaryDirectory() as scratch:
         venv.create(Path(scratch, "empty"), symlinks=True)
-        for name in sys.argv[1:] or course.names:
+        for course, name in [(each, name) for each in courses for name in each.names]:
+            if sys.argv[1:] and name not in sys.argv:
+                continue
             claims = dict(trial(course, name, Path(scratch)))
             false = [claim for claim, holds in claims.items() if not holds]
             print(f"{name:16}{len(claims) - len(false):3} of {len(claims)} hold", *false, sep="\n  not so: ")

@@ -1,6 +1,6 @@
 """The pre-check against plain pytest, which runs the same public tests on the same code in one process.
 
-    python benchmarks/precheck.py [ASSIGNMENT ...]
+    [ROUNDS=15] python benchmarks/precheck.py [ASSIGNMENT ...]
 
 Both are whole commands, run in turn on the reference solution. The target is a ratio of at most 1.5.
 """
@@ -20,12 +20,12 @@ from grader.course.skeleton import sources
 from grader.files import write_folder
 from grader.release.publish import prepare
 
-ROUNDS = 15
+ROUNDS = int(os.environ.get("ROUNDS", 15))
 ROOT = Path(__file__).resolve().parents[1]
 
 # The least that lets the same tests run: `student` imports the code, with no loader, wire or limits.
-CONFTEST = b"""
-import importlib, pathlib, random, pytest
+PLUGIN = """
+import importlib, importlib.machinery, pathlib, random, sys, types, pytest
 
 class Student:
     notes, output = (), ""
@@ -41,23 +41,32 @@ def seed(): return 0
 def rng(): return random.Random(0)
 @pytest.fixture
 def data_dir(): return pathlib.Path("data")
+
+class Stub(types.ModuleType):
+    __path__ = []
+    def __getattr__(self, name):
+        if name.startswith("__"): raise AttributeError(name)
+        return self
+    def __call__(self, *args, **kwargs): return self
+    def find_spec(self, name, *rest):
+        return importlib.machinery.ModuleSpec(name, self) if name.partition(".")[0] in STUBS else None
+    def create_module(self, spec): return Stub(spec.name)
+    def exec_module(self, module): pass
+
+sys.meta_path.insert(0, Stub("stubs"))
 """
-MARKERS = b"[pytest]\nmarkers =\n question\n hint\n needs\n limits\n"
+SETTINGS = b"[pytest]\naddopts = -p plain_student\nmarkers =\n question\n hint\n needs\n limits\n"
 
 
 def plain_copy(assignment: Assignment) -> dict[str, bytes]:
     """A notebook becomes a module. Stubbed libraries are spared here too, so that neither side draws."""
-    files = {**assignment.provided, **assignment.public, "pytest.ini": MARKERS, "conftest.py": CONFTEST}
+    stubs = {*assignment.spec.stubs, "IPython", "matplotlib"} - {*assignment.spec.packages}
+    plugin = f"STUBS = {sorted(stubs)}\n{PLUGIN}".encode()
+    files = {**assignment.provided, **assignment.public, "pytest.ini": SETTINGS, "plain_student.py": plugin}
     for name in assignment.spec.files:
         cells = (source.text for source in sources(name, assignment.solution[name]) if source.code)
-        lines = [line for line in "\n".join(cells).split("\n") if not line.startswith("%")]
+        lines = [line for line in "\n".join(cells).split("\n") if not line.startswith(("%", "!"))]
         files[f"{Path(name).stem}.py"] = "\n".join(lines).encode()
-    if assignment.spec.stubs:
-        files["conftest.py"] += (
-            "import sys\nfrom grader.python.guest.imports import Importer\n"
-            "setup = dict(sources={}, provided={}, aliases={}, installed=None)\n"
-            f"sys.meta_path.insert(0, Importer(setup | dict(stubs={assignment.spec.stubs}), None))\n"
-        ).encode()
     return files
 
 
@@ -92,7 +101,8 @@ def compare(course: Course, name: str, folder: Path) -> str:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        starter.create(Path(scratch, "course"))
+        for example in ("function", "notebook"):
+            starter.create(Path(scratch, "course"), example)
         courses = Course(Path(scratch, "course")), Course(ROOT)
         print(f"{'':16}{'pre-check':>11}{'pytest':>11}{'ratio':>8}{'CPU ratio':>11}")
         for course in courses:

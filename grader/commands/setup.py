@@ -11,14 +11,23 @@ app = typer.Typer()
 
 
 @app.command()
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where the course goes.")]) -> None:
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where the course goes.")] = Path(),
+    example: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="function, notebook, script, java, c or student-tests. If DIR is a course, it is added.",
+        ),
+    ] = None,
+) -> None:
     """Make a new course, with one small assignment that works."""
-    from grader.commands.starter import NAME, create
+    from grader.commands.starter import create
     from grader.text import printable
 
-    create(folder)
-    print(printable(f"Made a course in {folder}, with the assignment {NAME}. In that folder, try:"))
-    print(f"  fairmark demo\n  fairmark validate\n  fairmark release {NAME} --out build/{NAME}")
+    name = create(folder, example)
+    print(printable(f"The course in {folder} has the assignment {name}. In that folder, try:"))
+    print(f"  fairmark demo {name}\n  fairmark validate {name}\n  fairmark release {name} --out build/{name}")
 
 
 @app.command()

@@ -35,7 +35,7 @@ def with_check_cells(assignment: Assignment, skeleton: Files) -> Files:
         notebook = json.loads(skeleton[path])
         for number, question in enumerate(questions, 1):
             source = check_cell(question, path).splitlines(keepends=True)
-            cell = {
+            cell: dict[str, object] = {
                 "cell_type": "code",
                 "execution_count": None,
                 "metadata": {},

@@ -20,7 +20,8 @@ from grader.course.policy import Policy
 from grader.course.skeleton import skeleton
 from grader.errors import FairmarkError
 from grader.files import Files
-from grader.judge.plans import with_plan
+from grader.judge.markers import matches
+from grader.judge.plans import plan, with_plan
 from grader.python.runtime import Runtime
 from grader.release.check_cells import with_check_cells
 from grader.release.pictures import shown_pictures
@@ -32,15 +33,26 @@ _IGNORED = (".venv/", "__pycache__/", ".pytest_cache/", ".ipynb_checkpoints/", "
 
 def public_part(assignment: Assignment) -> Assignment:
     """The assignment as students have it. A rubric can give an answer away, so that stays behind too."""
+    ids = [test.id for test in plan(assignment) if not test.hidden]
+
+    def public(patterns: tuple[str, ...]) -> tuple[str, ...]:
+        """The others name hidden tests."""
+        return tuple(each for each in patterns if any(matches(id, [each]) for id in ids))
+
     questions = tuple(
-        msgspec.structs.replace(question.for_students(), written=()) for question in assignment.spec.questions
+        msgspec.structs.replace(question.for_students(), written=(), tests=public(question.tests))
+        for question in assignment.spec.questions
     )
     spec = msgspec.structs.replace(
-        assignment.spec, questions=questions, policy=Policy(), experiments=(), per_student_seeds=False
+        assignment.spec,
+        questions=questions,
+        in_sandbox=public(assignment.spec.in_sandbox),
+        policy=Policy(),
+        experiments=(),
+        per_student_seeds=False,
     )
-    return replace(
-        with_plan(assignment, public_only=True), spec=spec, hidden={}, solution={}, image=None, dockerfile={}
-    )
+    planned = with_plan(assignment, public_only=True)
+    return replace(planned, spec=spec, hidden={}, solution={}, image=None, dockerfile={})
 
 
 def course_files(assignment: Assignment) -> Files:
@@ -74,7 +86,8 @@ def _json(value: object) -> bytes:
 def handout(assignment: Assignment, runtime: Runtime) -> Files:
     """Every file, with no check on what is in it: `release.publish.prepare` is the way to a safe one."""
     python = runtime.python.rpartition(".")[0]
-    spec = public_part(assignment).spec
+    public = public_part(assignment)
+    spec = public.spec
     outline = Outline(spec.title, spec.files, tuple({"id": question.id} for question in spec.questions))
     manifest = Manifest(assignment.name, outline, python, runtime.packages, bool(assignment.hidden), {})
     kit = {
@@ -88,7 +101,7 @@ def handout(assignment: Assignment, runtime: Runtime) -> Files:
     }
     ours = {
         **{f"{KIT}/{path}": data for path, data in kit.items()},
-        SETTINGS: _json(PublicSettings(spec, public_part(assignment).planned.decode())),
+        SETTINGS: _json(PublicSettings(spec, public.planned.decode())),
         "check.py": template("launcher.py"),
         f"{KIT}/fairmark_precheck.py": template("for_pytest.py"),
         "pytest.ini": template("pytest.ini"),

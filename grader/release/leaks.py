@@ -102,9 +102,9 @@ def _secrets(assignment: Assignment) -> Iterator[Secret]:
             yield from _passages(decode(data), path, folder + path, 1, TELLING_PROSE, TELLING_PROSE)
         yield from _functions(folder + path, data, SOLUTION_TEXT)
     for question in assignment.spec.questions:
-        for part in (question, *question.written):
-            where = f"{folder}assignment.yaml, the model answer to {part.id}"
-            yield from _passages(part.model_answer, ".md", where, 1, TELLING_PROSE, TELLING_PROSE)
+        where = f"{folder}assignment.yaml, the model answer to {question.id}"
+        for answer in (question.model_answer, *(item.model_answer for item in question.written)):
+            yield from _passages(answer, ".md", where, 1, TELLING_PROSE, TELLING_PROSE)
     for path, data in assignment.hidden.items():
         yield from _functions(f"tests_hidden/{assignment.name}/{path}", data, "hidden material")
 

@@ -11,10 +11,10 @@ from grader.course.assignment import Course
 from grader.course.policy import Policy
 from grader.errors import FairmarkError
 from grader.gradebook.database import set_up
-from grader.judge.grading import plan, runtime_for
+from grader.judge.grading import plan
 from grader.own_files import in_the_way
 from grader.release.gradescope import PAYLOAD, Payload
-from grader.release.publish import check_place, prepare
+from grader.release.publish import check_place, grading_runtime, prepare
 from grader.release.vendor import LIBRARIES, lines, modules, pins, template
 from grader.reports.saving import save
 from grader.toolchains import debian_packages
@@ -30,7 +30,7 @@ def for_gradescope(course: Course, name: str, out: Path) -> str:
     from grader.gradebook.assignment_record import AssignmentRecord
 
     record = AssignmentRecord.open(course, name)
-    runtime = runtime_for(record.assignment, "local")
+    runtime = grading_runtime(record.assignment)
     slowest = sum(test.cpu_seconds for test in plan(record.assignment))
     timeless = msgspec.structs.replace(record.spec, policy=Policy())  # deadlines are Gradescope's to keep
     files = {

@@ -3,6 +3,7 @@
 import ast
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from grader.client.manifest import MANIFEST, SETTINGS, read_manifest
@@ -23,6 +24,7 @@ from grader.release.leaks import SOLUTION_TEXT, Scanner
 from grader.release.vendor import LIBRARIES
 from grader.reports.plain import reason
 from grader.reports.saving import save
+from grader.sandbox.errors import NoEngine
 from grader.text import clip, first_few, listed
 
 MAX_SHOWN = 20
@@ -30,7 +32,7 @@ _NEVER_PUSHED = frozenset((".git", ".venv", "__pycache__", ".pytest_cache", ".DS
 
 
 def _skeleton_faults(assignment: Assignment, runtime: Runtime) -> Iterator[str]:
-    """No sandbox is needed here or below: the skeleton and the reference are the instructor's own code."""
+    """No sandbox need be used here or below: the skeleton and the reference are the instructor's own code."""
     tests = plan(assignment)
     results = judge(Job(assignment, Work(skeleton(assignment)), 0, runtime))
     outcomes = {result.id: result.outcome for result in results}
@@ -69,13 +71,24 @@ def _unavailable(assignment: Assignment) -> Iterator[str]:
     known |= {*sys.stdlib_module_names, *importable((*LIBRARIES, *assignment.spec.packages)), "grader"}
     for path, data in assignment.public.items():
         for name in sorted(set(_imported(data)) - known) if path.endswith(".py") else ():
-            yield f"{path} imports {name}, which students would lack. List its package under `packages:`."
+            fix = "its package under `packages:`"
+            if f"{name}.py" in assignment.solution:
+                fix = f"{name}.py under `provided:`"
+            yield f"{path} imports {name}, which students would lack. List {fix}."
+
+
+def grading_runtime(assignment: Assignment) -> Runtime:
+    """Grading has this machine's Python, packages and compilers, unless the course names an image."""
+    if assignment.image:
+        with suppress(NoEngine):
+            return runtime_for(assignment, "docker")
+    return runtime_for(assignment, "local")
 
 
 def prepare(course: Course, name: str) -> Files:
     """The handout's files, or a FairmarkError that lists why it must not go out."""
     assignment = course.assignment(name)
-    runtime = runtime_for(assignment, "local")
+    runtime = grading_runtime(assignment)
     scanner = Scanner(course)
     problems = list(scanner.scan(course_files(assignment)))  # first, as a leak may also break the tests
     if not problems:

@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from grader.commands import starter
 from grader.course.assignment import Course
 from grader.files import write_folder
 from grader.release import publish
+from tests.release import starter
 
 SETTINGS = """\
 title: The median

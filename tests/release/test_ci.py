@@ -10,8 +10,8 @@ from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 
 from grader.client.check import check
-from grader.commands import starter
 from grader.release.platforms import for_classroom50
+from tests.release import starter
 from tests.support import missing
 
 FORGER = '''\

@@ -12,11 +12,11 @@ from zipfile import ZipFile
 
 import pytest
 
-from grader.commands import starter
 from grader.python.runtime import docker_runtime
 from grader.release.platforms import for_gradescope
 from grader.release.vendor import LIBRARIES
 from grader.sandbox import engine
+from tests.release import starter
 from tests.support import missing
 
 SNOOP = """

@@ -8,6 +8,7 @@ from zipfile import ZipFile
 import pytest
 from build import ProjectBuilder
 
+from grader.commands.starter import EXAMPLES
 from grader.course.assignment import Course
 from grader.release.leaks import Scanner
 from tests.support import ROOT
@@ -30,7 +31,7 @@ def test_neither_holds_a_solution_or_a_hidden_test(built):
     assert tops == {"grader", "ci", "pyproject.toml", "README.md", "LICENSE", "PKG-INFO", ".gitignore"}
     assert {name.split("/")[0].split("-")[0] for name in ZipFile(wheel).namelist()} == {"grader", "fairmark"}
     findings = Scanner(Course(ROOT)).scan({path.name: path.read_bytes() for path in built})
-    # The code that reads markers, and the starter course, do hold markers.
+    # The code that reads markers, and the examples, do hold markers.
     assert [
         finding
         for finding in findings
@@ -53,6 +54,9 @@ def test_an_installed_wheel_makes_a_course_and_grades_it_in_docker(built, tmp_pa
     assert "no sandbox" not in fairmark(course, "demo")
     (marks,) = tmp_path.rglob("marks.csv")
     assert all(mark in marks.read_text() for mark in (",10", ",8.75", ",6.25"))
-    fairmark(course, "validate")
+    for kind in EXAMPLES.keys() - {"function"}:
+        fairmark(course, "init", "--example", kind)
+    report = fairmark(course, "validate")
+    assert all(name in report for name in EXAMPLES.values())
     fairmark(course, "release", "median", "--out", tmp_path / "handout")
     assert (tmp_path / "handout/.gitlab-ci.yml").is_file()

@@ -9,11 +9,11 @@ from grader.client.check import check
 from grader.client.pack import pack
 from grader.client.precheck import precheck
 from grader.client.zips import zipped
-from grader.commands import starter
 from grader.errors import FairmarkError
 from grader.files import write_folder
 from grader.judge.results import Outcome
 from grader.release.publish import prepare
+from tests.release import starter
 from tests.support import fairmark
 
 RIGHT = starter.SOLUTION

@@ -3,11 +3,11 @@ from zipfile import ZipFile
 import pytest
 
 from grader.client.zips import zipped
-from grader.commands import starter
 from grader.errors import FairmarkError
 from grader.files import write_folder
 from grader.release.publish import prepare, write
 from grader.release.skeletons import drift
+from tests.release import starter
 from tests.support import fairmark
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from grader.commands import starter
 from grader.errors import FairmarkError
+from tests.release import starter
 from tests.support import fairmark
 
 

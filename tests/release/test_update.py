@@ -5,9 +5,9 @@ import pytest
 from grader.client.manifest import MANIFEST, fingerprint
 from grader.client.update import apply, read_release
 from grader.client.zips import zipped
-from grader.commands import starter
 from grader.errors import FairmarkError
 from grader.files import read_folder
+from tests.release import starter
 from tests.support import fairmark
 
 

@@ -1,0 +1,2 @@
+title: My course
+# timezone: Europe/Paris   # deadlines need one
