@@ -39,6 +39,7 @@ class Job:
     experiment: str | None = None  # run this question's experiment, and not the tests
     user: int | None = None  # who the local runner runs the code as
     on_result: Callable[[TestResult], None] | None = None  # for showing progress: what is returned counts
+    doubts_tests: bool = True  # a test that the reference does not pass either is not graded
     stop_after: float | None = None  # seconds on the wall, after which `judge` raises Overran
 
 
@@ -115,7 +116,9 @@ class _Judge:
         if job.fail_fast or job.experiment is not None:
             return self._run(Reading.AS_WRITTEN, tests)[0]
         results = read_in_turn(tests, self._run)
-        return results | self._faults_in_tests(results) if job.assignment.solution else results
+        if job.assignment.solution and job.doubts_tests:
+            return results | self._faults_in_tests(results)
+        return results
 
     def _with_companions(self, tests: list[TestInfo]) -> list[TestInfo]:
         """A test that shares a process is run after the earlier ones that share it, as it always is."""

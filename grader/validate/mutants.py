@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
@@ -133,11 +133,13 @@ def run_mutants(
     excuses = {
         _key(e.file, e.old, e.new): e for e in (read_settings(path, list[Excuse]) if path.exists() else ())
     }
-    alone = replace(with_plan(assignment), solution={})
-    [(_, baseline)] = run_jobs(pool, [(None, Job(alone, Work(assignment.solution), 1, runtime))], 1)
+    planned = with_plan(assignment)
+    [(_, baseline)] = run_jobs(
+        pool, [(None, Job(planned, Work(assignment.solution), 1, runtime, doubts_tests=False))], 1
+    )
     passed = frozenset(result.id for result in baseline if result.outcome is Outcome.PASSED)
     works = ((mutant, Work(assignment.solution | {mutant.file: mutant.data})) for mutant in found)
-    jobs = ((mutant, Job(alone, work, 1, runtime, passed, fail_fast=True)) for mutant, work in works)
+    jobs = ((mutant, Job(planned, work, 1, runtime, passed, fail_fast=True)) for mutant, work in works)
     score, used = Score(), set()
     for mutant, results in run_jobs(pool, jobs, WINDOW):
         tick(mutant)

@@ -93,18 +93,17 @@ def run_trials(
     reference = Trial(Sample("reference", "", Work(assignment.solution), {}))
     blank = Trial(Sample("skeleton", "", Work(skeleton(assignment)), nothing))
     trials = [reference, blank, *map(Trial, samples)]
-    # With no reference to compare with, the judge takes each failure at its word.
-    alone = replace(with_plan(assignment), solution={})
-    limits = structs.replace(alone.spec.limits, memory_mb=alone.spec.limits.memory_mb // MEMORY_MARGIN)
-    cramped = replace(alone, spec=structs.replace(alone.spec, limits=limits))
+    planned = with_plan(assignment)
+    limits = structs.replace(planned.spec.limits, memory_mb=planned.spec.limits.memory_mb // MEMORY_MARGIN)
+    cramped = replace(planned, spec=structs.replace(planned.spec, limits=limits))
     hidden = frozenset(test.id for test in plan(assignment) if test.hidden)
 
     def job(trial: Trial, seed: int) -> tuple[tuple[Trial, int], Job]:
         """Public tests do not depend on the seed, so they run once."""
         known = {id: r.outcome for id, r in trial.by_seed.get(1, {}).items() if id not in hidden}
-        course = cramped if trial is reference else alone
+        course = cramped if trial is reference else planned
         return (trial, seed), Job(
-            course, trial.sample.work, seed, runtime, hidden if seed > 1 else None, known
+            course, trial.sample.work, seed, runtime, hidden if seed > 1 else None, known, doubts_tests=False
         )
 
     for batch in (range(1, 2), range(2, seeds + 1)):
