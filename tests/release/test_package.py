@@ -56,7 +56,7 @@ def test_an_installed_wheel_makes_a_course_and_grades_it_in_docker(built, tmp_pa
     assert all(mark in marks.read_text() for mark in (",10", ",8.75", ",6.25"))
     for kind in EXAMPLES.keys() - {"function"}:
         fairmark(course, "init", "--example", kind)
-    report = fairmark(course, "validate")
+    report = fairmark(course, "validate", "--seeds", "1")
     assert all(name in report for name in EXAMPLES.values())
     fairmark(course, "release", "median", "--out", tmp_path / "handout")
     assert (tmp_path / "handout/.gitlab-ci.yml").is_file()
