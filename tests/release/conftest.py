@@ -18,6 +18,7 @@ questions:
   - id: q1
     title: The median
     marks: 10
+    tests: [test_public.py, test_median.py]
     answers: [why.txt]
     written: [{id: why, title: Says that sorting dominates, marks: 2}]
   - {id: extra, title: Any iterable, marks: 1, bonus: true}

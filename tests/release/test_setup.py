@@ -22,7 +22,9 @@ def test_doctor_finds_nothing_wrong_with_a_new_course(tmp_path):
 
 def test_doctor_names_every_fault_at_once(course, tmp_path):
     (course.root / "tests_hidden/median").rename(course.root / "tests_hidden/medain")
-    (course.root / "reference/median/test_public.py").write_text(starter.PUBLIC.replace('"q1"', '"q7"'))
+    (course.root / "reference/median/test_public.py").write_text(
+        starter.PUBLIC + 'pytestmark = pytest.mark.question("q7")'
+    )
     (course.root / "skeletons/median/median.py").write_text("")
     done = fairmark("doctor", cwd=course.root, env={"DOCKER_HOST": f"unix://{tmp_path}/none.sock"})
     assert done.returncode == 1
