@@ -37,7 +37,7 @@ def test_the_skeleton_fails_helpfully(handout, tmp_path):
     for words in (
         "median([9, 1, 4])",
         'File "median.py", line 3, in median',
-        "Hint: Sort the numbers",
+        "This part is not written yet",
         "Still as handed out: median.py",
         "Written answers not found: why.txt",
         "0 of 2 public tests passed, not counting the bonus. Hidden tests remain",
@@ -54,6 +54,17 @@ def test_a_wrong_answer_shows_input_expected_and_actual(handout, run):
         words in text for words in ("[8, 1, 2, 5]", "Expected 3.5, but got 77", "Expected 4, but got 77")
     )
     assert "extra" not in text
+    assert text.index("but got 77") < text.index("Hint: Sort the numbers")
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [("def median(n)\n    return 1", "has a syntax error"), ("def Median(n): ...", "You defined `Median`")],
+)
+def test_a_slip_gets_its_cause_and_no_hint_about_the_algorithm(handout, run, code, cause):
+    (handout / "median.py").write_text(code)
+    text = run()[1]
+    assert (cause in text, "Hint:" in text) == (True, False)
 
 
 def test_the_bonus_counts_only_when_asked_for(handout, run):
