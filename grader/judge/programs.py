@@ -261,7 +261,7 @@ def _command(command: Sequence[object]) -> list[str]:
 def _not_installed(tool: str) -> str:
     return (
         f"`{tool}` is not installed here, so this test could not run. That is no fault of the work. Install"
-        " it and put it on the PATH. For grading, the assignment's `tools` or `image` must bring it."
+        " it and put it on the PATH. (Staff: for Docker, add it to the assignment's `tools` or `image`.)"
     )
 
 

@@ -234,3 +234,12 @@ def test_a_missing_compiler_is_not_the_students_failure(grade, tmp_path, build):
     command = [sys.executable, "-c", dedent(code), tmp_path / "course"]
     done = subprocess.run(command, env={"PATH": str(tmp_path)}, cwd=ROOT, capture_output=True, text=True)
     assert done.stdout.startswith("not_graded `gcc` is not installed here"), done
+
+
+@pytest.mark.docker
+def test_a_script_runs_in_an_image_that_has_nothing(grade, tmp_path):
+    write(
+        tmp_path / "course",
+        {"tools/Dockerfile": "FROM scratch\nCOPY words.txt /\n", "tools/words.txt": "mine"},
+    )
+    all_pass(grade({"add.py": ADD}, ADD_TEST, "image: tools/Dockerfile")())

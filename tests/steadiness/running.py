@@ -131,7 +131,7 @@ class Running:
         return list(filter(lives, self.family))
 
     def containers(self, **filters):
-        self.look(always=len(self.family) == 1)
+        self.look(always=True)  # a container's owner is a fork that lasts for one submission
         owners = {f"{socket.gethostname()}:{process.pid}" for process in self.family}
         found = engine.client().containers(all=True, filters={"label": engine.LABEL, **filters})
         return [container["Id"] for container in found if container["Labels"][engine.LABEL] in owners]

@@ -10,6 +10,7 @@ import pytest
 from grader.errors import FairmarkError
 from grader.workers.cluster import check_address
 from tests.gradebook.desk import read_csv
+from tests.steadiness.proxy import Proxy
 from tests.steadiness.running import Running
 from tests.support import ROOT
 
@@ -72,10 +73,10 @@ class Dask:
         place = ["--local-directory", self.folder, "--nthreads", 1]
         return self._start("worker", self.address, *place, *options, **env)
 
-    def grade(self, *workers):
+    def grade(self, *workers, **env):
         for worker in workers:
             worker.until(lambda worker=worker: "Registered to" in worker.said)
-        return self.invented.start("--scheduler", self.address, **self.env)
+        return self.invented.start("--scheduler", self.address, **self.env, **env)
 
 
 @pytest.mark.docker
@@ -94,12 +95,13 @@ def test_two_workers_with_one_killed_give_the_marks_of_a_local_run(invented):
     odd.kill()
     dask.scheduler.until(lambda: "Remove worker" in dask.scheduler.said)
 
-    run = dask.grade()
-    run.until(lambda: invented.saved() and doomed.containers(status="running"))
-    doomed.kill()
-    assert len(invented.saved()) < len(invented.outcomes)
-    assert run.wait() == 0, run.said
-    assert len(run.family) == 1  # it graded nothing itself
+    with Proxy() as proxy:
+        run = dask.grade(DOCKER_HOST=proxy.url)
+        run.until(lambda: invented.saved() and doomed.containers(status="running"))
+        doomed.kill()
+        assert len(invented.saved()) < len(invented.outcomes)
+        assert run.wait() == 0, run.said
+        assert not proxy.requests  # it graded nothing itself, and so needs no engine
     survivor.kill()
     dask.scheduler.kill()
     invented.check_finished()
