@@ -16,7 +16,8 @@ import psutil
 from one_function import CASES, RIGHT
 
 from grader.files import write_folder
-from grader.python.image import docker_runtime
+from grader.python import boot
+from grader.python.runtime import docker_runtime
 from grader.sandbox import container, engine
 from grader.workers.pool import default_jobs
 
@@ -27,6 +28,10 @@ PATIENCE = 60  # seconds, for one submission
 def tests(header: str, template: str) -> bytes:
     cases = (template.format(n=n, square=square, expected=ok) for n, (square, ok) in enumerate(CASES))
     return (header + "".join(cases)).encode()
+
+
+_PLAIN_TEST = "\ndef test_{n}():\n    expected = {expected}\n    assert is_latin({square}) == expected\n"
+PLAIN_TESTS = tests("from toy import is_latin\n", _PLAIN_TEST)  # Fairmark and pytest get the same file
 
 
 def run(*command: object, cwd: Path, seconds: float = 3600) -> bool:
@@ -89,13 +94,11 @@ class Fairmark(Grader):
         docker_runtime([], None)
 
     def grade(self, codes: list[bytes]) -> Marks:
-        test = "\n@pytest.mark.question('q1')\ndef test_{n}(student):\n    expected = {expected}\n"
-        test += "    assert student.load('toy').is_latin({square}) == expected\n"
         course = {
             "course.yaml": b"title: Toy",
             "reference/toy/assignment.yaml": b"title: Toy\nfiles: [toy.py]\nquestions: [{id: q1, marks: 20}]",
             "reference/toy/toy.py": RIGHT.encode(),
-            "tests_hidden/toy/test_toy.py": tests("import pytest\n", test),
+            "tests_hidden/toy/test_toy.py": PLAIN_TESTS,
         }
         self.course = self.folder(course | {f"class/s{n}/toy.py": code for n, code in enumerate(codes)})
         self.again()
@@ -104,7 +107,8 @@ class Fairmark(Grader):
 
     def again(self) -> None:
         run(
-            Path(sys.executable).with_name("fairmark"),
+            sys.executable,
+            Path(__file__).parents[1] / "cli.py",
             "grade",
             "toy",
             "class",
@@ -116,10 +120,11 @@ class Fairmark(Grader):
 
 def _confined(image: str, arguments: list[str], binds: list[str]) -> None:
     """Run a container with Fairmark's settings."""
-    api, options = engine.client(), container.settings(512)
-    options["host_config"] |= {"Binds": binds, "AutoRemove": False}
-    options |= {"stdin_open": False, "working_dir": "/work" if binds else "/"}
-    created = api.create_container(image, arguments, entrypoint=["python3"], **options)["Id"]
+    api = engine.client()
+    options = container.settings(image, ["python3", *arguments], boot.ENVIRONMENT, container.Sizes(640, 64))
+    options["HostConfig"] |= {"Binds": binds, "AutoRemove": False}
+    options |= {"OpenStdin": False, "WorkingDir": "/work" if binds else "/"}
+    created = api.create_container_from_config(options)["Id"]
     try:
         api.start(created)
         api.wait(created, timeout=PATIENCE)
@@ -150,8 +155,7 @@ class Pytest(Grader):
             run("docker", "rm", "--force", (folder / "id").read_text(), cwd=folder)
 
     def grade_one(self, code: bytes) -> float:
-        test = "\ndef test_{n}():\n    expected = {expected}\n    assert is_latin({square}) == expected\n"
-        folder = self.folder({"toy.py": code, "test_toy.py": tests("from toy import is_latin\n", test)})
+        folder = self.folder({"toy.py": code, "test_toy.py": PLAIN_TESTS})
         arguments = ["-m", "pytest", "-q", "-p", "no:cacheprovider", "--junitxml=result.xml"]
         self.contain(folder, arguments, [f"{folder}:/work"])
         return sum(len(case) == 0 for case in ElementTree.parse(folder / "result.xml").iter("testcase"))

@@ -28,7 +28,16 @@ _HARMLESS = (
     *_METHODS,
 )
 _HARMLESS_MODULES = ("itertools", "operator", "collections", "_collections", "queue", "contextlib", "_random")
-_HARMLESS_NAMES = ("_SentinelObject", "_lru_cache_wrapper", "KeyWrapper", "Pattern", "Match", "lock", "RLock")
+_HARMLESS_NAMES = (
+    "_SentinelObject",
+    "_lru_cache_wrapper",
+    "KeyWrapper",
+    "Pattern",
+    "Match",
+    "lock",
+    "RLock",
+    "Namespace",
+)
 _LEAD_TO_FRAMES = ("gi_", "cr_", "ag_", "format", "gen")  # `"{0.__globals__}".format` reads any attribute
 _METADATA = ("__name__", "__qualname__", "__doc__", "__module__", "_fields", "_asdict", "_replace", "_make")
 _NEVER_FORWARDED = ("__get__", "__set__", "__delete__", "__set_name__", "__await__")
@@ -142,7 +151,7 @@ class Boundary:
         """What `vars` gives. It is the object's own dict if all of that is public."""
         table = vars(target)
         if _is_mock(target) or not self.suite.is_own_module(type(target).__module__):
-            return dict(table) if isinstance(target, types.SimpleNamespace) else {}
+            return table if type(target).__name__.endswith("Namespace") else {}
         if isinstance(table, dict) and not any(name.startswith("_") for name in table):
             return table
         return {name: value for name, value in table.items() if not name.startswith("_")}

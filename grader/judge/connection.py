@@ -18,6 +18,7 @@ from grader.judge.handles import StudentModule
 from grader.judge.loaded_work import LoadedWork
 from grader.judge.results import Outcome
 from grader.judge.stops import Stop, stop_for
+from grader.judge.subclasses import make_subclass
 from grader.judge.suite import Suite
 from grader.judge.surroundings import Surroundings
 from grader.python.guest import values
@@ -180,6 +181,11 @@ class Connection(AnsweringEnd):
         return super().attribute(handle, name)
 
     # Asking.
+
+    def subclass(self, name: str, bases: tuple[type, ...], namespace: dict[str, Any], options: Any) -> Any:
+        if any(not is_handle(base) and self.suite.is_secret_module(base.__module__) for base in bases):
+            self.refuse(f"makes {name} from both a class of the code's and one of its own")
+        return make_subclass(self.ask, name, bases, namespace, options)
 
     def call(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         talk, ref = self.talk, self.theirs.get(id(function))

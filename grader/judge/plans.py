@@ -83,7 +83,8 @@ def _make_plan(assignment: Assignment, experiments: bool) -> Plan:
     paths = (EXPERIMENT,) if experiments else tuple(paths_of_tests(assignment))
     suite = OpenSuite(assignment, runtime, paths, collects_now=False)
     task = Task(Work(assignment.solution), Reading.AS_WRITTEN, is_reference=True)
-    files = _collect(suite, task)
+    groups = [tuple(path for path in paths if path.startswith(HIDDEN) == hidden) for hidden in (False, True)]
+    files = [file for group in groups if group for file in _collect(suite, replace(task, paths=group))]
     tests = _tests_in(files, assignment)
     skipped = {file.path: file.skipped for file in files if file.skipped}
     if experiments:  # they are meant to be slow, and change no mark

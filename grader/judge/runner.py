@@ -55,6 +55,7 @@ class Runner:
         self.outcomes, self.overruns_left = dict(task.known), task.overruns_left
         self.collectors: dict[str, list[Any]] | None = None
         self.conftests_import_values = False
+        self.conftest_error: BaseException | None = None
         self.has_failed = False
 
     def send(self, event: object) -> None:
@@ -124,11 +125,12 @@ class Runner:
             places = [str(self.suite.folder / each) for each in paths]
             step = partial(self.session.perform_collect, places, genitems=False)
             nodes, self.conftests_import_values = self._attempt(path.startswith(HIDDEN), "conftest.py", step)
-            if self.plugin.collection_error:
-                return [], True
-            self.collectors = defaultdict(list)
-            for node in nodes:
+            self.collectors, self.conftest_error = defaultdict(list), self.plugin.collection_error
+            for node in nodes or ():
                 self.collectors[node.path.relative_to(self.suite.folder).as_posix()].append(node)
+        if self.conftest_error:
+            self.plugin.collection_error = self.conftest_error
+            return [], True
 
         def collect() -> list[pytest.Item]:
             assert self.collectors is not None
@@ -147,12 +149,12 @@ class Runner:
     def _describe(self) -> None:
         skips = _Skips()
         self.session.config.pluginmanager.register(skips)
-        for path in self.opening.paths:
+        for path in self.task.paths:
             self.send(Started((path,)))
             skips.reason = ""
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", pytest.PytestCollectionWarning)
-                items, imports_values = self._collect(path, list(self.opening.paths))
+                items, imports_values = self._collect(path, list(self.task.paths))
             dropped = [str(each.message) for each in caught if "constructor" in str(each.message)]
             found, problem = [describe_item(item) for item in items], " ".join(dropped)
             if error := self.plugin.collection_error:
@@ -208,7 +210,7 @@ class Runner:
                 )
                 result = self.plugin.result_of_collecting(test, error or absent)
                 self._record(Observed(result, _fault(error)))
-        if error and "conftest.py" in self.plugin.holders:
+        if isinstance(error, Stop) and not self.conftest_error and "conftest.py" in self.plugin.holders:
             raise _StartAgain
         self._leave_file()
 

@@ -25,7 +25,7 @@ class OpenSuite(NamedTuple):
 
 @dataclass(frozen=True)
 class Task:
-    """Run these tests on one submission. With none, say what tests there are."""
+    """Run these tests on one submission. With none, say what tests there are in `paths`."""
 
     work: Work
     reading: Reading
@@ -35,6 +35,7 @@ class Task:
     user: int | None = None
     fail_fast: bool = False
     overruns_left: int | None = None  # for an experiment: how many cases may yet run past a limit
+    paths: tuple[str, ...] = ()
     is_reference: bool = False  # it may take any liberty
 
 

@@ -162,7 +162,8 @@ def test_patterns_give_questions_and_packages_are_imported(tmp_path):
 BEYOND_THE_WIRE = """
     import inspect, pickle, subprocess, sys, threading, toy
     def test_subclass():
-        class Child(toy.Base): pass
+        class Own: pass
+        class Child(toy.Base, Own): pass
         assert Child().f() == 1
     def test_source(): assert "return 1" in inspect.getsource(toy.Base.f)
     def test_pickle(): assert pickle.loads(pickle.dumps(toy.Base())).f() == 1
@@ -189,8 +190,8 @@ def test_what_the_wire_cannot_do_stops_aloud_and_runs_in_the_sandbox(toy):
 
 
 def test_a_file_that_needs_the_sandbox_to_be_imported(toy):
-    rewrite(toy, "import toy\nclass Child(toy.Base): pass\ndef test_it(): assert Child().f() == 1", BASE)
-    with pytest.raises(BrokenTests, match=r"subclass of Base.*in_sandbox.*line 4"):
+    rewrite(toy, "import toy\nclass Child(toy.Base, type('Own', (), {})): pass\ndef test_it(): assert Child().f() == 1", BASE)
+    with pytest.raises(BrokenTests, match=r"makes Child.*in_sandbox.*line 4"):
         planned(toy)
     edit(toy, SETTINGS, "questions:", "in_sandbox: [test_toy.py]\nquestions:")
     assert [outcomes(toy, code, "local") for code in (BASE, BASE.replace("1", "2"))] == [

@@ -141,6 +141,10 @@ class Endpoint(References):
     def call(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         return self.ask("call", function, args, tuple(kwargs.items()))
 
+    def subclass(self, name: str, bases: tuple[type, ...], namespace: dict[str, Any], options: Any) -> Any:
+        """A `class` statement that names a mirror as a parent."""
+        self.refuse(f"makes {name}, a subclass of a class of the test's")
+
     def attribute(self, handle: Any, name: str) -> Any:
         if name == "__signature__":
             from .operations import build_signature

@@ -95,7 +95,7 @@ class Mirror(type):
     def __new__(cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], **options: Any) -> Any:
         if "__fairmark__" not in namespace:
             parent = next(base for base in bases if type(base) is Mirror)
-            facts_of(parent).endpoint.refuse(f"makes a subclass of {parent.__name__}")
+            return facts_of(parent).endpoint.subclass(name, bases, namespace, options)
         return super().__new__(cls, name, bases, namespace)
 
     def mro(cls) -> list[type]:

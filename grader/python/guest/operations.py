@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-_dict, _type, _vars, _getattr = dict, type, vars, getattr  # a test may have patched any of them
+_dict, _type, _vars = dict, type, vars  # a test may have patched any of them
+_own, _order = type.__dict__["__dict__"].__get__, type.__dict__["__mro__"].__get__  # even of a mirror
 
 
 def special(item: Any, name: str, args: tuple[Any, ...]) -> Any:
@@ -22,8 +23,8 @@ def special(item: Any, name: str, args: tuple[Any, ...]) -> Any:
     for ancestor in kind.__mro__:
         if name in _vars(ancestor):
             method = _vars(ancestor)[name]
-            if bind := _getattr(_type(method), "__get__", None):
-                method = bind(method, item, kind)
+            if any("__get__" in _own(each) for each in _order(_type(method))):
+                method = _type.__getattribute__(_type(method), "__get__")(method, item, kind)
             return method(*args)
     raise TypeError(f"{kind.__name__!r} object has no method {name}")
 

@@ -35,6 +35,8 @@ class Server(Endpoint):
         self.operations = OPERATIONS | {
             "import": self._import,
             "run_again": self._run_again,
+            "subclass": _subclass,
+            "super": super,
             "plain_form": plain_form,
             "start_task": lambda awaitable: self._guest("awaiting").start_task(awaitable),
             "turn_loop": lambda task: self._guest("awaiting").turn_loop(task),
@@ -226,6 +228,17 @@ class Server(Endpoint):
         if (function := self._find(module, name)) is None:
             raise wire.Unsendable(f"{module}.{name}, which is not in the sandbox")
         return function
+
+
+def _subclass(name: str, bases: tuple[type, ...], members: Any, options: Any) -> type:
+    """A class that the test defines on one of the student's. Its methods stay with the test."""
+    wrappers: dict[str, Any] = {kind.__name__: kind for kind in (staticmethod, classmethod, property)}
+
+    def fill(namespace: dict[str, Any]) -> None:
+        for key, wrapper, parts in members:
+            namespace[key] = wrappers[wrapper](*parts) if wrapper else parts[0]
+
+    return values.import_library("types").new_class(name, bases, dict(options), fill)  # type: ignore[no-any-return]
 
 
 def _keeps_its_name(value: Any) -> bool:
