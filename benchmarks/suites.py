@@ -2,9 +2,9 @@
 
     python benchmarks/suites.py [NAME ...] [--mutants N] [--keep FOLDER] [--sandbox local] [--why]
 
-The libraries come from their source archives on PyPI, and CPython's tests from this interpreter. Each test runs
-outside the sandbox if it passes there on the right code, and `in_sandbox` otherwise. A test "disagrees in
-silence" if it gets a final verdict that plain pytest does not give.
+The libraries come from their source archives on PyPI, and CPython's tests from this interpreter. Each test
+runs outside the sandbox if it passes there on the right code, and `in_sandbox` otherwise. A test "disagrees
+in silence" if it gets a final verdict that plain pytest does not give.
 """
 
 import argparse
@@ -29,11 +29,11 @@ from grader.judge.results import SHORTFALLS, Outcome, TestResult
 
 # By name: the requirement, the folder that holds the package, the package, and the tests.
 LIBRARIES = {
-    "toolz": ("toolz==1.0.0", ".", "toolz", "toolz/tests"),
-    "more-itertools": ("more-itertools==10.5.0", ".", "more_itertools", "tests"),
-    "semver": ("semver==3.0.2", "src", "semver", "tests"),
+    "toolz": ("toolz==1.2.0", ".", "toolz", "toolz/tests"),
+    "more-itertools": ("more-itertools==11.2.1", ".", "more_itertools", "tests"),
+    "semver": ("semver==3.2.2", "src", "semver", "tests"),
     "inflection": ("inflection==0.5.1", ".", "inflection", "test_inflection.py"),
-    "boltons": ("boltons==24.1.0", ".", "boltons", "tests"),
+    "boltons": ("boltons==26.2.0", ".", "boltons", "tests"),
 }
 STANDARD = ("textwrap", "graphlib", "fractions")
 # A plugin for the plain run. It writes whether each test passed, and ends one that loops.
@@ -45,8 +45,8 @@ signal.signal(signal.SIGPROF, stop)
 def pytest_runtest_logstart(): signal.setitimer(signal.ITIMER_PROF, 10, 1)
 def pytest_runtest_logfinish(): signal.setitimer(signal.ITIMER_PROF, 0)
 def pytest_runtest_logreport(report):
-    is_subtest = isinstance(report, pytest.SubtestReport)
-    found[report.nodeid] = found.get(report.nodeid, True) and (report.passed or (is_subtest and report.skipped))
+    is_fine = report.passed or (isinstance(report, pytest.SubtestReport) and report.skipped)
+    found[report.nodeid] = found.get(report.nodeid, True) and is_fine
 def pytest_unconfigure(): json.dump(found, open("verdicts.json", "w"))
 """
 
@@ -79,7 +79,7 @@ def plain_pytest(code: Files, tests: Files, scratch: Path) -> dict[str, bool]:
     write_folder(folder, {**code, **tests, "recorder.py": RECORDER.encode(), "pytest.ini": b"[pytest]\n"})
     shadowed = [path.removesuffix(".py") for path in code if path.removesuffix(".py") in STANDARD]
     # pytest itself imports textwrap, and should not use a mutant of it.
-    start = f"import sys, pytest, _pytest.config; [sys.modules.pop(n, 0) for n in {shadowed}]; sys.path.insert(0, '.')"
+    start = f"import sys, pytest; [sys.modules.pop(n, 0) for n in {shadowed}]; sys.path.insert(0, '.')"
     options = ["-p", "recorder", "--disable-plugin-autoload", "--continue-on-collection-errors", "--tb=no"]
     command = [sys.executable, "-Pc", f"{start}; pytest.main({[*options, *filter(_is_test, tests)]})"]
     environment = os.environ | {"PYTHONHASHSEED": "0", "PYTHONPATH": ""}
@@ -190,7 +190,8 @@ def main() -> None:
     parser.add_argument("--why", action="store_true", help="say why each test must run inside")
     options = parser.parse_args()
     print(
-        "| Suite | Tests | Agree outside | Agree inside | Refused | Mutants: agree | of which fail | To a person | Silent |"
+        "| Suite | Tests | Agree outside | Agree inside | Refused "
+        "| Mutants: agree | of which fail | To a person | Silent |"
     )
     print("|---" * 9 + "|")
     with TemporaryDirectory() as scratch:

@@ -11,6 +11,7 @@ from grader.commands.progress import progress, say
 from grader.errors import FairmarkError, suggest
 
 if TYPE_CHECKING:
+    from grader.course.assignment import Assignment
     from grader.validate.mutants import Score
 
 app = typer.Typer()
@@ -52,6 +53,7 @@ def validate(
             say("There is no Docker engine to use. All this code is the course's own, so it runs locally.")
             runtime = runtime_for(assignment, sandbox := "local")
         say(f"{assignment.name}: {len(tests)} tests, under {seeds} seed{'s' * (seeds > 1)}")
+        _show_exceptions(assignment)
         with local_pool(jobs) as pool:
             trials = run_trials(
                 assignment, [samples[each] for each in sample or samples], seeds, runtime, pool
@@ -62,8 +64,8 @@ def validate(
                     if trial.problems
                     else f"  ok    {trial.sample.name}: {trial.figure}"
                 )
-                for problem in trial.problems:
-                    say(indent(problem, " " * 8))
+                for text in (*trial.problems, *trial.remarks):
+                    say(indent(text, " " * 8))
                 problems += bool(trial.problems)
             if mutants and not trials[0].problems:
                 found = list(mutation.mutants(assignment))
@@ -72,6 +74,19 @@ def validate(
                 problems += _show_mutants(score, mutation.TARGET)
     say(f"Not to be trusted yet: {problems} failed." if problems else "All is as it should be.")
     raise typer.Exit(int(problems > 0))
+
+
+def _show_exceptions(assignment: "Assignment") -> None:
+    """The tests that are not graded as the rest are."""
+    from grader.judge.plans import full_plan
+
+    tests, skipped = full_plan(assignment)
+    if skipped:
+        say("  The reference skips these, so they carry no marks:")
+        say("\n".join(f"        {test}: {reason}" for test, reason in skipped.items()))
+    if inside := [test.id for test in tests if test.in_sandbox]:
+        say("  These run in the sandbox, where the code can read them and forge their results:")
+        say("\n".join(f"        {test}" for test in inside))
 
 
 def _show_mutants(score: "Score", target: float) -> bool:

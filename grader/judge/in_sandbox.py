@@ -97,8 +97,8 @@ class InSandbox:
         """The file's tests, or why it has none."""
         try:
             found, problems = self._ask(path, {}, self.work.spec.limits.load_seconds)
-        except Stop as stop:
-            return [], stop.message
+        except Exception as error:
+            return [], str(error)
         return found, problems[0][2] if problems else ""
 
     def run(self, tests: list[TestInfo], secret: int) -> list[Observed]:

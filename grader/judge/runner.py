@@ -83,6 +83,10 @@ class Runner:
         try:
             if tests is None:
                 self._describe()
+            elif self.task.is_one_run:
+                for _, own in groupby(tests, lambda test: test.id.partition("::")[0]):
+                    for observed in self.inside.run(list(own), self.task.seed):
+                        self._record(observed)
             elif items is None or self._fits(tests, items):
                 for path, own in groupby(tests, lambda test: file_of(test.id, self.suite.files)):
                     self._run_file(path, list(own), items)

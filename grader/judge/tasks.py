@@ -36,6 +36,7 @@ class Task:
     fail_fast: bool = False
     overruns_left: int | None = None  # for an experiment: how many cases may yet run past a limit
     paths: tuple[str, ...] = ()
+    is_one_run: bool = False  # run each file's tests `in_sandbox`, all in one process, as plain pytest would
     is_reference: bool = False  # it may take any liberty
 
 

@@ -44,7 +44,8 @@ def _missing_name(student: Student, error: BaseException) -> Cause | None:
     if not talk.lacking or not isinstance(error, AttributeError | ImportError | NameError):
         return None
     module, name = talk.lacking
-    if f"'{name}'" not in str(error):
+    # A test file may catch the ImportError, and raise one in its own words.
+    if f"'{name}'" not in f"{error} {error.__context__}":
         return None
     own = {each.lower(): each for each in talk.near_names if type(each) is str and len(each) < 80}
     others = [each for each in own if own[each] not in student.connection.suite.words and each[:2] != "__"]

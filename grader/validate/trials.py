@@ -9,17 +9,20 @@ from msgspec import structs
 
 from grader.course.assignment import Assignment
 from grader.course.skeleton import skeleton
+from grader.course.spec import Limits
 from grader.intake.submission import Work
 from grader.judge.grading import Job, plan, with_plan
 from grader.judge.results import SHORTFALLS, Outcome, TestResult
 from grader.judge.scoring import Status, rounded, score
 from grader.python.runtime import Runtime
-from grader.text import clip
+from grader.text import clip, first_few
+from grader.validate.both_ways import differences
 from grader.validate.samples import Expected, Sample
 from grader.workers.pool import run_jobs
 
 TIME_MARGIN = 3  # the reference may use a third of each time limit
 MEMORY_MARGIN = 2  # and it runs with half of the memory
+LOOSE = 20  # a limit this many times what any right sample needs makes a runaway wait for nothing
 WINDOW = 64
 _DOES_NOT_LOAD = ("SyntaxError", "IndentationError", "TabError", "ImportError", "ModuleNotFoundError")
 
@@ -32,6 +35,7 @@ class Trial:
     by_seed: dict[int, Results] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     figure: str = ""
+    remarks: list[str] = field(default_factory=list)  # worth knowing, but no fault
 
 
 def _marks(assignment: Assignment, results: Results) -> dict[str, Expected | None]:
@@ -72,6 +76,33 @@ def _check_margin(assignment: Assignment, trial: Trial) -> None:
         for test in tests
         if used[test.id] * TIME_MARGIN > test.cpu_seconds
     ]
+
+
+def _remark_on_loose_limits(assignment: Assignment, reference: Trial, trials: list[Trial]) -> None:
+    right = [results for trial in trials if not trial.sample.expect for results in trial.by_seed.values()]
+    loose = []
+    for test in plan(assignment):
+        needed = max(results[test.id].cpu_seconds for results in right)
+        if test.cpu_seconds > max(Limits().cpu_seconds, LOOSE * needed):
+            loose.append(f"  {test.id}: {test.cpu_seconds:g} s, where {needed:.2f} s is needed")
+    if loose:
+        heading = (
+            f"These limits are over {LOOSE} times what any right sample needs. A runaway takes all of it:"
+        )
+        reference.remarks.append("\n".join([heading, *first_few(loose, 5, "  and {} more")]))
+
+
+def _compare_both_ways(assignment: Assignment, trials: list[Trial], pool: Executor) -> None:
+    """Marks that plain pytest would not give are a fault. So is a right answer that only it passes."""
+    futures = [pool.submit(differences, assignment, t.sample.work, 1, t.by_seed[1]) for t in trials]
+    for trial, future in zip(trials, futures, strict=True):
+        for difference in future.result():
+            if difference.outside.outcome is Outcome.PASSED or trial is trials[0]:
+                trial.problems.append(
+                    f"{difference}\n  Name this test under `in_sandbox` in assignment.yaml."
+                )
+            else:
+                trial.remarks.append(str(difference))
 
 
 def _check_hint(assignment: Assignment, trial: Trial) -> None:
@@ -118,4 +149,6 @@ def run_trials(
     _check_margin(assignment, reference)
     reference.figure = f"full marks with half the memory; {reference.figure}"
     _check_loading(blank)
+    _remark_on_loose_limits(assignment, reference, trials)
+    _compare_both_ways(planned, trials, pool)
     return trials

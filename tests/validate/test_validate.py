@@ -64,3 +64,33 @@ def test_a_sample_that_no_longer_fits_the_reference_is_named(toy):
     done = validate(write(toy, {"tests_hidden/toy/samples.yaml": SAMPLES.replace("*columns", "*cols")}))
     assert done.returncode == 2
     assert "rows-only: '(*square, *cols)' must occur once in toy.py" in done.stderr
+
+
+def test_skipped_tests_and_those_in_the_sandbox_are_listed(toy):
+    more = """
+        import inspect, pytest, toy
+        @pytest.mark.skip("Next year.")
+        def test_later(): pass
+        @pytest.mark.limits(cpu_seconds=60)
+        def test_source(): assert "zip" in inspect.getsource(toy.is_latin)
+    """
+    settings = write(toy, {"tests_hidden/toy/test_more.py": more}) / "reference/toy/assignment.yaml"
+    done = validate(toy, "--seeds", "1")
+    assert done.returncode == 1
+    assert "test_source: needs_review here, but passed in plain pytest" in done.stdout
+    settings.write_text(f"{settings.read_text()}in_sandbox: ['*::test_source']\n")
+    done = validate(toy, "--seeds", "1")
+    assert done.returncode == 0, done.stdout
+    assert "no marks:\n        hidden/test_more.py::test_later: Skipped: Next year." in done.stdout
+    assert "forge their results:\n        hidden/test_more.py::test_source" in done.stdout
+    assert "test_source: 60 s, where" in done.stdout
+
+
+def test_a_pass_that_plain_pytest_would_not_give_is_found(toy):
+    more = "import gc, toy\ndef test_gc():\n    assert toy.is_latin([[1]])\n    assert gc.isenabled()"
+    edit = "{file: toy.py, old: 'numbers =', new: 'import gc; gc.disable(); numbers ='}"
+    sample = f"- {{name: no-gc, edits: [{edit}]}}"
+    write(toy, {"tests_hidden/toy/test_more.py": more, "tests_hidden/toy/samples.yaml": sample})
+    done = validate(toy, "--seeds", "1")
+    assert done.returncode == 1
+    assert "test_gc: passed here, but failed in plain pytest" in done.stdout
