@@ -190,7 +190,11 @@ def test_what_the_wire_cannot_do_stops_aloud_and_runs_in_the_sandbox(toy):
 
 
 def test_a_file_that_needs_the_sandbox_to_be_imported(toy):
-    rewrite(toy, "import toy\nclass Child(toy.Base, type('Own', (), {})): pass\ndef test_it(): assert Child().f() == 1", BASE)
+    rewrite(
+        toy,
+        "import toy\nclass Child(toy.Base, type('Own', (), {})): pass\ndef test_it(): assert Child().f() == 1",
+        BASE,
+    )
     with pytest.raises(BrokenTests, match=r"makes Child.*in_sandbox.*line 4"):
         planned(toy)
     edit(toy, SETTINGS, "questions:", "in_sandbox: [test_toy.py]\nquestions:")
