@@ -105,7 +105,7 @@ class Receipt:
         if not self.is_waiting:
             return 0.1
         waited = (timezone.now() - self.attempt.received).total_seconds()
-        return min(0.1 + max(self.ahead, waited) / 5, MAX_PAUSE_SECONDS)
+        return min(0.2 + max(self.ahead, waited) / 5, MAX_PAUSE_SECONDS)
 
     @property
     def counts(self) -> Tally:

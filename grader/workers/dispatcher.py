@@ -105,8 +105,11 @@ class Dispatcher:
                 if time.monotonic() >= upkeep_at:
                     upkeep_at = time.monotonic() + UPKEEP_SECONDS
                     self._upkeep()
-                for lane in Lane:
-                    self._fill(lane)
+                sizes = {lane: self.lanes.size(lane) for lane in Lane}
+                if queue.is_rush():  # a long run that began now would take processors from the rest
+                    sizes |= {Lane.SLOW: 1, Lane.FULL: 0}
+                for lane, size in sizes.items():
+                    self._fill(lane, size)
             except Exception:
                 log.exception("The queue cannot be read.")
                 connection.close()
@@ -118,8 +121,8 @@ class Dispatcher:
             queue.renew(running, self._holder)
         queue.add_pending()
 
-    def _fill(self, lane: Lane) -> None:
-        room = self.lanes.size(lane) - sum(ticket.lane == lane for ticket in list(self._running))
+    def _fill(self, lane: Lane, size: int) -> None:
+        room = size - sum(ticket.lane == lane for ticket in list(self._running))
         while room > 0 and not self._stopped.is_set() and (ticket := queue.take(lane, self._holder)):
             room -= 1
             self._running.append(ticket)

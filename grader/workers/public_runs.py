@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
-from grader.course.assignment import Assignment
 from grader.errors import FairmarkError
 from grader.files import digest
 from grader.gradebook.assignment_record import AssignmentRecord
@@ -17,7 +16,7 @@ from grader.gradebook.attempts import read_work
 from grader.gradebook.database import writing
 from grader.gradebook.snapshots import to_json
 from grader.intake.submission import Work
-from grader.judge.grading import Job, Overran, with_plan
+from grader.judge.grading import Job, Overran
 from grader.judge.results import Outcome, TestResult
 from grader.workers import queue
 from grader.workers.models import PublicRun, Ticket
@@ -29,6 +28,7 @@ PROGRESS_SECONDS = 0.5
 MAX_QUICK_SECONDS = 15.0
 
 
+@lru_cache(64)
 def tests_digest(record: AssignmentRecord) -> str:
     return digest([(test.id, test.digest) for test in record.plan if not test.hidden])
 
@@ -42,18 +42,11 @@ def read_json(results: str) -> list[TestResult]:
     return msgspec.json.decode(results, type=list[TestResult])
 
 
-@lru_cache(16)
-def _planned(record: AssignmentRecord) -> Assignment:
-    assignment = with_plan(record.assignment)
-    assignment.digest  # noqa: B018  # worked out once, and then it travels with each job
-    return assignment
-
-
 def _job(run: Run, work: Work, seed: int) -> Job:
     if run.fault or not run.runtime:
         raise FairmarkError(run.fault)
     public = frozenset(test.id for test in run.record.plan if not test.hidden)
-    return Job(_planned(run.record), work, seed, run.runtime, only=public)
+    return Job(run.record.planned, work, seed, run.runtime, only=public)
 
 
 def start_workers(run: Run, workers: Workers) -> None:

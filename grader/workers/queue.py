@@ -18,6 +18,7 @@ from grader.workers.models import PUBLIC_LANES, Lane, Ticket
 
 LEASE = timedelta(seconds=10)  # a ticket is free again this long after its holder was last heard from
 RETRY_SECONDS = (5, 15, 60, 300, 900)  # after each fault of ours
+RUSH_UPLOADS, RUSH_TIME = 15, timedelta(seconds=5)
 BATCH = 500
 
 
@@ -60,6 +61,13 @@ def add_regrade(attempts: list[int], actor: Actor) -> None:
             graded = Attempt.objects.filter(id__in=attempts[start : start + BATCH]).exclude(graded=None)
             Ticket.objects.filter(lane=Lane.FULL, attempt__in=graded).update(by=actor.by, why=actor.why)
         Ticket.objects.filter(holder="").update(not_before=timezone.now())
+
+
+def is_rush() -> bool:
+    """Whether uploads are coming so fast that the quick lane needs the whole machine."""
+    latest = Attempt.objects.order_by("-id").values_list("uploaded", "received")[:RUSH_UPLOADS]
+    since = timezone.now() - RUSH_TIME
+    return sum(uploaded and received > since for uploaded, received in latest) == RUSH_UPLOADS
 
 
 def _free(lane: str) -> QuerySet[Ticket]:
@@ -121,8 +129,12 @@ def finish(ticket: Ticket) -> None:
 
 
 def move_to_slow_lane(ticket: Ticket) -> None:
+    """The student's earlier attempts at the assignment go too, as they are likely to be as slow."""
+    attempt = ticket.attempt
+    own = {"attempt__student": attempt.student_id, "attempt__assignment": attempt.assignment_id}
     with writing():
-        place = _place(ticket.attempt, Lane.SLOW)
+        place = _place(attempt, Lane.SLOW)
+        _free(Lane.QUICK).filter(**own, attempt__lt=attempt.pk).update(lane=Lane.SLOW, holder="", **place)
         held(ticket).update(lane=Lane.SLOW, holder="", not_before=timezone.now(), **place)
         _end_turn(ticket)
 

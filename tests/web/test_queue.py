@@ -80,3 +80,21 @@ def test_a_dead_processs_ticket_is_taken_over_and_a_late_word_from_it_changes_no
     assert queue.take(Lane.QUICK, "alive").attempt_id == ada
     queue.retry_later(lost, "too late")
     assert (queue.public_ticket(ada).holder, queue.troubles_of("toy")) == ("alive", [])
+
+
+def test_a_runaways_earlier_attempts_leave_the_quick_lane_with_it(hand_in):
+    first, second = hand_in("keen", "keen")
+    runaway = queue.take(Lane.QUICK, "one")
+    [mended] = hand_in("keen")
+    queue.move_to_slow_lane(runaway)
+    assert (drain(Lane.QUICK), drain(Lane.SLOW)) == ([mended], [second, first])
+
+
+def test_only_many_recent_uploads_are_a_rush(hand_in):
+    hand_in(*["ada"] * queue.RUSH_UPLOADS, public=False)
+    Attempt.objects.update(received=timezone.now() + timedelta(hours=1))
+    assert not queue.is_rush()  # they came in an LMS's download
+    Attempt.objects.update(uploaded=True)
+    assert queue.is_rush()
+    Attempt.objects.update(received=timezone.now() - queue.RUSH_TIME)
+    assert not queue.is_rush()
