@@ -2,6 +2,7 @@
 
 import sys
 import types
+from collections.abc import Callable
 from time import thread_time
 from typing import Any, NoReturn
 
@@ -27,10 +28,13 @@ class AnsweringEnd(Endpoint):
     def __init__(self, suite: Suite) -> None:
         super().__init__()
         self.suite, self.boundary, self.talk = suite, Boundary(suite), Conversation()
+        self.on_stop: Callable[[], None] = lambda: None
         self._since = self._owed = 0.0  # of our CPU time on the wire
 
     def stop(self, stop: Stop) -> NoReturn:
-        self.talk.stopped = self.talk.stopped or stop
+        if not self.talk.stopped:
+            self.talk.stopped = stop
+            self.on_stop()
         self.is_busy = True
         raise self.talk.stopped
 

@@ -74,14 +74,15 @@ def opening(assignment: Assignment, tests: list[TestInfo], runtime: Runtime) -> 
     """What a judge process needs to run any of these tests."""
     files, outside = suite_files(assignment), [test for test in tests if not test.in_sandbox]
     paths = tuple(dict.fromkeys(file_of(test.id, files) for test in outside))
-    return OpenSuite(assignment, runtime, paths, not any(test.imports_values for test in outside))
+    stateful = tuple(sorted({name for test in outside for name in test.stateful}))
+    return OpenSuite(assignment, runtime, paths, not any(test.imports_values for test in outside), stateful)
 
 
-def _make_plan(assignment: Assignment, experiments: bool) -> Plan:
+def _make_plan(assignment: Assignment, experiments: bool, stateful: tuple[str, ...] = ()) -> Plan:
     spec = assignment.spec
     runtime = local_runtime([*spec.packages, "pytest"] if spec.in_sandbox else spec.packages)
     paths = (EXPERIMENT,) if experiments else tuple(paths_of_tests(assignment))
-    suite = OpenSuite(assignment, runtime, paths, collects_now=False)
+    suite = OpenSuite(assignment, runtime, paths, collects_now=False, stateful=stateful)
     task = Task(Work(assignment.solution), Reading.AS_WRITTEN, is_reference=True)
     groups = [tuple(path for path in paths if path.startswith(HIDDEN) == hidden) for hidden in (False, True)]
     files = [file for group in groups if group for file in _collect(suite, replace(task, paths=group))]
@@ -93,6 +94,8 @@ def _make_plan(assignment: Assignment, experiments: bool) -> Plan:
         return Plan(tests, skipped)
     _check_patterns(assignment, tests)
     observed = TestRun(suite, replace(task, tests=[_without_needs(test) for test in tests])).run().observed
+    if more := {name for each in observed.values() for name in each.stateful}:
+        return _make_plan(assignment, experiments, tuple(sorted({*stateful, *more})))
     skipped |= {test_id: each.skipped for test_id, each in observed.items() if each.skipped}
     ordinals: Counter[str] = Counter()
     planned = []
@@ -105,6 +108,7 @@ def _make_plan(assignment: Assignment, experiments: bool) -> Plan:
             "liberties": seen.liberties,
             "requests": seen.requests // 1000 * 1000,
             "shares_process": seen.shares_process,
+            "stateful": stateful,
         }
         planned.append(msgspec.structs.replace(test, **changes))
     _check_marks_can_be_earned(assignment, planned)

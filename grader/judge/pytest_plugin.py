@@ -99,7 +99,7 @@ def configure(config: pytest.Config, assignment: Assignment, work: Work, folder:
     start = partial(Session, local_runtime(assignment.spec.packages))
     loaded, tests = LoadedWork(assignment, work, start, True, Reading.AS_WRITTEN), plan(assignment)
     config.add_cleanup(loaded.close)
-    suite = Suite(assignment, folder)
+    suite = Suite(assignment, folder, {name for test in tests for name in test.stateful})
     is_beside = _is_debugging(config, work) or any(test.in_sandbox for test in tests)
     if is_beside and "student.run(" not in suite.text:
         seeds = {test.id: seed_for(test, 0) for test in tests}

@@ -42,6 +42,7 @@ class TestInfo(Struct, frozen=True, omit_defaults=True):
     liberties: tuple[str, ...] = ()  # what it did that could be a cheat, such as "eq" for `object == 3`
     requests: int = 0  # about how many it took
     shares_process: bool = False  # with earlier tests, through an object that they all use
+    stateful: tuple[str, ...] = ()  # provided modules in which it keeps a record that tests may read
     imports_values: bool = False  # collecting its file takes more of the code than the names of functions
     case: tuple[int, int] = (0, 0)  # for such a file, its place among its function's cases, and their number
 

@@ -15,11 +15,14 @@ from grader.course.assignment import Assignment
 from grader.judge.in_sandbox import InSandbox
 from grader.judge.loaded_work import LoadedWork
 from grader.judge.plugin import WirePlugin
+from grader.judge.provided_state import changed_modules
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.judge.stops import Stop
+from grader.judge.student import tidy
 from grader.judge.suite import HIDDEN, file_of
 from grader.judge.tasks import (
     NEEDS_OWN_COLLECTION,
+    RAN_AWAY,
     Collected,
     Observed,
     OpenSuite,
@@ -28,7 +31,7 @@ from grader.judge.tasks import (
     Task,
     send,
 )
-from grader.judge.watchdog import Watchdog
+from grader.judge.watchdog import GRACE_SECONDS, Watchdog
 from grader.python.guest.plugin_base import describe_item, id_of
 from grader.python.session import Session
 
@@ -51,7 +54,8 @@ class Runner:
     ) -> None:
         self.plugin, self.session, self.opening, self.task = plugin, session, opening, task
         self.suite, self.outbox, self.sending = plugin.suite, outbox, threading.Lock()
-        self.watchdog = Watchdog(inbox, self.suite.prefix, lambda place: self.send(RanAway(place)))
+        self.watchdog = Watchdog(inbox, self.suite.prefix, self._report_runaway)
+        plugin.connection.on_stop = lambda: self.watchdog.allow(GRACE_SECONDS)
         self.outcomes, self.overruns_left = dict(task.known), task.overruns_left
         self.collectors: dict[str, list[Any]] | None = None
         self.conftests_import_values = False
@@ -63,6 +67,14 @@ class Runner:
         with self.sending:
             send(self.outbox, event)
         self.plugin.connection.patches.apply()
+
+    def _report_runaway(self, place: str) -> None:
+        """A test may catch its stop and go on, or wait for a thread that the stop has ended."""
+        stop = self.plugin.connection.talk.stopped
+        if stop and not stop.fault:
+            self.send(RanAway(stop.outcome, tidy(stop.message, 4000)))
+        else:
+            self.send(RanAway(Outcome.NEEDS_REVIEW, f"{RAN_AWAY} ({place})." if place else f"{RAN_AWAY}."))
 
     def _load(self, assignment: Assignment) -> LoadedWork:
         runtime, task = self.opening.runtime, self.task
@@ -204,7 +216,6 @@ class Runner:
                     item.ihook.pytest_runtest_protocol(item=item, nextitem=queue[0] if queue else None)
                 self._record(Observed(settled))
             elif test.in_sandbox:
-                self.watchdog.allow(60)
                 self._record(self.inside.run([test], self.task.seed)[0])
             elif item:
                 self._run_test(test, item, queue[0] if queue else None)
@@ -235,14 +246,14 @@ class Runner:
         item.ihook.pytest_runtest_protocol(item=item, nextitem=next_item)
         talk, result = plugin.connection.talk, plugin.result()
         skipped = "" if plugin.error or talk.stopped else plugin.skipped
-        liberties = tuple(sorted(talk.taken))
-        self._record(
-            Observed(result, _fault(talk.stopped), skipped, liberties, talk.requests, plugin.shares_process)
-        )
+        facts = tuple(sorted(talk.taken)), talk.requests, plugin.shares_process
+        stateful = changed_modules(plugin.connection) if is_reference and not talk.stopped else ()
+        self._record(Observed(result, _fault(talk.stopped), skipped, *facts, stateful))
         if plugin.has_broken_fixtures or (talk.stopped and (plugin.holders or plugin.connection.patches.all)):
             raise _StartAgain
 
     def _record(self, observed: Observed) -> None:
+        self.watchdog.allow(60)
         self.send(observed)
         outcome = self.outcomes[observed.result.id] = observed.result.outcome
         if observed.fault:

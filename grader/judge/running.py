@@ -12,7 +12,16 @@ from grader.judge.loaded_work import LoadFacts
 from grader.judge.process import judge_process
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.judge.suite import HIDDEN
-from grader.judge.tasks import NEEDS_OWN_COLLECTION, Ended, Observed, OpenSuite, RanAway, Started, Task
+from grader.judge.tasks import (
+    NEEDS_OWN_COLLECTION,
+    RAN_AWAY,
+    Ended,
+    Observed,
+    OpenSuite,
+    RanAway,
+    Started,
+    Task,
+)
 
 TRIES = 3  # for a test whose sandbox, or whose judge, goes away
 # A judge that ends in one of these ways was ended by what the test did with the answer.
@@ -73,7 +82,7 @@ class TestRun:
             overruns = sum(outcome in (Outcome.TIMEOUT, Outcome.MEMORY) for outcome in outcomes.values())
             task = replace(task, overruns_left=task.overruns_left - overruns)
         at_work: tuple[str, ...] = ()
-        place = None
+        last_word = None
         with judge_process(self.suite, is_kept=not task.is_reference) as process:
             # Starting the judge is not the submission's time.
             deadline = None if self.seconds_left is None else time.monotonic() + self.seconds_left
@@ -84,21 +93,22 @@ class TestRun:
                 elif isinstance(event, Started):
                     at_work = event.ids
                 elif isinstance(event, RanAway):
-                    place = event.place
+                    last_word = event
                 elif isinstance(event, LoadFacts):
                     self.facts = event
                 elif event == NEEDS_OWN_COLLECTION:
                     self.suite = self.suite._replace(collects_now=False)
                 elif isinstance(event, Ended) and event.code:
-                    self._end_early(at_work, place, event.code)
+                    self._end_early(at_work, last_word, event.code)
         if deadline is not None:
             self.seconds_left = deadline - time.monotonic()
 
-    def _end_early(self, at_work: tuple[str, ...], place: str | None, code: int) -> None:
+    def _end_early(self, at_work: tuple[str, ...], last_word: RanAway | None, code: int) -> None:
+        if code in _BY_THE_ANSWER:
+            last_word = RanAway(Outcome.NEEDS_REVIEW, f"{RAN_AWAY}.")
         for test_id in at_work:
-            if place is not None or code in _BY_THE_ANSWER:
-                message = f"The test itself ran away on this answer{f' ({place})' if place else ''}."
-                self._take(Observed(TestResult(test_id, Outcome.NEEDS_REVIEW, message)))
+            if last_word:
+                self._take(Observed(TestResult(test_id, *last_word)))
             else:
                 self._lose(test_id, "unknown", f"The judge process ended with status {code}.")
 

@@ -84,7 +84,7 @@ def _in_fork(work: Callable[[], None]) -> int:
 def _serve_suite(message: bytes, folder: str, inbox: int, outbox: int, next_message: int) -> None:
     """Serve tasks until another suite is asked for, and leave that request for the parent."""
     opening: OpenSuite = pickle.loads(message)
-    suite = Suite(opening.assignment, Path(folder, "suite"))
+    suite = Suite(opening.assignment, Path(folder, "suite"), opening.stateful)
     write_folder(suite.folder, {**suite_files(opening.assignment), "pytest.ini": b"[pytest]\n"})
     os.chdir(folder)
     server = _SuiteServer(opening, WirePlugin(suite), inbox, outbox)

@@ -21,7 +21,7 @@ _PYTEST_S_OWN = re.compile("(?i)test|pytest|set_?up|tear_?down")
 class StudentImports:
     def __init__(self, connection: Connection) -> None:
         self.connection, self.suite = connection, connection.suite
-        self.packages = {name.partition(".")[0] for name in self.suite.wanted}
+        self.packages = {name.partition(".")[0] for name in (*self.suite.wanted, *self.suite.stateful)}
         # A student's `textwrap` is for the tests alone: pytest goes on using the library's.
         self.shadowing = {
             name for name in self.packages if name in sys.stdlib_module_names or name in sys.modules
@@ -30,7 +30,7 @@ class StudentImports:
 
     def install(self) -> None:
         self.usual_import, usual_reload = builtins.__import__, importlib.reload
-        for name in self.suite.wanted.keys() | self.packages:
+        for name in self.suite.wanted.keys() | self.packages | self.suite.stateful:
             if name.partition(".")[0] not in self.shadowing:
                 sys.modules[name] = self.connection.module_for(name)
 
@@ -68,7 +68,7 @@ class StudentImports:
         """Tests may lie within the student's package, as geo/tests/helpers.py does."""
         path = name.replace(".", "/")
         found = (folder + path + ending for folder in ("", HIDDEN) for ending in (".py", "/__init__.py"))
-        is_shared = name in self.suite.provided or name in self.packages
+        is_shared = name in self.suite.provided | self.suite.stateful | self.packages
         return not is_shared and any(each in self.suite.files for each in found)
 
     def _student_module(self, name: str, fromlist: Any, scope: dict[str, Any]) -> Any:

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Container
+from collections.abc import Collection, Container
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -45,12 +45,14 @@ def as_written(assignment: Assignment, path: str) -> str:
 
 
 class Suite:
-    def __init__(self, assignment: Assignment, folder: Path) -> None:
-        self.assignment, self.folder = assignment, folder
+    def __init__(self, assignment: Assignment, folder: Path, stateful: Collection[str] = ()) -> None:
+        """`stateful` are provided modules of which the tests get the sandbox's copy."""
+        self.assignment, self.folder, self.stateful = assignment, folder, set(stateful)
         self.files = suite_files(assignment)
         self.prefix = f"{folder}{os.sep}"
         self.wanted = {module_name(path): path for path in assignment.spec.files if is_python(path)}
         self.provided = {module_name(path) for path in assignment.provided if path.endswith(".py")}
+        self.provided -= self.stateful
         code = (
             data.decode(errors="replace")
             for path, data in self.files.items()
@@ -75,11 +77,7 @@ class Suite:
     def is_own_module(self, name: str) -> bool:
         """Whether the module is the tests' own or a provided one, and not a library's."""
         module = sys.modules.get(name)
-        if (
-            module is None
-            or name == "__main__"
-            or (name in self.wanted and name not in sys.stdlib_module_names)
-        ):
+        if module is None or name == "__main__" or type(module).__name__ == "StudentModule":
             return True
         return self.is_test_code(str(getattr(module, "__file__", "")))
 

@@ -21,6 +21,7 @@ class OpenSuite(NamedTuple):
     runtime: Runtime
     paths: tuple[str, ...]  # the files that may be collected
     collects_now: bool  # once, for every submission; otherwise, for each
+    stateful: tuple[str, ...] = ()  # see `Suite`
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Observed(NamedTuple):
     liberties: tuple[str, ...] = ()
     requests: int = 0
     shares_process: bool = False
+    stateful: tuple[str, ...] = ()  # the provided modules whose record the reference changed
 
 
 class Collected(NamedTuple):
@@ -65,8 +67,14 @@ class Started(NamedTuple):
     ids: tuple[str, ...]
 
 
+RAN_AWAY = "The test itself ran away on this answer"
+
+
 class RanAway(NamedTuple):
-    place: str
+    """The judge is about to end itself. This is the result of the tests at work."""
+
+    outcome: Outcome
+    message: str
 
 
 class Ended(NamedTuple):

@@ -17,6 +17,8 @@ from pathlib import Path
 from grader.python import session
 
 TICK_SECONDS = 0.25
+MAX_IDLE_SECONDS = 120
+GRACE_SECONDS = 3  # for a test to unwind, once it has been stopped
 OWN_MEMORY_MB = 3072  # a full message of the smallest values takes a tenth of this
 _cpu_time, _sleep, _select = time.process_time, time.sleep, select.select  # a test may patch any of them
 
@@ -37,7 +39,7 @@ class Watchdog:
 
     def allow(self, seconds: float) -> None:
         """From now, this much CPU time, and this long waiting for anything but the sandbox."""
-        self.deadline, self.idle_left = _cpu_time() + seconds, seconds
+        self.deadline, self.idle_left = _cpu_time() + seconds, min(seconds, MAX_IDLE_SECONDS)
         if hasattr(signal, "setitimer"):  # our thread cannot run while C code holds the interpreter
             signal.setitimer(signal.ITIMER_PROF, seconds + 2)
 

@@ -81,8 +81,17 @@ def test_a_bug_in_a_test_is_never_a_zero(toy, body):
     assert outcomes(rewrite(toy, tests), RIGHT, "local") == ["not_graded"] * 2
 
 
-def test_a_test_cannot_catch_a_limit(toy):
-    tests = "def test_it(student):\n    try: student.load('toy').is_latin([])\n    except BaseException: pass"
+@pytest.mark.parametrize("then", ["break", "pass"])
+def test_a_test_cannot_catch_a_limit(toy, then):
+    tests = f"""
+    import toy
+    def test_it():
+        while True:
+            try:
+                toy.is_latin([])
+                break
+            except BaseException: {then}
+    """
     assert outcomes(rewrite(toy, tests), "import os\ndef is_latin(s): os._exit(0)", "local") == ["crashed"]
 
 

@@ -138,3 +138,13 @@ def test_a_hidden_file_enters_the_sandbox_only_as_an_argument(toy):
     code = "import os\ndef read(path): return open(path).read()\ndef look(): return os.listdir()"
     write(rewrite(toy, tests, code), {f"tests_hidden/toy/{name}.txt": "x" for name in ("given", "answer")})
     assert [(each.outcome, each.message) for each in results(toy, code)] == [("passed", "")] * 3
+
+
+def test_a_count_in_a_provided_module_is_the_sandbox_s(toy):
+    provided = "calls = 0\ndef look():\n    global calls\n    calls += 1\ndef looks(): return calls"
+    tests = "import counter, toy\ndef test_it():\n    toy.f()\n    assert counter.looks() <= 1"
+    code = "from counter import look\ndef f(): look()"
+    write(rewrite(toy, tests, code), {"reference/toy/counter.py": provided})
+    settings = toy / "reference/toy/assignment.yaml"
+    settings.write_text(f"{settings.read_text()}provided: [counter.py]\n")
+    assert [outcomes(toy, each, "local") for each in (code, f"{code}, look()")] == [["passed"], ["failed"]]

@@ -35,6 +35,7 @@ class Server(Endpoint):
         self.operations = OPERATIONS | {
             "import": self._import,
             "run_again": self._run_again,
+            "changed_globals": self._changed_globals,
             "subclass": _subclass,
             "super": super,
             "plain_form": plain_form,
@@ -159,6 +160,18 @@ class Server(Endpoint):
         for label, text, _ in self.loader.setup["sources"][name][1]:
             exec(compile(text, label, "exec", dont_inherit=True), vars(self._import(name)))
 
+    def _changed_globals(self, modules: tuple[str, ...]) -> tuple[tuple[str, str, bool], ...]:
+        """Each name in these provided modules that is not as in a fresh copy, and if it is a number."""
+        found = []
+        for module in (name for name in modules if name in sys.modules):
+            path, text = self.loader.setup["provided"][module]
+            fresh = {key: value for key, value in vars(sys.modules[module]).items() if key.startswith("__")}
+            exec(compile(text, path, "exec", dont_inherit=True), fresh)
+            before, now = _records(fresh), _records(vars(sys.modules[module]))
+            changed = (name for name in before.keys() & now.keys() if before[name] != now[name])
+            found += [(module, name.rpartition(".")[2], isinstance(now[name], int)) for name in changed]
+        return tuple(found)
+
     def _find(self, module: str, path: str) -> Any:
         """A module, or something in one; None if it is not here."""
         if module == "builtins" and path and not hasattr(sys.modules[module], path.partition(".")[0]):
@@ -228,6 +241,22 @@ class Server(Endpoint):
         if (function := self._find(module, name)) is None:
             raise wire.Unsendable(f"{module}.{name}, which is not in the sandbox")
         return function
+
+
+def _records(scope: dict[str, Any]) -> dict[str, Any]:
+    """The whole numbers in a module and in its classes, and the sizes of their containers."""
+    classes = [
+        each for each in scope.values() if isinstance(each, type) and each.__module__ == scope["__name__"]
+    ]
+    members = {f"{kind.__name__}.{key}": value for kind in classes for key, value in vars(kind).items()}
+    found: dict[str, Any] = {}
+    for name, value in (scope | members).items():
+        if type(value) is int:
+            found[name] = value
+        elif "__" not in name and values.name_of(type(value)) in values.CONTAINERS:
+            counts = list(value.values()) if isinstance(value, dict) else []
+            found[name] = len(value), [each for each in counts if type(each) is int]
+    return found
 
 
 def _subclass(name: str, bases: tuple[type, ...], members: Any, options: Any) -> type:

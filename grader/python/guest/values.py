@@ -9,7 +9,8 @@ from __future__ import annotations
 import gc
 import sys
 
-from .linked_copies import CONTAINERS, Container
+from .linked_copies import CONTAINERS as CONTAINERS
+from .linked_copies import Container
 from .wire import MAX_INT_BYTES, WireError, spread
 
 TYPE_CHECKING = False
