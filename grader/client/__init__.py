@@ -36,6 +36,7 @@ SHIPPED = (
 STAFF_ONLY = (
     "course/*markers.py",
     "course/reading.py",
+    "course/schedule.py",
     "course/skeleton.py",
     "course/stand_ins.py",
     "judge/student_tests*",

@@ -16,8 +16,14 @@ def pytest_configure(config: pytest.Config) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         raise pytest.UsageError(f"These tests need Python 3.11 or later. {ADVICE}")
     try:
-        from grader.client.main import configure_pytest
-
-        configure_pytest(config, HERE)
+        from grader.client.manifest import read_kit
+        from grader.client.work import read_own
+        from grader.errors import FairmarkError
+        from grader.judge.pytest_plugin import configure
     except ImportError as error:
         raise pytest.UsageError(f"This Python lacks {error.name}. {ADVICE}") from None
+    try:
+        manifest, assignment = read_kit(HERE)
+        configure(config, assignment, read_own(HERE, manifest), HERE)
+    except FairmarkError as error:
+        raise pytest.UsageError(str(error)) from None
