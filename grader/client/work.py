@@ -48,7 +48,6 @@ def read_own(folder: Path, manifest: Manifest) -> Work:
 def file_notices(manifest: Manifest, work: Work, layout: Layout) -> Iterator[str]:
     """What is missing, misnamed, refused, left out or not yet begun."""
     yield from (*layout.missing.values(), *layout.doubts.values(), *work.refused, *layout.notes, *work.notes)
-    if untouched := [
-        f for f in manifest.spec.files if f in work.files and manifest.is_untouched(f, work.files[f])
-    ]:
+    to_write = (path for path in manifest.spec.files if path in work.files and "__init__" not in path)
+    if untouched := [path for path in to_write if manifest.is_untouched(path, work.files[path])]:
         yield f"Still as handed out: {', '.join(untouched)}."

@@ -31,12 +31,9 @@ def test_neither_holds_a_solution_or_a_hidden_test(built):
     assert tops == {"grader", "ci", "pyproject.toml", "README.md", "LICENSE", "PKG-INFO", ".gitignore"}
     assert {name.split("/")[0].split("-")[0] for name in ZipFile(wheel).namelist()} == {"grader", "fairmark"}
     findings = Scanner(Course(ROOT)).scan({path.name: path.read_bytes() for path in built})
-    # The code that reads markers, and the examples, do hold markers.
-    assert [
-        finding
-        for finding in findings
-        if not re.search("a solution marker|is how Otter|wrong samples are", finding)
-    ] == []
+    # The code that reads markers holds some, and the examples have markers and hidden tests.
+    expected = re.compile("a solution marker|is how Otter|/grader/examples/tests_hidden/.* by its name")
+    assert [finding for finding in findings if not expected.search(finding)] == []
 
 
 @pytest.mark.docker
