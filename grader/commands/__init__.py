@@ -19,7 +19,7 @@ from grader.text import printable
 # The headings of --help, with the modules under each. For a new module, give it an `app` and name it here.
 TASKS = {
     "Start a course": ("setup", "demo"),
-    "Write and hand out an assignment": ("skeletons", "validate", "release"),
+    "Write and hand out an assignment": ("importing", "skeletons", "validate", "release"),
     "Grade a class": ("roster", "grade", "explain", "evidence", "similarity"),
     "Give marks by hand": ("marks",),
     "Deadlines and exceptions": ("policy", "groups"),

@@ -31,7 +31,10 @@ def release(
         print(printable("\n".join(apply(files, out))))
     else:
         write(course, files, out, f"{name}/")
-        print(printable(f"Released {name} to {out}. The scan found no leak, and the skeleton earns 0."))
+        earns = float(sum(course.assignment(name).spec.skeleton_earns.values()))
+        print(
+            printable(f"Released {name} to {out}. The scan found no leak, and the skeleton earns {earns:g}.")
+        )
 
 
 @app.command()

@@ -5,7 +5,8 @@ from typing import Any
 
 ADVICE = (
     "is how Otter or nbgrader marks what students do not get, and Fairmark would release it. "
-    "Delete what it marks, or put that between `# BEGIN SOLUTION` and `# END SOLUTION`."
+    "Delete what it marks, or put that between `# BEGIN SOLUTION` and `# END SOLUTION`. "
+    "`fairmark import` does this for a whole source notebook."
 )
 
 _SURE = r"""

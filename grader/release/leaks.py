@@ -82,7 +82,7 @@ def _functions(where: str, data: bytes, kind: str) -> Iterator[Secret]:
         with suppress(SyntaxError, ValueError):
             lines = source.text.split("\n")
             for node in ast.walk(ast.parse(source.text)):
-                if isinstance(node, ast.FunctionDef):
+                if isinstance(node, ast.FunctionDef) and NOT_SECRET not in lines[node.lineno - 1]:
                     tokens = _tokens("\n".join(lines[node.lineno - 1 : node.end_lineno]))
                     if _weight(tokens) >= TELLING:
                         yield Secret(tokens, f"{kind} from {source.where}, line {node.lineno}")

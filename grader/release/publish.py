@@ -38,10 +38,11 @@ def _skeleton_faults(assignment: Assignment, runtime: Runtime) -> Iterator[str]:
     outcomes = {result.id: result.outcome for result in results}
     earning = [test for test in tests if test.share and outcomes[test.id] is Outcome.PASSED]
     for question in assignment.spec.questions:
-        if marks := score(question, tests, outcomes).marks:
+        marks = rounded(score(question, tests, outcomes).marks, question.marks)
+        if marks > assignment.spec.skeleton_earns.get(question.id, 0):
             passed = next(test.id for test in earning if test.question == question.id)
             yield (
-                f"The skeleton already earns {rounded(marks, question.marks)} of {question.marks} in "
+                f"The skeleton already earns {marks} of {question.marks} in "
                 f"{question.id}, as it passes {passed}. Is a pair of markers missing?"
             )
     for result in results:

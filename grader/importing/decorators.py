@@ -1,0 +1,162 @@
+"""A test file with gradescope-utils' decorators, or an exercise track's, turned into one with our markers."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from grader.importing.draft import as_id
+from grader.importing.editing import Edit, edited, first_line, last_line, removal
+from grader.importing.names import bound_by
+from grader.importing.notebook_tests import quoted
+from grader.importing.regions import parse
+from grader.importing.snippets import snippet
+
+_GRADESCOPE = ("weight", "number", "visibility", "tags", "hide_errors", "leaderboard", "partial_credit")
+_MARKERS = {"task": "task", "points": "weight", "weight": "weight"}  # pytest.mark.NAME, and what it means
+_FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+@dataclass
+class ConvertedTests:
+    code: str
+    questions: dict[str, str] = field(default_factory=dict)  # the title of each that a marker names
+    hidden: set[str] = field(default_factory=set)  # tests, by their dotted names, that say they are hidden
+    visible: set[str] = field(default_factory=set)  # and those that say they are not
+    lost: list[str] = field(default_factory=list)
+    has_partial_credit: bool = False
+
+
+def tests_in(tree: ast.Module) -> Iterator[tuple[str, ast.FunctionDef | ast.AsyncFunctionDef]]:
+    """Each with its dotted name."""
+    for statement in tree.body:
+        is_class = isinstance(statement, ast.ClassDef)
+        for node in statement.body if isinstance(statement, ast.ClassDef) else [statement]:
+            if isinstance(node, _FUNCTIONS) and node.name.startswith("test"):
+                yield (f"{getattr(statement, 'name', '')}.{node.name}" if is_class else node.name), node
+
+
+def _gradescope_imports(tree: ast.Module) -> list[ast.Import | ast.ImportFrom]:
+    imports = (node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom))
+    return [node for node in imports if "gradescope_utils" in ast.unparse(node)]
+
+
+def _known(tree: ast.Module, function: ast.stmt) -> dict[str, ast.Call]:
+    """The decorators that we translate, by what they mean."""
+    imports = _gradescope_imports(tree)
+    aliases = {bound_by(alias): alias.name for node in imports for alias in node.names}
+    found = {}
+    for call in getattr(function, "decorator_list", ()):
+        if isinstance(call, ast.Call):
+            owner, _, name = ast.unparse(call.func).rpartition(".")
+            if owner.endswith("mark"):
+                found[_MARKERS.get(name, "")] = call
+            elif imports and aliases.get(name, name) in _GRADESCOPE:
+                found[aliases.get(name, name)] = call
+    return {meaning: call for meaning, call in found.items() if meaning}
+
+
+def _argument(call: ast.Call | None) -> str:
+    """The first, as it is written."""
+    arguments = [*call.args, *(keyword.value for keyword in call.keywords)] if call else []
+    return ast.unparse(arguments[0]) if arguments else ""
+
+
+def _word(call: ast.Call | None) -> str:
+    return _argument(call).strip("'\"")
+
+
+def _title(function: ast.FunctionDef | ast.AsyncFunctionDef, number: str) -> list[Edit]:
+    """A test's title is the first line of its docstring. The number goes in front."""
+    first = function.body[0]
+    if first.lineno == function.lineno:
+        return []
+    if (text := ast.get_docstring(function)) is None:
+        title = function.name.removeprefix("test").replace("_", " ").strip().capitalize()
+        return [Edit(first_line(first), first_line(first) - 1, f'""{quoted(f"{number}) {title}")}""')]
+    text = f"{number}) {text}".replace("\\", "\\\\").replace('"', '\\"')
+    return [Edit(first.lineno, last_line(first), f'"""{text}"""')]
+
+
+def _without_gradescope(code: str, where: str) -> str:
+    tree = parse(code, where, False)
+    edits = [
+        Edit(n.lineno, last_line(n), "" if n in tree.body else "pass") for n in _gradescope_imports(tree)
+    ]
+    runners = (
+        each for each in tree.body if isinstance(each, ast.If) and "JSONTestRunner" in ast.unparse(each)
+    )
+    edits += [removal(each, code.split("\n")) for each in runners if "import" not in ast.unparse(each)]
+    code = re.sub(r"\bsubprocess32\b", "subprocess", edited(code, edits))  # it was for Python 2
+    code = code.replace("import subprocess as subprocess", "import subprocess")
+    # On Gradescope, these folders hold the student's files and the tests' own.
+    return re.sub(r"/autograder/(?:submission|source)\b", ".", code)
+
+
+def _with_helpers(code: str, where: str) -> str:
+    """Add what the markers and the remaining decorators need, below the imports at the top."""
+    tree = parse(code, where, False)
+    helpers = [snippet(name) for name in ("check_submitted_files", "partial_credit") if f"{name}(" in code]
+    helpers = [
+        text for text in helpers if not any(line in code for line in re.findall(r"(?m)^def \w+\(", text))
+    ]
+    top = 0
+    for statement in tree.body:
+        if not isinstance(statement, ast.Import | ast.ImportFrom) and (
+            top or not isinstance(statement, ast.Expr)
+        ):
+            break
+        top = last_line(statement)
+    has_pytest = any(ast.unparse(each) == "import pytest" for each in tree.body if last_line(each) <= top)
+    added = [] if has_pytest or "pytest." not in code else ["import pytest"]
+    added += [f"\n\n{text.rstrip()}" for text in helpers]
+    lines = code.split("\n")
+    return "\n".join([*lines[:top], *added, *lines[top:]])
+
+
+def convert(code: str, where: str, question: str, default_weight: int) -> ConvertedTests:
+    """`question` is for the tests that name none. A file with none of the decorators comes back unchanged."""
+    tree = parse(code, where, False)
+    converted, edits = ConvertedTests(code), []
+    for name, function in tests_in(tree):
+        known = _known(tree, function)
+        if "leaderboard" in known:
+            converted.lost.append(
+                f"{where}, line {function.lineno}: {function.name}, which is for a leaderboard."
+            )
+            edits.append(
+                Edit(first_line(function), first_line(function) - 1, '@pytest.mark.skip("leaderboard")')
+            )
+            edits += [Edit(call.lineno, last_line(call)) for call in known.values()]
+            continue
+        if not known and default_weight:
+            continue
+        own, number = question, _word(known.get("number"))
+        if number:
+            part = re.split(r"[.\s]", number)[0]
+            own = as_id(f"q{part}" if part[:1].isdigit() else part) or question
+            converted.questions[own] = f"Question {part}"
+            edits += _title(function, number)
+        elif task := _word(known.get("task")):
+            converted.questions[own := as_id(f"task{task}")] = f"Task {task}"
+        weight = _argument(known.get("partial_credit") or known.get("weight")) or default_weight
+        markers = [f"@pytest.mark.question({quoted(own)}{'' if weight == 1 else f', weight={weight}'})"]
+        if hint := _argument(known.get("hide_errors")):
+            markers.append(f"@pytest.mark.hint({hint})")
+        if "partial_credit" in known:
+            converted.has_partial_credit = True
+            markers.append(f"@partial_credit({weight})")
+        visibility = _word(known.get("visibility"))
+        if "hide_errors" in known or visibility not in ("", "visible"):
+            converted.hidden.add(name)
+        elif visibility:
+            converted.visible.add(name)
+        edits.append(Edit(first_line(function), first_line(function) - 1, "\n".join(markers)))
+        edits += [Edit(call.lineno, last_line(call)) for call in known.values()]
+    for statement in (each for each in tree.body if isinstance(each, ast.ClassDef)):
+        for meaning, call in _known(tree, statement).items():  # gradescope-utils ignores these too
+            if meaning in _GRADESCOPE and "mark." not in ast.unparse(call.func):
+                edits.append(Edit(call.lineno, last_line(call)))
+    if edits or _gradescope_imports(tree):
+        converted.code = _with_helpers(_without_gradescope(edited(code, edits), where), where)
+    return converted

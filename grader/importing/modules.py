@@ -1,0 +1,104 @@
+"""Marking the solution in a Python file."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator
+
+from grader.importing.editing import first_line, last_line
+from grader.importing.names import binds, uses_in
+from grader.importing.otter_markers import split_lines
+from grader.importing.regions import Line, as_one_region, given, indent_of, marked_code, parse
+
+_FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+def has_markers(code: str) -> bool:
+    return bool(re.search(r"(?i:# *+begin solution)|\S *+# ?SOLUTION", code))
+
+
+def with_its_own_markers(code: str, where: str, notes: list[str]) -> str:
+    """Fairmark's and nbgrader's stay as they are. Otter's are translated."""
+    if not re.search("# ?SOLUTION|NO PROMPT|BEGIN PROMPT", code):
+        return code
+    return marked_code(split_lines(code.split("\n"), where), where, notes, is_cell=False)
+
+
+def behind_its_stub(code: str, stub: str) -> str:
+    """Students get exactly the stub."""
+    return as_one_region(code.rstrip().split("\n"), stub.rstrip().split("\n")) + "\n"
+
+
+def _less_docstring(
+    node: ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef,
+) -> list[ast.stmt]:
+    return node.body[ast.get_docstring(node) is not None :]
+
+
+def _answers(block: ast.Module | ast.ClassDef, tested: Collection[str]) -> Iterator[ast.stmt]:
+    """Functions, and the other statements that hold code or set what the tests look at."""
+    for statement in _less_docstring(block):
+        if isinstance(statement, ast.ClassDef):
+            yield from _answers(statement, ())
+        elif not isinstance(statement, ast.Import | ast.ImportFrom):
+            holds_code = any(isinstance(node, _FUNCTIONS | ast.Lambda) for node in ast.walk(statement))
+            is_main = ast.unparse(statement).startswith("if __name__")
+            names = {use.name for use in uses_in([statement]) if not use.is_deferred}
+            fills_in = isinstance(statement, ast.For | ast.While) and not names.isdisjoint(tested)
+            if holds_code or (
+                not is_main and (fills_in or not binds(uses_in([statement])).isdisjoint(tested))
+            ):
+                yield statement
+
+
+def _with_bodies_on_their_own_lines(code: str, where: str) -> str:
+    lines = code.split("\n")
+    functions = [node for node in ast.walk(parse(code, where, False)) if isinstance(node, _FUNCTIONS)]
+    for function in sorted(functions, key=lambda node: -node.lineno):
+        first = function.body[0]
+        line = lines[first.lineno - 1].encode()
+        if head := line[: first.col_offset].rstrip().decode():
+            indent = indent_of(lines[function.lineno - 1]) + "    "
+            lines[first.lineno - 1] = f"{head}\n{indent}{line[first.col_offset :].decode()}"
+    return "\n".join(lines)
+
+
+def with_bodies_marked(code: str, where: str, tested: Collection[str], notes: list[str]) -> str:
+    """Students keep the signatures and the docstrings. Of a script with no function, only the imports."""
+    code = _with_bodies_on_their_own_lines(code, where)
+    tree, lines = parse(code, where, False), code.split("\n")
+    answers = list(_answers(tree, tested))
+    if not any(isinstance(node, _FUNCTIONS | ast.ClassDef) for node in ast.walk(tree)):
+        answers = [
+            each for each in _less_docstring(tree) if not isinstance(each, ast.Import | ast.ImportFrom)
+        ]
+    secret: set[int] = set()
+    for statement in answers:
+        first, last = first_line(statement), last_line(statement)
+        if isinstance(statement, _FUNCTIONS):
+            if not (body := _less_docstring(statement)):
+                continue
+            first = first_line(body[0])
+        floor = (
+            last_line(statement.body[0])
+            if isinstance(statement, _FUNCTIONS) and body != statement.body
+            else 0
+        )
+        while first - 1 > floor and lines[first - 2].strip()[:1] in (
+            "",
+            "#",
+        ):  # comments may tell how it is done
+            first -= 1
+        while (
+            lines[last:]
+            and lines[last].strip()[:1] == "#"
+            and len(indent_of(lines[last])) > statement.col_offset
+        ):
+            last += 1
+        while not lines[first - 1].strip():
+            first += 1
+        secret.update(range(first, last + 1))
+    split = [
+        Line(line, None) if number in secret else given(line, f"{where}, line {number}")
+        for number, line in enumerate(lines, 1)
+    ]
+    return marked_code(split, where, notes, is_cell=False)

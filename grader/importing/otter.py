@@ -1,0 +1,276 @@
+"""An Otter source notebook: the one that `otter assign` takes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from grader.course.question import Question, RubricItem
+from grader.errors import FairmarkError
+from grader.importing.beside import add_named_files, listed_files
+from grader.importing.draft import Draft, as_id, as_marks, points
+from grader.importing.notebook_tests import NotebookTests
+from grader.importing.notebooks import (
+    SourceCell,
+    check_cell_for,
+    heading,
+    module_for,
+    title_of,
+    write_notebook,
+)
+from grader.importing.otter_markers import split_lines
+from grader.importing.otter_tests import read_config, read_tests
+from grader.importing.packages import requirements_in
+from grader.importing.regions import Line, as_one_region, given, marked_code, marked_prose
+from grader.text import decode
+
+_EDGE = re.compile(r"\s*+#\s*+(?:(begin|end)\s++(question|prompt|solution|tests)|assignment\s++config)", re.I)
+_IGNORED = re.compile(r"##? *+ignore", re.IGNORECASE)
+_OTTER_S_OWN = re.compile(
+    r"(?:import otter|grader *= *otter\.Notebook\(.*\)|grader\.(?:check|export)\w*\(.*\));?\s*$"
+)
+_NOT_CARRIED = {
+    "plugins": "Otter's plugins",
+    "solutions_pdf": "the PDF of the solutions",
+    "template_pdf": "the PDF template",
+    "python_version": "the version of Python (see `image`)",
+}
+_CHANGES_SCORES = ("points_possible", "score_threshold", "plugins")
+
+
+@dataclass
+class _Block:
+    """A question, as its cells are read."""
+
+    where: str
+    config: dict[str, Any]
+    title: str = ""
+    has_prompt: bool = False
+    solution: list[SourceCell] = field(default_factory=list)
+    answer: list[str] = field(default_factory=list)  # the lines that students do not get
+    tests: list[SourceCell] = field(default_factory=list)
+
+
+def is_otter(cells: list[SourceCell]) -> bool:
+    edges = (_EDGE.match(cell.text) for cell in _unfenced(cells) if cell.kind == "raw")
+    return any(edge and (edge[2] or "").lower() != "solution" for edge in edges)  # nbgrader has that one too
+
+
+def _unfenced(cells: list[SourceCell]) -> Iterator[SourceCell]:
+    """Where there are no raw cells, as in Colab, Otter takes blocks of Markdown in their place."""
+    for cell in cells:
+        first, *blocks = re.split(r"(?m)^[ \t]*+```otter[ \t]*+$", cell.text)
+        if not blocks:
+            yield cell
+            continue
+        parts = [("markdown", first)]
+        for block in blocks:
+            inside, *after = re.split(r"(?m)^[ \t]*+```[ \t]*+$", block, maxsplit=1)
+            if not after:
+                raise FairmarkError(f"{cell.where}: a ```otter block is never closed.")
+            parts += [("raw", inside), ("markdown", after[0])]
+        yield from (replace(cell, kind=kind, text=text.strip("\n")) for kind, text in parts if text.strip())
+
+
+def _section(config: dict[str, Any], key: str) -> dict[str, Any]:
+    value = config.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def _names(config: dict[str, Any], key: str) -> list[str]:
+    value = config.get(key) or []
+    return [str(each) for each in value] if isinstance(value, list) else [str(value)]
+
+
+class _OtterReader:
+    def __init__(self, path: Path, draft: Draft) -> None:
+        self.folder, self.draft = path.parent, draft
+        self.tests = NotebookTests(module_for(path), [], shares_globals=False)
+        self.name = f"{self.tests.module}.ipynb"
+        self.config: dict[str, Any] = {}
+        self.config_at = path.name
+        self.cells: list[SourceCell] = []
+        self.open: list[tuple[str, str]] = []  # each block's kind, and where it began
+        self.block = _Block("", {})
+
+    def take(self, cell: SourceCell) -> None:
+        within = self.open[-1][0] if self.open else ""
+        edge = _EDGE.match(cell.text)
+        if _IGNORED.match(cell.text):
+            return
+        if edge and cell.kind == "raw":
+            self._take_edge(cell, (edge[1] or "").lower(), (edge[2] or "").lower(), within)
+        elif within == "tests" and cell.text.strip():
+            if not cell.is_code:
+                raise FairmarkError(f"{cell.where}: only code cells can be among a question's tests.")
+            self.block.tests.append(cell)
+        elif within == "solution":
+            self.block.solution.append(cell)
+        elif within != "tests":
+            if within == "question" and cell.kind == "markdown":
+                self.block.title = self.block.title or heading(cell.text)
+            self._keep(cell, is_solution=cell.text.startswith(("**SOLUTION", "<strong>SOLUTION")))
+
+    def _take_edge(self, cell: SourceCell, edge: str, kind: str, within: str) -> None:
+        if not edge:
+            self._configure(cell)
+        elif edge == "begin":
+            if within != ("" if kind == "question" else "question"):
+                place = (
+                    f"inside the {within} block from {self.open[-1][1]}" if within else "outside a question"
+                )
+                raise FairmarkError(f"{cell.where}: `# BEGIN {kind.upper()}` is {place}.")
+            self.open.append((kind, cell.where))
+            if kind == "question":
+                self.block = _Block(cell.where, read_config(cell.text, cell.where))
+            self.block.has_prompt |= kind == "prompt"
+        elif kind != within:
+            fix = f" Close the {within} block from {self.open[-1][1]} first." if within else ""
+            raise FairmarkError(f"{cell.where}: `# END {kind.upper()}` closes nothing.{fix}")
+        elif self.open.pop()[0] == "solution":
+            self._end_solution()
+        elif kind == "question":
+            self._end_question()
+
+    def _configure(self, cell: SourceCell) -> None:
+        config, self.config_at = read_config(cell.text, cell.where), cell.where
+        for name, data in listed_files(self.folder, _names(config, "config_file"), cell.where).items():
+            self.config |= read_config(decode(data), name)
+        self.config |= config
+
+    def _code_lines(self, cell: SourceCell) -> list[Line]:
+        if "BEGIN PLUGIN" in cell.text:
+            self.draft.lost.append(f"{cell.where}: a call to one of Otter's plugins.")
+        lines = cell.lines
+        seed = _section(self.config, "seed")
+        if seed.get("variable"):  # the reference has the students' seed, and tests set the other
+            start = re.compile(rf"(\s*+{re.escape(str(seed['variable']))} *+=)(?!=).*")
+            lines = [f"{m[1]} {seed.get('student_value')}" if (m := start.match(x)) else x for x in lines]
+        return [
+            line for line in split_lines(lines, cell.where) if not _OTTER_S_OWN.match(line.solution or "")
+        ]
+
+    def _keep(self, cell: SourceCell, is_solution: bool = False) -> None:
+        if cell.is_code:
+            lines = self._code_lines(cell)
+            if is_solution:
+                lines = [*(Line(line.solution, None) for line in lines), Line(None, "...")]
+            text = marked_code(lines, cell.where, self.draft.notes)
+            self.tests.cells.append(text)
+        else:
+            lines = [
+                Line(line, None) if is_solution else given(line, f"{cell.where}, line {number}", False)
+                for number, line in enumerate(cell.lines, 1)
+                if not line.rstrip().endswith("# IGNORE")
+            ]
+            text = marked_prose(lines)
+            if is_solution and self.block.has_prompt:
+                text = as_one_region(cell.lines, [""], is_code=False)
+        self.block.answer += [
+            line.solution for line in lines if line.solution and line.solution != line.skeleton
+        ]
+        if text.strip() or not cell.text.strip():
+            self.cells.append(replace(cell, text=text))
+
+    def _end_solution(self) -> None:
+        cells, self.block.solution = self.block.solution, []
+        is_marked = any(not cell.is_code or re.search("# ?(BEGIN )?SOLUTION", cell.text) for cell in cells)
+        for cell in cells:
+            if cell.is_code and not is_marked:
+                self.draft.notes.append(
+                    f"{cell.where} is a solution with no marker. Students get none of it."
+                )
+            is_shown = "otter_include" in str(cell.metadata.get("tags"))
+            self._keep(cell, is_solution=not (is_marked if cell.is_code else is_shown))
+
+    def _end_question(self) -> None:
+        block, config = self.block, self.block.config
+        if config.get("name") in (None, ""):
+            raise FairmarkError(f"{block.where}: the question has no `name`.")
+        name = as_id(config["name"])
+        if any(question.id.lower() == name.lower() for question in self.draft.questions):
+            raise FairmarkError(f"{block.where}: there is already a question called {name}.")
+        by_output = bool(_section(self.config, "tests").get("ok_format", True))
+        tests = read_tests(block.tests, name, config, block.where, by_output) if block.tests else []
+        automatic = sum((test.weight for test in tests), Fraction())
+        question = Question(name, block.title, as_marks(automatic))
+        if config.get("manual"):
+            question = self._with_written_part(question, automatic)
+        elif not tests:
+            self.draft.lost.append(
+                f"{block.where}: {name} has no tests and is not manual, so it has no marks."
+            )
+            return
+        self.draft.questions.append(question)
+        for test in tests:
+            self.tests.add(test)
+        if tests:
+            is_public = any(not test.is_hidden for test in tests)
+            self.cells.append(check_cell_for(question, self.name, is_public))
+
+    def _with_written_part(self, question: Question, automatic: Fraction) -> Question:
+        block = self.block
+        total = block.config.get("points")
+        if total is None or isinstance(total, list | dict):
+            marks = Fraction(1)
+            self.draft.notes.append(
+                f"{block.where}: {question.id} is marked by hand, and was given 1 mark for it."
+            )
+        else:
+            marks = max(points(total, block.where) - automatic, Fraction())
+        if automatic and not marks:
+            self.draft.notes.append(
+                f"{block.where}: {question.id} is manual, but its tests take all its points."
+            )
+        item = RubricItem("answer", "The answer", as_marks(marks), "\n".join(block.answer))
+        return Question(question.id, question.title, question.marks, written=(item,), answers=(self.name,))
+
+    def _seeding(self) -> str:
+        seed, generate = _section(self.config, "seed"), _section(self.config, "generate")
+        variable = seed.get("variable") or generate.get("seed_variable")
+        value = seed.get("autograder_value", generate.get("seed"))
+        if not isinstance(value, int):
+            return ""
+        if variable:
+            return f"{variable} = {value}"
+        numpy = f"; __import__('numpy').random.seed({value})" if "numpy" in "".join(self.tests.cells) else ""
+        return f"__import__('random').seed({value}){numpy}"
+
+    def finish(self) -> None:
+        draft, config, where = self.draft, self.config, self.config_at
+        for kind, place in reversed(self.open):
+            raise FairmarkError(f"{place}: this {kind} block is never closed. Add `# END {kind.upper()}`.")
+        self.tests.before_each_cell = self._seeding()
+        draft.title = title_of(self.cells) or str(config.get("name") or draft.title)
+        draft.solution[self.name] = write_notebook(self.cells)
+        draft.notebooks.append(self.tests)
+        draft.provided |= listed_files(self.folder, _names(config, "files"), where)
+        unreleased = listed_files(self.folder, _names(config, "autograder_files"), where)
+        draft.unreleased |= {path: data for path, data in unreleased.items() if path not in draft.provided}
+        add_named_files(
+            draft, self.folder, self.cells, self.tests, {*unreleased, *_names(config, "student_files")}
+        )
+        if isinstance(config.get("requirements"), list):
+            draft.requirements += _names(config, "requirements")
+        else:
+            draft.requirements += requirements_in(self.folder, _names(config, "requirements"))
+        draft.requirements += requirements_in(self.folder, _names(config, "environment"))
+        draft.lost += [f"{where}: {what}." for key, what in _NOT_CARRIED.items() if config.get(key)]
+        generate = _section(config, "generate")
+        draft.lost += [
+            f"{where}: `generate: {key}`, which changes scores."
+            for key in _CHANGES_SCORES
+            if generate.get(key)
+        ]
+
+
+def read_otter(path: Path, cells: list[SourceCell]) -> Draft:
+    reader = _OtterReader(path, Draft(path.stem, "an Otter notebook", has_own_handout=True))
+    for cell in _unfenced(cells):
+        reader.take(cell)
+    reader.finish()
+    if any("success_message" in cell.text for cell in cells):
+        reader.draft.lost.append("The tests' success messages.")
+    return reader.draft

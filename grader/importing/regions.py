@@ -1,0 +1,128 @@
+"""From what the instructor has and what students get, to one text with Fairmark's markers."""
+
+import ast
+import json
+import re
+from contextlib import suppress
+from itertools import groupby
+from typing import NamedTuple
+
+from grader.course.foreign_markers import foreign_marker
+from grader.course.markers import BEGIN, END, NOT_SECRET, SKELETON, looks_like_marker
+from grader.course.skeleton import file_skeleton
+from grader.course.stand_ins import parse_python
+from grader.errors import FairmarkError
+
+
+class Line(NamedTuple):
+    """None where one side has no such line."""
+
+    solution: str | None
+    skeleton: str | None
+
+
+NOTHING = Line(None, "")  # in a region: students get a blank line, and not Fairmark's own stand-in
+
+
+def indent_of(line: str) -> str:
+    return line.removesuffix(line.lstrip())
+
+
+def given(line: str, where: str, is_code: bool = True) -> Line:
+    """A line that students get too. One that may be a mistyped marker could let a solution out."""
+    if not is_code and _is_marker(line, False):  # prose may quote a marker
+        line = re.sub("`[^`]*`", lambda quoted: quoted[0].lower(), line)
+    if _is_marker(line, is_code):
+        raise FairmarkError(
+            f"{where}: {line.strip()[:80]!r} looks like a marker, but is misspelt or out of place. "
+            "Mend it, or reword it."
+        )
+    return Line(line, line)
+
+
+def _is_marker(line: str, is_code: bool) -> bool:
+    return looks_like_marker(line) or bool(foreign_marker(line, is_code))
+
+
+def _region(lines: list[Line], is_code: bool) -> list[str]:
+    solution = [line.solution for line in lines if line.solution is not None]
+    skeleton = [line.skeleton for line in lines if line.skeleton is not None]
+    if not is_code:
+        prose = [line for line in solution if not looks_like_marker(line)]  # such as "**SOLUTION:**"
+        instead = [f"<!-- SKELETON: {line} -->" for line in skeleton]
+        return ["<!-- BEGIN SOLUTION -->", *instead, *prose, "<!-- END SOLUTION -->"]
+    code = [line for line in solution if not (line.lstrip().startswith("#") and looks_like_marker(line))]
+    indent = min((indent_of(line) for line in code + skeleton if line.strip()), key=len, default="")
+    instead = [f"{indent}{SKELETON} {line.removeprefix(indent)}".rstrip() for line in skeleton]
+    return [indent + BEGIN, *instead, *code, indent + END]
+
+
+def _is_shared(line: Line) -> bool:
+    return line.solution is not None and line.solution == line.skeleton
+
+
+def _marked(lines: list[Line], is_code: bool) -> str:
+    text: list[str] = []
+    for is_shared, group in groupby(lines, _is_shared):
+        run = list(group)
+        text += [line.solution or "" for line in run] if is_shared else _region(run, is_code)
+    return "\n".join(text)
+
+
+def as_one_region(solution: list[str], skeleton: list[str], is_code: bool = True) -> str:
+    lines = [*(Line(line, None) for line in solution), *(Line(None, line) for line in skeleton)]
+    return "\n".join(_region(lines, is_code))
+
+
+def marked_prose(lines: list[Line]) -> str:
+    return _marked(lines, False)
+
+
+def parse(code: str, where: str, is_cell: bool = True) -> ast.Module:
+    try:
+        return parse_python(code, is_cell)
+    except (SyntaxError, ValueError, RuntimeError, MemoryError) as error:
+        line, problem = getattr(error, "lineno", 1) or 1, getattr(error, "msg", "it cannot be read")
+        raise FairmarkError(f"{where}, line {line}: this is not Python ({problem}).") from None
+
+
+def _gives_a_skeleton(text: str, is_cell: bool) -> bool:
+    cells = {"cells": [{"cell_type": "code", "source": text}], "nbformat_minor": 4}
+    try:
+        file_skeleton("a.ipynb" if is_cell else "a.py", (json.dumps(cells) if is_cell else text).encode())
+    except FairmarkError:
+        return False
+    return True
+
+
+def marked_code(lines: list[Line], where: str, notes: list[str], is_cell: bool = True) -> str:
+    """Regions as small as can be. A marker cannot stand within a string, and a skeleton must be Python."""
+    solution = [line.solution for line in lines if line.solution is not None]
+    if all(map(_is_shared, lines)):
+        return "\n".join(solution)
+    fine = _marked(lines, True)
+    if "\n".join(solution).lstrip().startswith("%%") and _gives_a_skeleton(fine, is_cell):
+        return fine  # perhaps in another language
+    meaning = ast.dump(parse("\n".join(solution), where, is_cell))
+    skeleton = [line.skeleton for line in lines if line.skeleton is not None]
+    # Where students were to get nothing, a block may need Fairmark's own stand-in.
+    with_stand_ins = _marked([line for line in lines if line != NOTHING], True)
+    for text in (fine, with_stand_ins, as_one_region(solution, skeleton)):
+        with suppress(FairmarkError):
+            if ast.dump(parse(text, where, is_cell)) == meaning and _gives_a_skeleton(text, is_cell):
+                return text
+    text = as_one_region(solution, [f"# {line}" for line in skeleton])
+    if not _gives_a_skeleton(text, is_cell):
+        raise FairmarkError(f"{where}: a line of this solution looks like a marker. Reword it.")
+    notes.append(f"{where}: without its solution this is not Python, so students get it as comments.")
+    return text
+
+
+def with_not_secret(code: str, number: int) -> str:
+    """With the comment that lets students see this line. Unchanged, where a comment would change the code."""
+    lines = code.split("\n")
+    lines[number - 1] += f"  # {NOT_SECRET}"
+    with suppress(FairmarkError):
+        if ast.dump(parse(code, "")) == ast.dump(parse("\n".join(lines), "")):
+            return "\n".join(lines)
+    return code
