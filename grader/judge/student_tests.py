@@ -5,14 +5,14 @@ docs/student-tests.md describes it for authors. student_tests_runner.py is the s
 
 import json
 import random
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from grader.course.assignment import Assignment, is_test_file
+from grader.course.assignment import Assignment
+from grader.course.test_files import is_test_file
 from grader.intake.sources import source_text
 
 RUNNER = Path(__file__).with_name("student_tests_runner.py")
@@ -64,7 +64,7 @@ def student_tests(test_file: str, *samples: WrongSample, question: str, cpu_seco
         if ending != "passed":
             pytest.fail(causes[ending])
 
-    def catches(sample: WrongSample) -> Callable[..., None]:
+    def catches(sample: WrongSample) -> object:
         @pytest.mark.question(question, weight=sample.weight)
         @pytest.mark.needs(GATE)
         def test(self: object, student: Any, rng: random.Random) -> None:

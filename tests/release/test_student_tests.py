@@ -5,6 +5,7 @@ import pytest
 from grader.commands.starter import FOLDER
 from grader.course.assignment import Course
 from grader.errors import FairmarkError
+from grader.files import write_folder
 from grader.intake.submission import Work
 from grader.judge.grading import Job, judge, plan, runtime_for
 from grader.judge.scoring import Status, score
@@ -73,3 +74,9 @@ def test_neither_the_reference_nor_a_wrong_sample_is_released(tmp_path):
     hidden.rename(tmp_path / "reference/leap-years" / hidden.name)
     with pytest.raises(FairmarkError, match="wrong samples are secret"):
         prepare(Course(tmp_path), "leap-years")
+
+
+def test_students_can_run_their_own_tests_in_the_handout(tmp_path, python):
+    course = Course(FOLDER)
+    write_folder(tmp_path, prepare(course, "leap-years") | course.assignment("leap-years").solution)
+    assert "6 passed" in python(tmp_path, "-m", "pytest", "-q").stdout
