@@ -10,7 +10,7 @@ from junitparser import JUnitXml
 
 from grader.client.submit import Client, submit
 from grader.errors import FairmarkError
-from tests.support import RIGHT, WRONG, fairmark
+from tests.support import RIGHT, WRONG, fairmark, write
 from tests.web.serving import API, HIDDEN_TITLE, Visitor, find, text, until
 
 pytestmark = pytest.mark.docker
@@ -108,3 +108,22 @@ def test_the_client_passes_on_the_servers_refusal(site, tmp_path, monkeypatch):
     (tmp_path / "toy.py").write_text(RIGHT)
     with pytest.raises(FairmarkError, match="unknown or revoked"):
         submit(tmp_path / "toy.py", site.url, "toy", None)
+
+
+def test_the_receipt_counts_only_the_option_that_was_solved(site):
+    options = """
+        import pytest
+
+        @pytest.mark.question("q1", option="rows")
+        def test_rows(student):
+            assert student.load("toy").is_latin([[2, 2], [1, 1]]) is False
+
+        @pytest.mark.question("q1", option="columns")
+        def test_columns(student):
+            assert student.load("toy").is_latin([[1, 2], [1, 2]]) is False
+        """
+    write(site.course, {"reference/toy/test_options.py": options})
+    until(lambda: "out of date" in site.dev.get("/assignments/toy/").text)
+    dev = Visitor(site, token=site.dev.make_token())
+    result = dev.result(dev.post(API, WRONG))
+    assert result["passed"] and "3 of 3 public tests passed" in result["report"]
