@@ -16,6 +16,9 @@ _CLOSES = r"\*+/|-->|\*\)"
 _MARKER = re.compile(rf"({_OPENS})\s*(begin|end)\s+solution(?:\s*({_CLOSES}))?", re.IGNORECASE)
 _INSTEAD = re.compile(rf"(\s*)({_OPENS}) ?SKELETON: ?(.*)")
 _OWN_LINE = re.compile(rf"\s*(?:{_OPENS})")
+_STRING_OR_COMMENT = re.compile(
+    r"""#.*|("{3}|'{3})(?:\\[\s\S]|(?!\1)[^\\])*+\1?|(["'])(?:\\[\s\S]|(?!\2)[^\\\n])*+\2?"""
+)
 _EDGES = {"begin", "begins", "beginning", "start", "starts", "end", "ends", "stop", "finish"}
 
 
@@ -33,6 +36,17 @@ def replacement(line: str) -> str | None:
     indent, opening, text = found.groups()
     closing = {"/*": "*/", "<!": "-->", "(*": "*)"}.get(opening[:2], "")
     return (indent + text.removesuffix(closing)).rstrip()
+
+
+def last_lines_of_strings(code: str) -> dict[int, int]:
+    """For each line that ends within a Python string, where no comment can go: the string's last line."""
+    found: dict[int, int] = {}
+    line, done = 1, 0
+    for token in _STRING_OR_COMMENT.finditer(code):
+        line += code.count("\n", done, token.start())
+        last, done = line + token[0].count("\n"), token.start()
+        found |= dict.fromkeys(range(line, last), last)
+    return found
 
 
 def _like(word: str, wanted: str, ratio: float = 0.75) -> bool:

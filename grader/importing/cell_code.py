@@ -130,42 +130,63 @@ class _OnModule(ast.NodeTransformer):
         return changed
 
 
+def _own_imports(tree: ast.Module, uses: list[Use], notebook: NotebookNames) -> dict[str, str]:
+    """The libraries that the test imports for itself. One that it changes must be the student's."""
+    attributes = (node for node in ast.walk(tree) if isinstance(node, ast.Attribute))
+    changed = {
+        ast.unparse(node).partition(".")[0] for node in attributes if not isinstance(node.ctx, ast.Load)
+    }
+    wanted = needs(uses) - {use.name for use in uses if use.kind != "read"} - (changed & notebook.bound)
+    imports = {name: notebook.imports[name] for name in wanted & notebook.imports.keys()}
+    if notebook.uses_nose:  # perhaps by `import *`
+        unknown = wanted - notebook.bound - imports.keys()
+        imports |= {name: _from_unittest(name, name) for name in unknown if name.startswith("assert_")}
+    if all(name in imports or hasattr(builtins, name) for name in needs(uses)):  # the import is the answer
+        return {
+            name: line for name, line in imports.items() if name not in notebook.bound or "TestCase" in line
+        }
+    return imports
+
+
+def _changes_to_share(uses: list[Use], notebook: NotebookNames) -> list[Use]:
+    """Where the test changes a name that the student's functions may use: theirs, or a built-in one."""
+    changes = [use for use in uses if use.kind != "read" and not isinstance(use.node, ast.alias)]
+    usable = (notebook.used_by_functions | notebook.functions | notebook.imports.keys()) & notebook.bound
+    names = {use.name for use in changes if use.name in usable}
+    names |= {use.name for use in changes if use.kind == "delete"} & notebook.bound
+    built_in = {use.name for use in changes if hasattr(builtins, use.name)} - notebook.bound
+    names |= built_in - needs(uses)
+    return [use for use in uses if use.name in names] + [use for use in changes if use.name in built_in]
+
+
 def function_body(
-    code: str, module: str, notebook: NotebookNames, shares_globals: bool
+    code: str, module: str, alias: str, notebook: NotebookNames, shares_globals: bool
 ) -> tuple[str, set[str]]:
     """The body, not yet indented, and the lines that it needs at the top of its file.
 
     Most names are fetched once, so that the code stays as it was written. A name that the notebook's own
-    functions must see change, or that may rightly be missing, is used on the module.
+    functions must see change, or that may rightly be missing, is used on the module, which is `alias`.
     """
+    code = re.sub(r"""(?<=["'])__main__(?=\.)""", module, code)  # as in `mock.patch("__main__.double")`
     tree = ast.parse(code)
     as_written = ast.dump(tree)
     stars = {line for line in map(ast.unparse, filter(_is_for_the_top, tree.body)) if line.endswith("*")}
     stars.discard("from nose.tools import *")
     tree.body = [statement for statement in tree.body if not _is_for_the_top(statement)]
-    uses = [use for use in uses_in([tree]) if not (use.name in FIXTURES and use.name not in notebook.bound)]
-    wanted, bound = needs(uses), binds(uses)
-    imports = {name: notebook.imports[name] for name in (wanted - bound) & notebook.imports.keys()}
-    if notebook.uses_nose:  # perhaps by `import *`
-        unknown = wanted - notebook.bound - imports.keys()
-        imports |= {name: _from_unittest(name, name) for name in unknown if name.startswith("assert_")}
-    theirs = {
-        name for name in wanted - imports.keys() if name in notebook.bound or not hasattr(builtins, name)
-    }
-    if stars:
-        theirs &= notebook.bound
-    on_module = (
-        theirs if wanted & _LOOKS_AT_NAMES else (theirs - notebook.bound) | notebook.changed_by_functions
-    )
+    uses = [use for use in uses_in([tree]) if use.name not in FIXTURES or use.name in notebook.bound]
+    imports = _own_imports(tree, uses, notebook)
+    wanted = needs(uses) - imports.keys()
+    known = wanted & notebook.bound
+    unknown = set() if stars else {name for name in wanted - known if not hasattr(builtins, name)}
+    late = unknown | notebook.changed_by_functions | (known if wanted & _LOOKS_AT_NAMES else set())
     if shares_globals:
-        changed = {use.name for use in uses if use.kind != "read" and not isinstance(use.node, ast.alias)}
-        on_module = on_module | (changed & notebook.used_by_functions & notebook.bound)
+        on_module = [use for use in uses if use.name in late] + _changes_to_share(uses, notebook)
     else:
-        on_module = on_module - bound
-    tree = _OnModule(module, [use for use in uses if use.name in on_module]).visit(tree)  # type: ignore[assignment]
+        on_module = [use for use in uses if use.name in late - binds(uses)]
+    _OnModule(alias, on_module).visit(tree)
     if ast.dump(tree) != as_written or not _can_be_indented(code, as_written):
         code = ast.unparse(ast.fix_missing_locations(tree))
-    if fetched := sorted(theirs - on_module):
+    if fetched := sorted((known | unknown) - {use.name for use in on_module}):
         code = f"from {module} import {', '.join(fetched)}\n\n{code}"
     return code, {*imports.values(), *stars}
 

@@ -118,6 +118,8 @@ def convert(code: str, where: str, question: str, default_weight: int) -> Conver
     """`question` is for the tests that name none. A file with none of the decorators comes back unchanged."""
     tree = parse(code, where, False)
     converted, edits = ConvertedTests(code), []
+    classes = [each for each in tree.body if isinstance(each, ast.ClassDef)]
+    of_classes = {each.name: _known(tree, each).get("visibility") for each in classes}
     for name, function in tests_in(tree):
         known = _known(tree, function)
         if "leaderboard" in known:
@@ -146,15 +148,15 @@ def convert(code: str, where: str, question: str, default_weight: int) -> Conver
         if "partial_credit" in known:
             converted.has_partial_credit = True
             markers.append(f"@partial_credit({weight})")
-        visibility = _word(known.get("visibility"))
+        visibility = _word(known.get("visibility") or of_classes.get(name.partition(".")[0]))
         if "hide_errors" in known or visibility not in ("", "visible"):
             converted.hidden.add(name)
         elif visibility:
             converted.visible.add(name)
         edits.append(Edit(first_line(function), first_line(function) - 1, "\n".join(markers)))
         edits += [Edit(call.lineno, last_line(call)) for call in known.values()]
-    for statement in (each for each in tree.body if isinstance(each, ast.ClassDef)):
-        for meaning, call in _known(tree, statement).items():  # gradescope-utils ignores these too
+    for statement in classes:
+        for meaning, call in _known(tree, statement).items():
             if meaning in _GRADESCOPE and "mark." not in ast.unparse(call.func):
                 edits.append(Edit(call.lineno, last_line(call)))
     if edits or _gradescope_imports(tree):

@@ -32,7 +32,7 @@ from grader.text import clip, listed
 TIME_MARGIN = 10
 LOAD_MARGIN = 5  # on a time that includes starting the sandbox
 MEMORY_MARGIN = 4
-_WHILE_MEASURING = {"cpu_seconds": 60, "load_seconds": 600, "memory_mb": 4096}
+_WHILE_MEASURING = {"cpu_seconds": 60, "load_seconds": 300, "memory_mb": 4096}
 _NUMBERS, _AGAIN, _INSIDE = Remedy.PLAIN_NUMBERS, Remedy.RUN_AGAIN, Remedy.IN_SANDBOX
 # The mildest first.
 _FOR_NOTEBOOKS = (

@@ -87,7 +87,8 @@ class _FolderReader:
         if not self.tests:
             tested = {name for name, path in layout.modules.items() if ">>> " in layout.text(path)}
             tested = tested & layout.apart or {name for name in tested if not name.startswith("src/")}
-        texts = {name: layout.text(layout.modules[name]) for name in self._reached(tested)}
+        for_stubs = {name for p in layout.stubs.values() for name in layout.imported_by(p, layout.text(p))}
+        texts = {name: layout.text(layout.modules[name]) for name in self._reached(tested | for_stubs)}
         answers = [name for name in texts if name in layout.apart or modules.has_markers(texts[name])]
         if not answers:
             for_tests = {
@@ -100,7 +101,7 @@ class _FolderReader:
                 "its tests import none of its Python files" if self.tests else "it has no tests or doctests"
             )
             raise FairmarkError(f"{layout.folder} cannot be imported: {problem}.")
-        given = self._reached(set(answers))
+        given = self._reached({*answers, *for_stubs})
         for name, code in texts.items():
             self.taken.add(layout.modules[name])
             if name in answers:
@@ -219,11 +220,15 @@ class _FolderReader:
 
     def read_data(self) -> None:
         draft, folder = self.draft, self.layout.folder
-        named, in_folders = self._data_for(draft.solution | draft.provided | draft.public)
+        named, in_folders = self._data_for(draft.solution | draft.provided)
+        public, in_public_folders = self._data_for(draft.public)
         secret, in_secret_folders = self._data_for(draft.hidden)
-        for name, path in (in_secret_folders | in_folders | secret | named).items():
+        # A folder that tests of both kinds read may hold the hidden tests' answers.
+        shared = in_folders.keys() | (in_public_folders.keys() - in_secret_folders.keys())
+        every = in_secret_folders | in_public_folders | in_folders | secret | public | named
+        for name, path in every.items():
             looks_secret = name in secret or _ORACLE_WORDS.intersection(words(path))
-            is_released = name in named or (name in in_folders and not looks_secret)
+            is_released = name in named or name in public or (name in shared and not looks_secret)
             if path not in self.tests:
                 (draft.provided if is_released else draft.unreleased)[name] = (folder / path).read_bytes()
                 self.taken.add(path)

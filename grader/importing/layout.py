@@ -32,7 +32,9 @@ class Layout:
     is_track: bool = False  # an exercise, with its solution in .meta/
 
     def text(self, path: str) -> str:
-        return source_text((self.folder / path).read_bytes())
+        """It will be saved as UTF-8, whatever its `coding` line says."""
+        text = source_text((self.folder / path).read_bytes())
+        return re.sub(r"\A((?:.*\n)?#.{0,40}coding[:=] *)[\w.-]+", r"\1utf-8", text)
 
     def imported_by(self, path: str, code: str) -> set[str]:
         """The modules that the file at `path` imports or names. A package comes whole."""

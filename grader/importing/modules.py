@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
+from grader.course.markers import spans
 from grader.importing.editing import first_line, last_line
 from grader.importing.names import binds, uses_in
 from grader.importing.otter_markers import split_lines
@@ -19,6 +20,7 @@ def has_markers(code: str) -> bool:
 def with_its_own_markers(code: str, where: str, notes: list[str]) -> str:
     """Fairmark's and nbgrader's stay as they are. Otter's are translated."""
     if not re.search("# ?SOLUTION|NO PROMPT|BEGIN PROMPT", code):
+        list(spans(code.split("\n"), where))  # for a mistake to be reported with the file's own path
         return code
     return marked_code(split_lines(code.split("\n"), where), where, notes, is_cell=False)
 

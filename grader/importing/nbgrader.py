@@ -27,6 +27,7 @@ from grader.importing.regions import Line, as_one_region, given, marked_code, ma
 
 _SOLUTION, _HIDDEN, _SCHEME = "SOLUTION", "HIDDEN TESTS", "MARK SCHEME"
 _EDGE = re.compile(f"(BEGIN|END) ({_SOLUTION}|{_HIDDEN}|{_SCHEME})")
+_NOSE = re.compile(r"(?m)^from nose\.tools import (?:\([^()]*\)|.*)\n?")  # only the tests need it
 _RETURNS_NOTHING = re.compile(r"(?i)print|display|assert\w*|eq_|ok_|show")
 Parts = list[tuple[int, str, str]]  # each line's number, the kind of region that it is in, and its text
 
@@ -133,7 +134,7 @@ class _NbgraderReader:
             if kind in ("", _SOLUTION)
         ]
         text = marked_code(lines, cell.where, self.draft.notes) if cell.is_code else marked_prose(lines)
-        self.cells.append(replace(cell, text=text))
+        self.cells.append(replace(cell, text=_NOSE.sub("", text) if cell.is_code else text))
         self.as_handed_in.append(self.cells[-1])
         if cell.is_code:
             self.tests.cells.append(text)

@@ -122,8 +122,7 @@ class NotebookTests:
     def _function(self, test: CellTest, remedies: frozenset[Remedy]) -> tuple[str, set[str]]:
         names, runs_again = self._names[test.is_hidden], Remedy.RUN_AGAIN in remedies
         code = set_up_by(test.earlier, test.code, names, runs_again) + _with_verdict(test, remedies)
-        body, header = function_body(code, self._alias, names, self.shares_globals)
-        body = body.replace(f"from {self._alias} import", f"from {self.module} import", 1)
+        body, header = function_body(code, self.module, self._alias, names, self.shares_globals)
         rewind = [quoted(test.check)]
         if runs_again:
             rewind.append("again=True")

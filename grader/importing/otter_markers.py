@@ -8,6 +8,7 @@ from grader.importing.regions import NOTHING, Line, given, indent_of
 
 _KINDS = "SOLUTION|PROMPT|IGNORE|PLUGIN"
 _BLOCK = re.compile(rf"(?<!#)#++ *+(BEGIN|END) ?({_KINDS})( NO PROMPT| EXPORT)?[ #]*+$", re.IGNORECASE)
+_WITH_WORDS_AFTER = re.compile(r"\s*+# (BEGIN) (SOLUTION)( NO PROMPT)?")
 _ON_A_LINE = re.compile(r"(?<!#)#++ ?(SOLUTION NO PROMPT *+$|SOLUTION\b|SEED *+$|IGNORE *+$)")
 _TARGETS = re.compile(r"\s*+(?:[\w.]++(?:\[[^=]*\])?(?:, *+)?)++ *+=(?!=)")
 
@@ -37,7 +38,7 @@ def split_lines(lines: list[str], where: str) -> list[Line]:
     is_quoted = False  # whether a prompt is in a string, and so is no part of the solution
     for number, line in enumerate(lines, 1):
         place = f"{where}, line {number}"
-        if marker := _BLOCK.search(line.rstrip()):
+        if marker := _BLOCK.search(line.rstrip()) or _WITH_WORDS_AFTER.match(line):
             kind, code = marker[2].upper(), line[: marker.start()].rstrip()
             if marker[1].upper() == "END":
                 if not blocks.pop(kind, 0):

@@ -7,10 +7,9 @@ from pathlib import Path
 
 from grader.course.assignment import Assignment, Course
 from grader.course.markers import NOT_SECRET
-from grader.course.skeleton import notebook_bytes
+from grader.course.skeleton import notebook_bytes, skeleton
 from grader.importing.draft import Draft
 from grader.importing.regions import with_not_secret
-from grader.release.handout import course_files
 from grader.release.leaks import SOLUTION_TEXT, Scanner
 from grader.text import first_few, listed
 
@@ -39,17 +38,18 @@ def settle_leaks(draft: Draft, staged: Callable[[], Assignment], stage: Path) ->
     """If the source says what students get, they may see it. If not, a test with such lines is hidden."""
     allowed: list[str] = []
     for _ in range(MAX_ROUNDS):
-        released = course_files(staged())
-        leaks = list(Scanner(Course(stage)).scan(released))
+        assignment = staged()
+        released = skeleton(assignment) | assignment.provided | assignment.public
+        leaks = list(Scanner(Course(stage)).scan(released | {"handout.md": assignment.handout}))
         before = dict(draft.solution), dict(draft.public)
         for quote in dict.fromkeys(found.groups() for found in map(_QUOTED.match, leaks) if found):
             shown_in, path, cell, line = quote
-            if shown_in in draft.provided:
+            if shown_in in draft.provided and shown_in.endswith(".py"):
                 continue  # a whole solution may lie in such a file
-            if draft.has_own_handout and draft.solution.get(path) == before[0].get(path) is not None:
+            if draft.has_own_handout and path in draft.solution:
                 draft.solution[path] = _allowed(draft.solution[path], cell, int(line))
                 allowed.append(f"{path}, cell {cell}" if cell else f"{path}, line {line}")
-            elif not draft.has_own_handout and shown_in in draft.public and shown_in not in draft.hidden:
+            elif shown_in in draft.public and shown_in not in draft.hidden:
                 draft.hidden[shown_in] = draft.public.pop(shown_in)
                 draft.notes.append(f"{shown_in} is hidden, as it holds lines of the solution.")
         if before == (draft.solution, draft.public):

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from grader.course.foreign_markers import foreign_marker
-from grader.course.markers import BEGIN, END, NOT_SECRET, SKELETON, looks_like_marker
+from grader.course.markers import BEGIN, END, NOT_SECRET, SKELETON, last_lines_of_strings, looks_like_marker
 from grader.course.skeleton import file_skeleton
 from grader.course.stand_ins import parse_python
 from grader.errors import FairmarkError
@@ -100,6 +100,8 @@ def marked_code(lines: list[Line], where: str, notes: list[str], is_cell: bool =
     solution = [line.solution for line in lines if line.solution is not None]
     if all(map(_is_shared, lines)):
         return "\n".join(solution)
+    if lines[0].skeleton is None and solution[0].startswith("%%"):  # a cell's magic must stay its first line
+        lines = [Line(solution[0], solution[0]), *lines[1:]]
     fine = _marked(lines, True)
     if "\n".join(solution).lstrip().startswith("%%") and _gives_a_skeleton(fine, is_cell):
         return fine  # perhaps in another language
@@ -119,10 +121,10 @@ def marked_code(lines: list[Line], where: str, notes: list[str], is_cell: bool =
 
 
 def with_not_secret(code: str, number: int) -> str:
-    """With the comment that lets students see this line. Unchanged, where a comment would change the code."""
+    """With the comment that lets students see this line. In a long string, it goes on the last line."""
     lines = code.split("\n")
+    number = last_lines_of_strings(code).get(number, number)
+    if NOT_SECRET in lines[number - 1] or lines[number - 1].endswith("\\"):
+        return code
     lines[number - 1] += f"  # {NOT_SECRET}"
-    with suppress(FairmarkError):
-        if ast.dump(parse(code, "")) == ast.dump(parse("\n".join(lines), "")):
-            return "\n".join(lines)
-    return code
+    return "\n".join(lines)

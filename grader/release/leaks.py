@@ -17,7 +17,7 @@ from typing import NamedTuple
 from grader.client.manifest import fingerprint
 from grader.course.assignment import Assignment, Course
 from grader.course.foreign_markers import ADVICE, foreign_marker, foreign_metadata
-from grader.course.markers import NOT_SECRET, looks_like_marker, replacement
+from grader.course.markers import NOT_SECRET, last_lines_of_strings, looks_like_marker, replacement
 from grader.course.skeleton import file_regions, file_skeleton, sources
 from grader.errors import FairmarkError
 from grader.files import Files, read_folder
@@ -61,9 +61,11 @@ def _passages(text: str, path: str, where: str, first: int, telling: int, shorte
     comment = _HASH_COMMENT if path.endswith((*_PYTHON, *_PROSE, ".sh", ".r", ".R")) else _SLASH_COMMENT
     given = [_tokens(shown, comment) for shown in map(replacement, text.split("\n")) if shown]
     lines = []  # each one's number, tokens and weight. A line that students may see weighs nothing.
-    for number, line in enumerate(text.split("\n"), first):
+    written, ends = text.split("\n"), last_lines_of_strings(text) if path.endswith(_PYTHON) else {}
+    for number, line in enumerate(written, 1):
         if not _IMPORT.match(line) and replacement(line) is None and (tokens := _tokens(line, comment)):
-            lines.append((number, tokens, 0 if NOT_SECRET in line or tokens in given else _weight(tokens)))
+            is_shown = NOT_SECRET in line + written[ends.get(number, number) - 1] or tokens in given
+            lines.append((number + first - 1, tokens, 0 if is_shown else _weight(tokens)))
     for start, (number, _, own_weight) in enumerate(lines):
         passage: list[str] = []
         weight = 0

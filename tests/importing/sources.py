@@ -263,6 +263,10 @@ TRACK = {
         ''',
     ".meta/exemplar.py": """
         BASE = 3
+        RHYME = '''
+        One for the pot and two for the pan and three for the hen that laid them
+        Four for the road and five for the man and six for the cook who made them
+        '''
 
 
         def _extra(size):
@@ -276,6 +280,8 @@ TRACK = {
         """,
     ".docs/instructions.md": """
         # Instructions
+
+        One for the pot and two for the pan and three for the hen that laid them
 
             raise ValueError("An egg is either small or large, and never anything else")
             return BASE + _extra(size)

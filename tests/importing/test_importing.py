@@ -129,6 +129,26 @@ def test_nose_autotests_and_partial_credit(tmp_path):
     assert marks(course, ("n / 3", "abs(n) // 3")) == {"nose": 1, "auto": 0, "some": Status.NEEDS_REVIEW}
 
 
+def test_a_test_cell_can_forbid_and_patch_names(tmp_path):
+    answer = (
+        "%%time\nfrom math import tau\ndef top(xs):\n    return max(xs)\ndef both(xs):\n    return top(xs)"
+    )
+    patching = "from unittest import mock\nwith mock.patch('__main__.top', len):\n    assert both([7]) == 1"
+    cells = [
+        code("from nose.tools import (\n    assert_equal)"),
+        graded("code", "f", answer, solution=True),
+        graded(
+            "code", "forbids", "kept = sorted\nsorted = None\nassert_equal(top([1, 2]), 2)\ndel sorted", 1
+        ),
+        graded("code", "patches", patching, 1),
+        graded("code", "imports", "assert round(tau) == 6", 1),
+    ]
+    course, draft = imported(tmp_path, {"hw.ipynb": notebook(*cells)})
+    assert (draft.in_sandbox, draft.lost, draft.skeleton_earns) == ([], [], {})
+    assert b"nose" not in course.assignment("hw").solution["hw.ipynb"]
+    assert marks(course, ("max(xs)", "sorted(xs)[-1]")) == {"forbids": 0, "patches": 1, "imports": 1}
+
+
 def test_gradescopes_weights_numbers_and_visibility(tmp_path):
     course, draft = imported(tmp_path, GRADESCOPE)
     tests = {test.title: (test.question, test.weight, test.hidden) for test in plan(course.assignment("hw"))}

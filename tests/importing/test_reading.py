@@ -204,6 +204,22 @@ def test_with_no_markers_the_bodies_and_tested_variables_are_the_solution(read):
     assert "has no markers" in draft.notes[0]
 
 
+def test_a_folder_of_cases_that_hidden_tests_read_is_not_released(read):
+    files = {
+        "test_public.py": f"{TEST}    assert open('cases/1.out') and glob.glob('cases/*.out')",
+        "test_hidden.py": f"{TEST}    assert open(f'cases/{{2}}.out')",
+    }
+    draft = read({"area.py": AREA, "cases/1.out": "1", "cases/2.out": "4"} | files)
+    assert (list(draft.provided), list(draft.unreleased)) == (["cases/1.out"], ["cases/2.out"])
+
+
+def test_a_file_in_another_encoding_keeps_its_meaning(read):
+    area = f"# -*- coding: latin-1 -*-\r\nUNIT = 'µm'\r\n{AREA}".encode("latin-1")
+    scope = {}
+    exec(read({"area.py": area, "test_area.py": TEST}).solution["area.py"], scope)
+    assert scope["UNIT"] == "µm"
+
+
 def otter(*cells):
     return {"hw.ipynb": notebook(*cells)}
 
