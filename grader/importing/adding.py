@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from grader.course.assignment import Course
-from grader.course.skeleton import skeleton
+from grader.course.skeleton import file_regions, skeleton
 from grader.errors import FairmarkError
 from grader.files import Files, write_folder
 from grader.importing.draft import Draft, files_of
@@ -67,6 +67,9 @@ def read_source(source: Path) -> Draft:
         raise FairmarkError(f"{source} is nested too deeply to be read.") from None
     if not draft.questions:
         raise FairmarkError(f"{source} has no question with a test or with marks to give by hand.")
+    for name, data in draft.solution.items():
+        if name.endswith(".ipynb") and not file_regions(name, data):
+            raise FairmarkError(f"{name} has no solution cell, so students would get all of it. Mark one.")
     return draft
 
 

@@ -8,28 +8,22 @@ from grader.course.question import Question
 from grader.course.test_files import is_test
 from grader.errors import FairmarkError
 from grader.importing import modules
-from grader.importing.beside import named_files
 from grader.importing.decorators import convert, tests_in
 from grader.importing.draft import Draft, as_id
-from grader.importing.layout import Layout, is_among_tests, read_layout
+from grader.importing.folder_data import add_data
+from grader.importing.layout import (
+    ORACLE_WORDS,
+    PUBLIC_WORDS,
+    SECRET_WORDS,
+    Layout,
+    is_among_tests,
+    read_layout,
+)
 from grader.importing.packages import requirements_in
 from grader.importing.regions import parse
 from grader.importing.splitting import without_tests
 from grader.text import listed, words
 
-_SECRET_WORDS = {"hidden", "private", "secret", "staff"}
-_PUBLIC_WORDS = {"public", "visible"}
-_ORACLE_WORDS = {
-    "solution",
-    "solutions",
-    "sol",
-    "soln",
-    "reference",
-    "ref",
-    "oracle",
-    "answers",
-    *_SECRET_WORDS,
-}
 _DOCS = (".docs/introduction.md", ".docs/instructions.md", ".docs/instructions.append.md")
 _NO_USE = (
     "run_autograder",
@@ -50,7 +44,7 @@ def _collectable(path: str, code: str) -> str:
 
 
 def _question_for(path: str) -> str:
-    left_out = {"test", "tests", *_SECRET_WORDS, *_PUBLIC_WORDS}
+    left_out = {"test", "tests", *SECRET_WORDS, *PUBLIC_WORDS}
     return (
         as_id("_".join(word for word in words(PurePosixPath(path).stem) if word not in left_out)) or "tests"
     )
@@ -94,7 +88,7 @@ class _FolderReader:
             for_tests = {
                 name for name in texts if re.search(r"(?m)^(import|from) (pytest|unittest)", texts[name])
             }
-            oracles = {name for name in tested if "/" not in name and _ORACLE_WORDS.intersection(words(name))}
+            oracles = {name for name in tested if "/" not in name and ORACLE_WORDS.intersection(words(name))}
             answers = self._reached(tested - for_tests - oracles or tested - for_tests or tested)
         if not answers:
             problem = (
@@ -136,14 +130,14 @@ class _FolderReader:
 
     def _is_hidden_by_default(self, path: str) -> bool:
         said = set(words(path))
-        if said & (_SECRET_WORDS | _PUBLIC_WORDS):
-            return bool(said & _SECRET_WORDS)
+        if said & (SECRET_WORDS | PUBLIC_WORDS):
+            return bool(said & SECRET_WORDS)
         if self.uses_gradescope:
             runners = (self.layout.text(each) for each in self.layout.paths if each.endswith(".py"))
             setting = re.search(r"JSONTestRunner\([^()]*?\bvisibility *= *.(\w+)", "\n".join(runners))
             return bool(setting and setting[1] != "visible")
         return not (
-            self.layout.is_track or any(_SECRET_WORDS.intersection(words(each)) for each in self.tests)
+            self.layout.is_track or any(SECRET_WORDS.intersection(words(each)) for each in self.tests)
         )
 
     def _helpers_of(self, path: str, code: str) -> list[str]:
@@ -160,7 +154,7 @@ class _FolderReader:
     def _may_be_a_solution(self, helper: str) -> bool:
         own = {name for data in self.draft.solution.values() for name in re.findall(rb"(?m)^def (\w+)", data)}
         defines = set(re.findall(rb"(?m)^def (\w+)", self.helpers[helper].encode()))
-        return bool(_ORACLE_WORDS.intersection(words(helper)) or own & defines)
+        return bool(ORACLE_WORDS.intersection(words(helper)) or own & defines)
 
     def read_tests(self, path: str) -> None:
         draft, code, question = self.draft, self.tests[path], _question_for(path)
@@ -203,36 +197,6 @@ class _FolderReader:
             else:
                 draft.provided[path] = code.encode()
 
-    def _data_for(self, files: dict[str, bytes]) -> tuple[dict[str, str], dict[str, str]]:
-        """What the files name, and what else is in the folders that they name: each by its new path."""
-        found: tuple[dict[str, str], dict[str, str]] = {}, {}
-        for name, data in files.items():
-            code = data.decode()
-            if not name.endswith(".py"):
-                code = "\n".join(re.findall(r"""["'][\w./ -]{1,200}["']""", code))
-            beside = PurePosixPath(self.layout.modules.get(name, name)).parent
-            for old, new in ((PurePosixPath(), PurePosixPath()), (beside, PurePosixPath(name).parent)):
-                for kept, paths in zip(
-                    found, named_files(self.layout.folder / old, [code], False), strict=True
-                ):
-                    kept |= {str(new / p): str(old / p) for p in paths if not p.endswith(".py")}
-        return found
-
-    def read_data(self) -> None:
-        draft, folder = self.draft, self.layout.folder
-        named, in_folders = self._data_for(draft.solution | draft.provided)
-        public, in_public_folders = self._data_for(draft.public)
-        secret, in_secret_folders = self._data_for(draft.hidden)
-        # A folder that tests of both kinds read may hold the hidden tests' answers.
-        shared = in_folders.keys() | (in_public_folders.keys() - in_secret_folders.keys())
-        every = in_secret_folders | in_public_folders | in_folders | secret | public | named
-        for name, path in every.items():
-            looks_secret = name in secret or _ORACLE_WORDS.intersection(words(path))
-            is_released = name in named or name in public or (name in shared and not looks_secret)
-            if path not in self.tests:
-                (draft.provided if is_released else draft.unreleased)[name] = (folder / path).read_bytes()
-                self.taken.add(path)
-
     def finish(self) -> None:
         layout, draft = self.layout, self.draft
         documented = [name for name, data in draft.solution.items() if b">>> " in data]
@@ -270,6 +234,6 @@ def read_solution_folder(folder: Path) -> Draft:
     for path in layout.tests:
         reader.read_tests(path)
     reader.read_helpers()
-    reader.read_data()
+    reader.taken |= add_data(layout, draft)
     reader.finish()
     return draft

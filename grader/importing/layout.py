@@ -13,6 +13,20 @@ from grader.importing.names import imports_in
 from grader.importing.regions import parse
 from grader.intake.sources import source_text
 
+# What a path may say of its file.
+SECRET_WORDS = {"hidden", "private", "secret", "staff"}
+PUBLIC_WORDS = {"public", "visible"}
+ORACLE_WORDS = {
+    "solution",
+    "solutions",
+    "sol",
+    "soln",
+    "reference",
+    "ref",
+    "oracle",
+    "answers",
+    *SECRET_WORDS,
+}
 _SOLUTION_FOLDERS = ("solution", "solutions", "sol", "soln", "reference", "answer", "answers", "model")
 _STUB_FOLDERS = ("starter", "starter_code", "skeleton", "template", "stub", "stubs", "handout", "student")
 _SOLUTION_FILE = re.compile(r"(?:solution_(\w+)|(\w+)_(?:solutions?|soln?))\.py")

@@ -9,7 +9,6 @@ from typing import Any
 
 from grader.course.question import Question, RubricItem
 from grader.errors import FairmarkError
-from grader.importing.beside import add_named_files, listed_files
 from grader.importing.draft import Draft, as_id, as_marks, points
 from grader.importing.notebook_tests import NotebookTests
 from grader.importing.notebooks import (
@@ -20,24 +19,16 @@ from grader.importing.notebooks import (
     title_of,
     write_notebook,
 )
+from grader.importing.otter_config import AssignmentConfig, read_config
 from grader.importing.otter_markers import split_lines
-from grader.importing.otter_tests import read_config, read_tests
-from grader.importing.packages import requirements_in
+from grader.importing.otter_tests import read_tests
 from grader.importing.regions import Line, as_one_region, given, marked_code, marked_prose
-from grader.text import decode
 
 _EDGE = re.compile(r"\s*+#\s*+(?:(begin|end)\s++(question|prompt|solution|tests)|assignment\s++config)", re.I)
 _IGNORED = re.compile(r"##? *+ignore", re.IGNORECASE)
 _OTTER_S_OWN = re.compile(
     r"(?:import otter|grader *= *otter\.Notebook\(.*\)|grader\.(?:check|export)\w*\(.*\));?\s*$"
 )
-_NOT_CARRIED = {
-    "plugins": "Otter's plugins",
-    "solutions_pdf": "the PDF of the solutions",
-    "template_pdf": "the PDF template",
-    "python_version": "the version of Python (see `image`)",
-}
-_CHANGES_SCORES = ("points_possible", "score_threshold", "plugins")
 
 
 @dataclass
@@ -74,23 +65,12 @@ def _unfenced(cells: list[SourceCell]) -> Iterator[SourceCell]:
         yield from (replace(cell, kind=kind, text=text.strip("\n")) for kind, text in parts if text.strip())
 
 
-def _section(config: dict[str, Any], key: str) -> dict[str, Any]:
-    value = config.get(key)
-    return value if isinstance(value, dict) else {}
-
-
-def _names(config: dict[str, Any], key: str) -> list[str]:
-    value = config.get(key) or []
-    return [str(each) for each in value] if isinstance(value, list) else [str(value)]
-
-
 class _OtterReader:
     def __init__(self, path: Path, draft: Draft) -> None:
-        self.folder, self.draft = path.parent, draft
+        self.draft = draft
         self.tests = NotebookTests(module_for(path), [], shares_globals=False)
         self.name = f"{self.tests.module}.ipynb"
-        self.config: dict[str, Any] = {}
-        self.config_at = path.name
+        self.config = AssignmentConfig(path.parent)
         self.cells: list[SourceCell] = []
         self.open: list[tuple[str, str]] = []  # each block's kind, and where it began
         self.block = _Block("", {})
@@ -115,7 +95,7 @@ class _OtterReader:
 
     def _take_edge(self, cell: SourceCell, edge: str, kind: str, within: str) -> None:
         if not edge:
-            self._configure(cell)
+            self.config.read(cell)
         elif edge == "begin":
             if within != ("" if kind == "question" else "question"):
                 place = (
@@ -134,20 +114,10 @@ class _OtterReader:
         elif kind == "question":
             self._end_question()
 
-    def _configure(self, cell: SourceCell) -> None:
-        config, self.config_at = read_config(cell.text, cell.where), cell.where
-        for name, data in listed_files(self.folder, _names(config, "config_file"), cell.where).items():
-            self.config |= read_config(decode(data), name)
-        self.config |= config
-
     def _code_lines(self, cell: SourceCell) -> list[Line]:
         if "BEGIN PLUGIN" in cell.text:
             self.draft.lost.append(f"{cell.where}: a call to one of Otter's plugins.")
-        lines = cell.lines
-        seed = _section(self.config, "seed")
-        if seed.get("variable"):  # the reference has the students' seed, and tests set the other
-            start = re.compile(rf"(\s*+{re.escape(str(seed['variable']))} *+=)(?!=).*")
-            lines = [f"{m[1]} {seed.get('student_value')}" if (m := start.match(x)) else x for x in lines]
+        lines = self.config.with_students_seed(cell.lines)
         return [
             line for line in split_lines(lines, cell.where) if not _OTTER_S_OWN.match(line.solution or "")
         ]
@@ -192,7 +162,7 @@ class _OtterReader:
         name = as_id(config["name"])
         if any(question.id.lower() == name.lower() for question in self.draft.questions):
             raise FairmarkError(f"{block.where}: there is already a question called {name}.")
-        by_output = bool(_section(self.config, "tests").get("ok_format", True))
+        by_output = bool(self.config.section("tests").get("ok_format", True))
         tests = read_tests(block.tests, name, config, block.where, by_output) if block.tests else []
         automatic = sum((test.weight for test in tests), Fraction())
         question = Question(name, block.title, as_marks(automatic))
@@ -227,43 +197,17 @@ class _OtterReader:
         item = RubricItem("answer", "The answer", as_marks(marks), "\n".join(block.answer))
         return Question(question.id, question.title, question.marks, written=(item,), answers=(self.name,))
 
-    def _seeding(self) -> str:
-        seed, generate = _section(self.config, "seed"), _section(self.config, "generate")
-        variable = seed.get("variable") or generate.get("seed_variable")
-        value = seed.get("autograder_value", generate.get("seed"))
-        if not isinstance(value, int):
-            return ""
-        if variable:
-            return f"{variable} = {value}"
-        numpy = f"; __import__('numpy').random.seed({value})" if "numpy" in "".join(self.tests.cells) else ""
-        return f"__import__('random').seed({value}){numpy}"
-
     def finish(self) -> None:
-        draft, config, where = self.draft, self.config, self.config_at
+        draft, config = self.draft, self.config
         for kind, place in reversed(self.open):
             raise FairmarkError(f"{place}: this {kind} block is never closed. Add `# END {kind.upper()}`.")
-        self.tests.before_each_cell = self._seeding()
-        draft.title = title_of(self.cells) or str(config.get("name") or draft.title)
+        self.tests.before_each_cell = config.seeding(self.tests.cells)
+        draft.title = title_of(self.cells) or str(config.values.get("name") or draft.title)
         draft.solution[self.name] = write_notebook(self.cells)
         draft.notebooks.append(self.tests)
-        draft.provided |= listed_files(self.folder, _names(config, "files"), where)
-        unreleased = listed_files(self.folder, _names(config, "autograder_files"), where)
-        draft.unreleased |= {path: data for path, data in unreleased.items() if path not in draft.provided}
-        add_named_files(
-            draft, self.folder, self.cells, self.tests, {*unreleased, *_names(config, "student_files")}
-        )
-        if isinstance(config.get("requirements"), list):
-            draft.requirements += _names(config, "requirements")
-        else:
-            draft.requirements += requirements_in(self.folder, _names(config, "requirements"))
-        draft.requirements += requirements_in(self.folder, _names(config, "environment"))
-        draft.lost += [f"{where}: {what}." for key, what in _NOT_CARRIED.items() if config.get(key)]
-        generate = _section(config, "generate")
-        draft.lost += [
-            f"{where}: `generate: {key}`, which changes scores."
-            for key in _CHANGES_SCORES
-            if generate.get(key)
-        ]
+        config.add_files(draft, self.cells, self.tests)
+        draft.requirements += config.requirements()
+        draft.lost += config.not_carried()
 
 
 def read_otter(path: Path, cells: list[SourceCell]) -> Draft:

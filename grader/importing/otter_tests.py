@@ -5,30 +5,16 @@ import re
 from fractions import Fraction
 from typing import Any
 
-import yaml
-
 from grader.errors import FairmarkError
 from grader.importing.cell_code import without_magics
 from grader.importing.draft import points
 from grader.importing.names import needs, uses_in
 from grader.importing.notebook_tests import CellTest
 from grader.importing.notebooks import SourceCell
+from grader.importing.otter_config import read_config
 from grader.importing.regions import parse
 
 _CONFIG = re.compile(r"# *+(BEGIN|END) *+TEST *+CONFIG", re.IGNORECASE)
-
-
-def read_config(text: str, where: str, first_line: int = 1) -> dict[str, Any]:
-    try:
-        config = yaml.safe_load(text)
-    except (yaml.YAMLError, ValueError) as error:
-        line = getattr(getattr(error, "problem_mark", None), "line", 0) + first_line
-        raise FairmarkError(
-            f"{where}, line {line}: this is not YAML ({getattr(error, 'problem', error)})."
-        ) from None
-    if not isinstance(config, dict | None):
-        raise FairmarkError(f"{where}, line {first_line}: write each setting as `name: value`.")
-    return config or {}
 
 
 def _config_and_code(cell: SourceCell) -> tuple[dict[str, Any], str]:

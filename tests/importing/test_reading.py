@@ -254,6 +254,7 @@ def nbgrader(text, points=None):
         (nbgrader("### BEGIN HIDDEN TEST\nassert x", 1), "cell 2, line 1: .* looks like a marker"),
         (nbgrader("assert x", -1), "cell 2: points must be a number"),
         (nbgrader("### AUTOTEST nothing", 1), "cell 2, line 1: nothing has no value"),
+        (nbgrader("assert True", 1), "hw.ipynb has no solution cell"),
         (otter(cell("code", "x = 1")), "holds no solution"),
         ({"area.py": "def square(:\n", "test_area.py": TEST}, "area.py, line 1: this is not Python"),
         ({"area.py": AREA}, "it has no tests"),
