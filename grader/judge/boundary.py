@@ -37,6 +37,8 @@ _HARMLESS_NAMES = (
     "lock",
     "RLock",
     "Namespace",
+    "CompletedProcess",
+    "_ANY",
 )
 _LEAD_TO_FRAMES = ("gi_", "cr_", "ag_", "format", "gen")  # `"{0.__globals__}".format` reads any attribute
 _METADATA = ("__name__", "__qualname__", "__doc__", "__module__", "_fields", "_asdict", "_replace", "_make")
@@ -105,7 +107,8 @@ class Boundary:
         is_class = issubclass(type(target), type)
         if is_class and operation != "issubclass" and not self.suite.is_own_module(target.__module__):
             raise Denied(f"the class {target.__name__}")
-        if operation == "special" and (name not in SPECIAL or name in _NEVER_FORWARDED):
+        is_own = _is_mock(target) or self.suite.is_own_module(type(target).__module__)
+        if operation == "special" and (name not in SPECIAL or (name in _NEVER_FORWARDED and not is_own)):
             raise Denied(str(name))
         if operation in ("getattr", "setattr", "delattr"):
             self._check_attribute(operation, target, str.__str__(name), is_class)
@@ -113,6 +116,8 @@ class Boundary:
     def _check_attribute(self, operation: str, target: Any, name: str, is_class: bool) -> None:
         if (id(target), name) in self.set_by_student:
             return
+        if operation == "getattr" and name == "__class__" and _is_mock(target):
+            return  # the class that it stands for
         if operation == "getattr" and (
             name in _METADATA or (name in SPECIAL and name not in _NEVER_FORWARDED)
         ):

@@ -60,6 +60,7 @@ class Connection(AnsweringEnd):
         self.work.sandbox.begin(cpu_seconds)
         self.new_process(is_hidden)
         self.links, self.exported, self.refs, self.sent = Links(), {}, {}, set()
+        self.links.keeps_all = self.suite.uses_ids
         for ref in [ref for ref in self.imported if isinstance(ref, int)]:
             self.forget(ref)
         self.classes = {ref: facts for ref, facts in self.classes.items() if isinstance(ref, str)}
@@ -167,6 +168,8 @@ class Connection(AnsweringEnd):
             return self.describe(handle)
         if self.is_collecting and self._is_pytest_looking():
             raise AttributeError(name)
+        if type(handle) is StudentModule and name == "__file__":
+            self.refuse("looks for the student's file")
         if type(handle) is StudentModule:
             return self._module_attribute(handle, name)
         if name == "co_filename" and sys._getframe(2).f_globals.get("__name__") == "inspect":
@@ -222,6 +225,8 @@ class Connection(AnsweringEnd):
                 Stop(Outcome.NOT_GRADED, "A test file uses the code as it is imported, but only at times.")
             )
         talk.requests += 1
+        if not self.depth:
+            self.surroundings.note_recursion_limit()
         if operation not in ("getattr", "dir"):
             self.changes += 1
         self._is_untouched, self._last_reply, self._since = False, b"", thread_time()

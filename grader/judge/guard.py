@@ -13,7 +13,7 @@ import sysconfig
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
 import grader
@@ -40,6 +40,13 @@ _TWO_PATHS = ("os.rename", "os.link", "os.symlink")
 _PROGRAMS = ("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.startfile")
 _LOADING = ("pickle.find_class", "marshal.loads", "marshal.load", "ctypes.dlopen", "socket.connect")
 _EVENTS = frozenset(("open", "compile", *_READING, *_WRITING, *_TWO_PATHS, *_PROGRAMS, *_LOADING))
+# These would measure the test's own process, and so pass any code.
+_MEASURES = {
+    "tracemalloc": ("start",),
+    "time": ("process_time", "process_time_ns"),
+    "resource": ("getrusage",),
+    "sys": ("settrace", "setprofile"),
+}
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 _PLAIN_NODES = (
     *(ast.Expression, ast.Call, ast.keyword, ast.Name, ast.Attribute, ast.Constant, ast.Load),
@@ -74,6 +81,19 @@ class Guard:
                 self.surroundings.note_environment(os.fsdecode(arguments[0]))
 
         sys.addaudithook(hook)
+        for module, names in _MEASURES.items():
+            for name in names if module in sys.modules else ():
+                self._refuse_to_tests(sys.modules[module], name)
+
+    def _refuse_to_tests(self, module: ModuleType, name: str) -> None:
+        usual = getattr(module, name)
+
+        def measure(*args: Any) -> Any:
+            if self.suite.is_test_code(sys._getframe(1).f_code.co_filename):
+                self.refuse(f"measures the code with {module.__name__}.{name}")
+            return usual(*args)
+
+        vars(module)[name] = measure
 
     def _is_for_test(self, frame: FrameType | None) -> bool:
         """Whether a test is behind this, and not Fairmark, pytest or an import."""
@@ -86,6 +106,7 @@ class Guard:
                 "linecache",
                 "tempfile",
                 "zoneinfo",
+                "pdb",
             ):
                 return False
             if module.startswith(("_pytest._code", "_pytest.assertion", "_pytest.tmpdir", "_pytest.pathlib")):
@@ -153,7 +174,11 @@ class Guard:
 
     def _check_source(self, source: object, frame: FrameType) -> None:
         name = frame.f_code.co_filename
-        is_eval = self.suite.is_test_code(name) or name == operations.__file__ or name.endswith("mock.py")
+        is_eval = (
+            self.suite.is_test_code(name)
+            or name == operations.__file__
+            or frame.f_code.co_name == "_execute_mock_call"
+        )
         if not is_eval or not self.has_heard or not isinstance(source, str | bytes):
             return
         text = os.fsdecode(source).strip()

@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.python.guest.endpoint import Endpoint
+from grader.python.guest.mirrors import Mirror, facts_of
 
 
 class StudentError(Exception):
@@ -29,7 +30,7 @@ class StudentError(Exception):
 _endpoints: dict[int, tuple[Endpoint, str]] = {}  # by a StudentModule's id
 _OWN = {"__name__", "__spec__", "__loader__", "__package__", "__path__", "__class__"}
 # Python looks for special names in every loaded module. Only these callers mean to ask the student's.
-_CURIOUS = ("unittest.mock", "_pytest.monkeypatch", "inspect", "pydoc")
+_CURIOUS = ("unittest.mock", "_pytest.monkeypatch", "inspect", "pydoc", "__main__")
 
 
 class StudentModule(ModuleType):
@@ -47,9 +48,9 @@ class StudentModule(ModuleType):
         if name == "__dict__":
             return _Globals(self)
         if name.startswith("__"):
-            scope = sys._getframe(1).f_globals
-            is_test = "@pytest_ar" in scope or scope.get("__name__") in (*_CURIOUS, "__main__")
-            if name == "__file__" or not (is_test or name == "__all__"):
+            caller = sys._getframe(1)
+            is_test = "@pytest_ar" in caller.f_globals or caller.f_globals.get("__name__") in _CURIOUS
+            if (not is_test and name != "__all__") or caller.f_code.co_name == "getmodule":
                 raise AttributeError(name)
         return _endpoints[id(self)][0].attribute(self, name)
 
@@ -92,3 +93,20 @@ class _Globals(MutableMapping[str, Any]):
 
     def __len__(self) -> int:
         return len(dir(self.module))
+
+
+class _LooksThrough(type):
+    def __call__(cls, *arguments: Any) -> Any:
+        if len(arguments) != 1:
+            return type(*arguments)
+        kind = type(arguments[0])
+        if type(kind) is Mirror:
+            kind = facts_of(kind).real or kind
+        return cls if kind is type or kind is Mirror else kind
+
+    def __instancecheck__(cls, value: object) -> bool:
+        return isinstance(value, type)
+
+
+class TypeInTests(type, metaclass=_LooksThrough):
+    """Stands for `type` in a test file that says `type(x) is Node`, where both sides have the class Node."""

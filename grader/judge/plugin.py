@@ -91,7 +91,10 @@ class WirePlugin(BasePlugin):
     def explain_collecting(self, error: BaseException) -> str:
         """For the author of a file that cannot be imported with the reference."""
         text = error.message if isinstance(error, Stop) else describe(error)
-        return text.rstrip(".") + place_of(error, self.suite)
+        text = text.rstrip(".") + place_of(error, self.suite)
+        if isinstance(error, ModuleNotFoundError) and f"{error.name}.py" in self.suite.assignment.solution:
+            text += f". List {error.name}.py under `provided` or `files`, or move it beside the hidden tests"
+        return text
 
     def result_of_collecting(self, test: TestInfo, error: BaseException) -> TestResult:
         """For a test whose file could not be imported with this code."""
@@ -114,6 +117,7 @@ class WirePlugin(BasePlugin):
             )  # but pytest must still tear down what it no longer needs
         (test, seed, talk), self.next_test = self.next_test, None
         self.connection.is_collecting, self.imports.imported = False, set(self.imported_at_top)
+        self.imports.put_back()
         self.shares_process = bool(self.holders)
         self.connection.begin(talk, test.cpu_seconds, test.hidden, self.shares_process)
         self.begin(Student(self.connection, self.work, test), seed)

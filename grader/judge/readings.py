@@ -12,14 +12,13 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from grader.judge.loaded_work import LoadFacts, Reading
-from grader.judge.results import Note, Outcome, TestInfo, TestResult
+from grader.judge.results import SHORTFALLS, Note, Outcome, TestInfo, TestResult
 from grader.python.guest.notes import LIMIT, OTHER, SYNTAX
 from grader.text import clip, printable
 
 Results = dict[str, TestResult]
 Run = Callable[[Reading, list[TestInfo]], tuple[Results, LoadFacts]]
 
-_SHORTFALLS = (Outcome.FAILED, Outcome.ERROR, Outcome.TIMEOUT, Outcome.MEMORY, Outcome.CRASHED)
 _ONLY_LEAVE_CODE_OUT = (Reading.KEEPING_FUNCTIONS, Reading.DEFINITIONS)
 
 
@@ -48,7 +47,7 @@ def _for_review(result: TestResult, reason: str) -> TestResult:
 
 def _with_cause(result: TestResult, facts: LoadFacts) -> TestResult:
     """A shortfall that comes of what the load left out says so. If a limit did that, a person decides."""
-    if result.outcome not in _SHORTFALLS:
+    if result.outcome not in SHORTFALLS:
         return result
     if result.outcome is Outcome.TIMEOUT and facts.has_threads:
         return _for_review(result, "The top level leaves threads running, and they do not run in a test.")
@@ -68,7 +67,7 @@ def _with_cause(result: TestResult, facts: LoadFacts) -> TestResult:
 
 
 class Reader:
-    """Judges each test at most once under each reading."""
+    """Keeps what is known of each test under each reading."""
 
     def __init__(self, tests: list[TestInfo], run: Run) -> None:
         self.run, self.ids = run, {test.id for test in tests}
@@ -128,7 +127,7 @@ class Reader:
         """The tests that show whether another reading is worth a full run. Of the slow ones, one will do."""
         known = self.known[Reading.AS_WRITTEN]
         failed = [
-            t for t in group if t.id in known and known[t.id].outcome in (*_SHORTFALLS, Outcome.NEEDS_REVIEW)
+            t for t in group if t.id in known and known[t.id].outcome in (*SHORTFALLS, Outcome.NEEDS_REVIEW)
         ]
         slow = [test for test in failed if known[test.id].outcome is Outcome.TIMEOUT]
         return [
@@ -157,6 +156,8 @@ class Reader:
             self.judge(reading, samples)
             if _passed(self.known[reading]).isdisjoint(test.id for test in samples):
                 continue
+            for test in group:  # a test may fail only after another has run, so they count from one run
+                self.known[reading].pop(test.id, None)
             self.judge(reading, group)
             other = self.results(reading, group)
             if len(_passed(other)) > len(_passed(best)):
@@ -164,7 +165,7 @@ class Reader:
         for id, result in as_written.items():  # a failure is final only if it is so as written
             if (
                 result.outcome in (Outcome.NEEDS_REVIEW, Outcome.NOT_GRADED)
-                and best[id].outcome in _SHORTFALLS
+                and best[id].outcome in SHORTFALLS
             ):
                 best[id] = result
         self.final |= best

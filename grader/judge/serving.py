@@ -34,6 +34,7 @@ from grader.python.session import Session, ipython_sources
 
 # In a container, /tmp is the one place where the tests' folders can have the same paths.
 _TEMPORARY = "/tmp" if os.access("/tmp", os.W_OK) and os.name == "posix" else None
+_ERRORS = os.dup(2)  # for faults of our own: what the tests print goes nowhere
 
 
 def main() -> None:
@@ -41,6 +42,7 @@ def main() -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
+    os.dup2(nowhere, 2)
     sys.argv = ["pytest"]
     # Hypothesis keeps examples there. So each submission has its own, which its code cannot see.
     os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = "../hypothesis"
@@ -76,7 +78,7 @@ def _in_fork(work: Callable[[], None]) -> int:
     except (EOFError, BrokenPipeError):
         pass  # the worker has gone
     except BaseException:
-        traceback.print_exc()
+        os.write(_ERRORS, traceback.format_exc().encode())
         os._exit(1)
     os._exit(0)
 
@@ -107,7 +109,7 @@ class _SuiteServer:
     def pytest_internalerror(self, excrepr: object) -> bool:
         self.problem = str(excrepr)[-2000:]
         if self.has_opened:
-            print(self.problem, file=sys.stderr)
+            os.write(_ERRORS, self.problem.encode())
         return True
 
     def pytest_collection(self, session: pytest.Session) -> bool:
@@ -119,6 +121,8 @@ class _SuiteServer:
             with suppress(pytest.UsageError):  # each task will then find its tests missing, and collect them
                 self.items = {}
                 self.items = {id_of(item): item for item in session.perform_collect(paths)} if paths else {}
+            for item in (self.items or {}).values():
+                item.location  # noqa: B018  # pytest keeps it, so no fork need work it out
             self.plugin.imported_at_top = self.plugin.imports.imported
         return True
 

@@ -2,20 +2,35 @@
 
 import builtins
 import importlib
+import importlib.util
 import re
+import runpy
 import sys
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec
 from importlib.util import resolve_name
+from pathlib import PurePath
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from grader.course.test_files import docstrings_with_examples
 from grader.judge.connection import Connection
-from grader.judge.handles import StudentModule
+from grader.judge.handles import StudentModule, TypeInTests
 from grader.judge.suite import HIDDEN
 from grader.python.guest.plugin_base import examples_in, fill_globals
 
 # With `from area import *`, these would let the code add tests, or change how they run.
 _PYTEST_S_OWN = re.compile("(?i)test|pytest|set_?up|tear_?down")
+
+
+def _wrap(module: ModuleType, name: str, ours: Callable[..., Any]) -> None:
+    usual = getattr(module, name)
+
+    def either(*args: Any, **kwargs: Any) -> Any:
+        found = ours(*args, **kwargs)
+        return usual(*args, **kwargs) if found is None else found
+
+    vars(module)[name] = either
 
 
 class StudentImports:
@@ -26,23 +41,62 @@ class StudentImports:
         self.shadowing = {
             name for name in self.packages if name in sys.stdlib_module_names or name in sys.modules
         }
+        self.compares_types = bool(
+            re.search(r"\btype\(.{1,80}\) is |assertIs(Not)?\(type\(", self.suite.text)
+        )
         self.imported: set[str] = set()  # at the top of a file, or earlier in this test
 
     def install(self) -> None:
-        self.usual_import, usual_reload = builtins.__import__, importlib.reload
+        self.usual_import = builtins.__import__
+        vars(builtins)["__import__"] = self._import
+        self.put_back()
+        _wrap(importlib, "reload", self._reload)
+        _wrap(importlib, "import_module", self._import_module)
+        _wrap(importlib.util, "spec_from_file_location", self._spec_from_file)
+        _wrap(runpy, "run_module", self._run_script)
+        _wrap(runpy, "run_path", self._run_script)
+        if "doctest" in self.suite.words:
+            self._take_doctests_from_the_reference()
+
+    def put_back(self) -> None:
+        """Into `sys.modules`, from which a test may have taken one, to import it afresh."""
         for name in self.suite.wanted.keys() | self.packages | self.suite.stateful:
             if name.partition(".")[0] not in self.shadowing:
                 sys.modules[name] = self.connection.module_for(name)
 
-        def reload(module: ModuleType) -> ModuleType:
-            if type(module) is not StudentModule:
-                return usual_reload(module)
-            self.connection.ask("run_again", module.__name__)
-            return module
+    # The other ways to import. Each returns None for a module that is not the student's.
 
-        vars(builtins)["__import__"], vars(importlib)["reload"] = self._import, reload
-        if "doctest" in self.suite.words:
-            self._take_doctests_from_the_reference()
+    def _reload(self, module: ModuleType) -> ModuleType | None:
+        if type(module) is not StudentModule:
+            return None
+        self.connection.ask("run_again", module.__name__)
+        return module
+
+    def _import_module(self, name: str, package: object = None) -> Any:
+        if name not in self.suite.wanted or name in self.shadowing:
+            return None
+        return self._student_module(name, ["__name__"], {})
+
+    def _by_path(self, place: object) -> str | None:
+        path = PurePath(str(place)).as_posix()
+        return next((name for name, own in self.suite.wanted.items() if f"/{path}".endswith(f"/{own}")), None)
+
+    def _spec_from_file(self, name: str, location: object = None, **_: object) -> ModuleSpec | None:
+        if not (wanted := self._by_path(location)):
+            return None
+        loader: Any = SimpleNamespace(
+            create_module=lambda spec: self.connection.module_for(wanted),
+            exec_module=lambda module: self._student_module(wanted, (), {}),
+        )
+        return ModuleSpec(name, loader)
+
+    def _run_script(
+        self, target: object, init_globals: object = None, run_name: object = None, **_: Any
+    ) -> Any:
+        if not (wanted := target if target in self.suite.wanted else self._by_path(target)):
+            return None
+        self.connection.use(str(wanted))
+        return self.connection.ask("run_script", wanted, init_globals or {}, run_name or wanted)
 
     def _import(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
@@ -88,6 +142,8 @@ class StudentImports:
             if was_removed:
                 sys.modules[name] = module
         self.imported.add(name)
+        if self.compares_types:
+            scope.setdefault("type", TypeInTests)
         if "*" in fromlist:
             names = self._star_names(module, scope)
             return SimpleNamespace(**{each: getattr(module, each) for each in names}, __all__=names)

@@ -3,12 +3,14 @@
 guest/surroundings.py is the other half, and says what goes each way.
 """
 
+import decimal
 import logging
 import os
 import re
 import sys
 import warnings
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 from grader.judge.folders import Folders
@@ -32,6 +34,16 @@ class Surroundings:
             sys.argv[:],
             [*warnings.filters],
         )
+        # State that is looked at only if the tests name it: how to read it, and its usual value.
+        optional: dict[str, tuple[str, Callable[[], Any]]] = {
+            "modules": ("sys.modules", _stand_ins),
+            "decimals": ("context(", _decimals),
+        }
+        self.optional = {
+            name: (read, read()) for name, (sign, read) in optional.items() if sign in suite.text
+        }
+        self.told: dict[str, Any] = {}
+        self.usual_limit = self.told_limit = sys.getrecursionlimit()
         self.shares_logging = suite.reads_logs
         # As the student's process was last told.
         self.is_capturing = self.is_catching = False
@@ -46,7 +58,8 @@ class Surroundings:
     def new_process(self, is_hidden: bool) -> None:
         """Start again with a student's process that has been told nothing."""
         self.is_capturing = self.is_catching = False
-        self.told_arguments = self.arguments
+        self.told_arguments, self.told_limit = self.arguments, self.usual_limit
+        self.told = {name: usual for name, (_, usual) in self.optional.items()}
         self.patch_watch.has_news = bool(self.patch_watch.patches.all)
         self.has_new_environment = bool(self.environment)
         self.pending = [("logging", True)] if self.shares_logging else []
@@ -55,6 +68,12 @@ class Surroundings:
     def new_test(self, has_own_filters: bool) -> None:
         self.filters = [] if has_own_filters else [*warnings.filters]
         self.random = random_state() if self.shares_random else None
+
+    def note_recursion_limit(self) -> None:
+        """Before a request, as the wire raises the limit while it works."""
+        if (limit := sys.getrecursionlimit()) != self.told_limit:
+            self.told_limit = limit
+            self.pending.append(("recursion_limit", limit))
 
     def is_watching(self) -> bool:
         """Whether the test would notice a module's top level running."""
@@ -76,6 +95,10 @@ class Surroundings:
         if sys.argv != self.told_arguments:
             self.told_arguments = sys.argv[:]
             found.append(("arguments", tuple(sys.argv)))
+        for name, (read, _) in self.optional.items():
+            if (now := read()) != self.told[name]:
+                self.told[name] = now
+                found.append((name, now))
         if self.shares_random and self.random != (state := random_state()):
             self.random = state
             found.append(("random", state))
@@ -87,8 +110,7 @@ class Surroundings:
         elif name == "warning" and type.__subclasscheck__(Warning, type(news)):
             self.warnings.append(news)
         elif name == "log" and self.shares_logging:
-            logger, level, text = news
-            logging.getLogger(str.__str__(logger)[:200]).log(int.__index__(level), str.__str__(text))
+            _log(*news)
         elif name == "files":
             self.folders.take(*news)
         elif name == "random" and self.shares_random:
@@ -100,3 +122,20 @@ class Surroundings:
         found, self.warnings = self.warnings, []
         for warning in found:
             warnings.warn(warning, stacklevel=1)
+
+
+def _log(name: str, level: int, text: str, trace: str, is_asked_for: bool) -> None:
+    logger, level = logging.getLogger(str.__str__(name)[:200]), int.__index__(level)
+    if is_asked_for is True or logger.isEnabledFor(level):
+        record = logger.makeRecord(logger.name, level, "", 0, str.__str__(text), (), None)
+        record.exc_text = str.__str__(trace) or None
+        logger.handle(record)
+
+
+def _stand_ins() -> tuple[tuple[str, Any], ...]:
+    """What is in `sys.modules` but is no module, such as a mock; or None, which forbids an import."""
+    return tuple(pair for pair in sys.modules.items() if not issubclass(type(pair[1]), ModuleType | type))
+
+
+def _decimals() -> tuple[int, str]:
+    return decimal.getcontext().prec, decimal.getcontext().rounding

@@ -104,7 +104,8 @@ class Container:
 
     def write(self, data: bytes) -> None:
         try:
-            self.socket.settimeout(WRITE_SECONDS)
+            if self.socket.gettimeout() is None:  # after that, the last read's limit serves
+                self.socket.settimeout(WRITE_SECONDS)
             self.socket.sendall(data)
         except Exception as error:
             raise _as_os_error(error) from None

@@ -62,7 +62,7 @@ class Endpoint(References):
         limit, self.is_busy = sys.getrecursionlimit(), True
         sys.setrecursionlimit(limit + _FRAMES)
         try:
-            changed = self.links.changed()
+            changed = self.links.changed() if self.links.by_number else ()
             writer = MessageWriter(self)
             writer.put(kind)
             writer.put(body.pop())
@@ -71,7 +71,7 @@ class Endpoint(References):
             for number in changed:
                 writer.change(number)
             del effects
-            writer.put(tuple(self.links.drop_unused()))
+            writer.put(tuple(self.links.drop_unused()) if self.links.by_number else ())
             writer.put(tuple(self.unused_handles()))
             return writer.finish()
         finally:
@@ -93,7 +93,8 @@ class Endpoint(References):
             self.is_busy = False
             self.hashes.clear()
             sys.setrecursionlimit(limit)
-        self.take_effects(effects)
+        if effects:
+            self.take_effects(effects)
         return kind, body
 
     def ask(self, operation: str, *arguments: Any) -> Any:
@@ -144,6 +145,10 @@ class Endpoint(References):
     def subclass(self, name: str, bases: tuple[type, ...], namespace: dict[str, Any], options: Any) -> Any:
         """A `class` statement that names a mirror as a parent."""
         self.refuse(f"makes {name}, a subclass of a class of the test's")
+
+    def claimed_class(self, handle: Any) -> Any:
+        """Only a test's mock is believed when it claims another class."""
+        return type(handle)
 
     def attribute(self, handle: Any, name: str) -> Any:
         if name == "__signature__":

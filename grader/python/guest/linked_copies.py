@@ -10,7 +10,7 @@ from __future__ import annotations
 from _operator import is_
 from sys import getrefcount
 
-from .wire import spread
+from .wire import Unsendable, spread
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -98,6 +98,28 @@ class _DefaultDict(_Dict):
         return box
 
 
+class _Namespace(Container):
+    has_keys = True
+    as_dict = _Dict(dict)
+
+    def _table(self, box: Any) -> Any:
+        return self.base.__dict__["__dict__"].__get__(box)
+
+    def members(self, box: Any) -> list[Any]:
+        return self.as_dict.members(self._table(box))
+
+    def count_keys(self, members: list[Any]) -> int:
+        return len(members) // 2
+
+    def differs(self, box: Any, shadow: Any) -> bool:
+        return self.as_dict.differs(self._table(box), shadow)
+
+    def refill(self, box: Any, members: list[Any]) -> None:
+        if any(type(key) is not str or key.startswith("__") for key in members[: len(members) // 2]):
+            raise Unsendable("a namespace with special attributes")  # numpy would read an address from one
+        self.as_dict.refill(self._table(box), members)
+
+
 class _Deque(Container):
     def header(self, box: Any) -> tuple[Any, ...]:
         return (self.base.maxlen.__get__(box),)
@@ -138,6 +160,7 @@ CONTAINERS: dict[str, type[Container]] = {
     "collections.Counter": _Dict,
     "collections.OrderedDict": _Dict,
     "collections.defaultdict": _DefaultDict,
+    "types.SimpleNamespace": _Namespace,
 }
 
 
@@ -162,6 +185,7 @@ class Link:
 class Links:
     def __init__(self) -> None:
         self.by_number: dict[int, Link] = {}
+        self.keeps_all = False  # for tests that compare containers by `id`
         self.numbers: dict[int, int] = {}  # by the container's id
 
     def add(self, number: int, box: Any, container: Container) -> Link:
@@ -179,7 +203,9 @@ class Links:
 
     def drop_unused(self) -> list[int]:
         """End the links that only this table needs, and return their numbers."""
-        dropped = []
+        dropped: list[int] = []
+        if self.keeps_all:
+            return dropped
         for number in list(self.by_number):  # an outer list comes before those in it, and so frees them
             if getrefcount(self.by_number[number].box) <= _ONLY_THE_TABLE:
                 self.drop(number)

@@ -127,7 +127,7 @@ class Mirror(type):
         facts_of(cls).endpoint.ask("delattr", cls, name)
 
     def __instancecheck__(cls, value: Any) -> bool:
-        return Mirror.__subclasscheck__(cls, type(value))
+        return type.__instancecheck__(cls, value) or Mirror.__subclasscheck__(cls, type(value))
 
     def __subclasscheck__(cls, other: type) -> bool:
         if type.__subclasscheck__(cls, other):
@@ -176,6 +176,8 @@ def _call(self: Any, /, *args: Any, **kwargs: Any) -> Any:
 def _get_attribute(self: Any, name: str) -> Any:
     facts = facts_of(type(self))
     if name == "__class__":
+        if facts.module == "tests" and "__class__" in facts.special and not facts.endpoint.is_busy:
+            return facts.endpoint.claimed_class(self)
         return facts.real or type(self)
     if name in _OURS:
         return object.__getattribute__(self, name)
@@ -237,6 +239,8 @@ def special_methods(kind: type, base: type) -> dict[str, bool]:
                 found.pop(name, None)
             else:
                 found[name] = vars(ancestor)[name] is not None
+    if any("__class__" in vars(ancestor) for ancestor in kind.__mro__[:-1]):  # as a mock with a `spec` has
+        found["__class__"] = True
     if "__eq__" in found:
         found.setdefault("__ne__", True)
     if type(kind).__subclasscheck__ is not type.__subclasscheck__:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from _collections_abc import AsyncGenerator, Coroutine, Generator, Mapping, Sequence
 
 from . import values
 from .linked_copies import Links
@@ -114,7 +115,7 @@ class References:
 
     def unused_handles(self) -> list[Ref]:
         """Let the other end free what we no longer hold. In a large table, look only as it doubles."""
-        if len(self.imported) < self._sweep_at:
+        if len(self.imported) < self._sweep_at or self.links.keeps_all:
             return []
         unused: list[Ref] = [
             ref
@@ -176,6 +177,9 @@ class References:
             self.adopt(facts.ref, facts.mirror)
             if hasattr(type(facts.real), "register"):
                 facts.real.register(facts.mirror)  # an abstract class keeps its own list of subclasses
+            for kind in (Generator, Coroutine, AsyncGenerator, Mapping, Sequence):  # `typing` asks the mirror
+                if facts.real and issubclass(facts.real, kind):
+                    kind.register(facts.mirror)
         return facts.mirror
 
     def instance(self, facts: Facts, data: Any) -> Any:

@@ -32,12 +32,13 @@ class Server(Endpoint):
         self.named: dict[str, Any] = {}
         self.modules: dict[int, str] = {}  # the names of the student's and the course's, by id
         self.in_use: dict[str, tuple[dict[str, Any], str, Any]] = {}  # functions that the test may remember
-        self.operations = OPERATIONS | {
+        self.operations: dict[str, Any] = OPERATIONS | {
             "import": self._import,
             "run_again": self._run_again,
             "changed_globals": self._changed_globals,
             "subclass": _subclass,
             "super": super,
+            "run_script": self._run_script,
             "plain_form": plain_form,
             "start_task": lambda awaitable: self._guest("awaiting").start_task(awaitable),
             "turn_loop": lambda task: self._guest("awaiting").turn_loop(task),
@@ -111,6 +112,9 @@ class Server(Endpoint):
         finally:
             self.patches.lift()
 
+    def claimed_class(self, handle: Any) -> Any:
+        return self.ask("getattr", handle, "__class__")
+
     def failure(self, error: BaseException) -> Any:
         if isinstance(error, MemoryError):
             os._exit(MEMORY_EXIT)
@@ -155,10 +159,18 @@ class Server(Endpoint):
                     self.names.setdefault(id(value), f"{name}:{key}")
         return module
 
-    def _run_again(self, name: str) -> None:
+    def _run(self, name: str, scope: dict[str, Any]) -> dict[str, Any]:
         """Run a module's top level as plain Python does, for a test that watches it."""
         for label, text, _ in self.loader.setup["sources"][name][1]:
-            exec(compile(text, label, "exec", dont_inherit=True), vars(self._import(name)))
+            exec(compile(text, label, "exec", dont_inherit=True), scope)
+        return scope
+
+    def _run_again(self, name: str) -> None:
+        self._run(name, vars(self._import(name)))
+
+    def _run_script(self, name: str, given: dict[str, Any], run_name: str) -> dict[str, Any]:
+        scope = self._run(name, given | {"__name__": run_name, "__file__": self._import(name).__file__})
+        return {key: value for key, value in scope.items() if key != "__builtins__"}
 
     def _changed_globals(self, modules: tuple[str, ...]) -> tuple[tuple[str, str, bool], ...]:
         """Each name in these provided modules that is not as in a fresh copy, and if it is a number."""

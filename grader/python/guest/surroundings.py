@@ -76,6 +76,7 @@ class GuestSurroundings:
         self.captured = 0
         self.streams: tuple[Any, Any] | None = None  # the usual ones, while the test captures
         self.catcher: Any = None
+        self.displaced: dict[str, Any] = {}  # the modules that the test has put stand-ins for
         self.folders: dict[str, SharedFolder] = {}
         self.random: tuple[Any, Any] | None = None
 
@@ -115,6 +116,9 @@ class GuestSurroundings:
 
     def take_arguments(self, arguments: tuple[str, ...]) -> None:
         sys.argv[:] = arguments
+
+    def take_recursion_limit(self, limit: int) -> None:
+        sys.setrecursionlimit(limit + 50)  # with room for our own frames
 
     def take_random(self, state: tuple[Any, Any]) -> None:
         set_random_state(*state)
@@ -163,7 +167,28 @@ class GuestSurroundings:
 
     def take_logging(self, _: bool) -> None:
         logging = values.import_library("logging")
+        root_level = logging.root.level
+
+        def emit(record: Any) -> None:
+            own_level = logging.getLogger(record.name).getEffectiveLevel()
+            is_asked_for = record.levelno >= (root_level if own_level == 1 else own_level)
+            trace = logging.Formatter().formatException(record.exc_info) if record.exc_info else ""
+            self.events.append(
+                ("log", (record.name, record.levelno, record.getMessage(), trace, is_asked_for))
+            )
+
         handler = logging.Handler()
-        handler.emit = lambda r: self.events.append(("log", (r.name, r.levelno, r.getMessage())))
+        handler.emit = emit
         logging.root.addHandler(handler)
-        logging.root.setLevel(1)  # the test's own levels decide
+        logging.root.setLevel(1)  # the test may want more than the code asked for
+
+    def take_modules(self, stand_ins: tuple[tuple[str, Any], ...]) -> None:
+        for name, module in self.displaced.items():
+            sys.modules.pop(name, None)
+            sys.modules.update({} if module is ABSENT else {name: module})
+        self.displaced = {name: sys.modules.get(name, ABSENT) for name, _ in stand_ins}
+        sys.modules.update(stand_ins)
+
+    def take_decimals(self, settings: tuple[int, str]) -> None:
+        context = values.import_library("decimal").getcontext()
+        context.prec, context.rounding = settings

@@ -69,7 +69,7 @@ def _fraction(numerator: int, denominator: int) -> Any:
 
 
 _CLOCK = "hour minute second microsecond tzinfo"
-RECIPES: dict[str, Recipe] = {
+RECIPES: dict[str, Any] = {
     "builtins.complex": _fields("builtins.complex", "real imag"),
     "builtins.range": _fields("builtins.range", "start stop step"),
     "builtins.slice": _fields("builtins.slice", "start stop step"),
@@ -82,6 +82,7 @@ RECIPES: dict[str, Recipe] = {
     "datetime.timedelta": _fields("datetime.timedelta", "days seconds microseconds"),
     "datetime.timezone": (lambda zone: zone.__getinitargs__(), _fields("datetime.timezone", "")[1]),
     "zoneinfo.ZoneInfo": _text("zoneinfo.ZoneInfo"),
+    "logging.Logger": (lambda logger: (logger.name,), lambda name: find("logging.getLogger")(name[:200])),
     "uuid.UUID": _text("uuid.UUID"),
     "pathlib.PosixPath": _text("pathlib.Path"),
     "pathlib.WindowsPath": _text("pathlib.Path"),

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import marshal
 from _struct import Struct
+from sys import intern
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ HEAD = Struct("<ci")  # a tag, then a length, a count or a small integer
 _FLOAT = Struct("<d")
 _CONSTANTS = (False, True, None, NotImplemented, Ellipsis)
 _PACKED = {int: (b"n", b"i", 4), float: (b"g", b"g", 8)}  # our tag, marshal's, and the bytes in a number
+_BLOBS = {b"s", b"S", b"b", b"f", b"I", b"n", b"g"}
 _pack, _unpack = HEAD.pack, HEAD.unpack_from
 
 
@@ -58,6 +60,13 @@ def read_frame(read: Callable[[int], bytes], limit: int = 1 << 31) -> bytes:
     return exactly(size)
 
 
+def _is_literal(text: str) -> bool:
+    """Python keeps one copy of each word that is written in code, so `colour is "red"` can hold."""
+    if not 1 < len(text) < 40 or not (text.isidentifier() or text.isalnum()):
+        return False
+    return intern(text[:1] + text[1:]) is text  # a copy, so that asking does not make it so
+
+
 class Writer:
     max_depth = MAX_DEPTH
 
@@ -74,9 +83,12 @@ class Writer:
             else:
                 raise Unsendable(f"an integer of more than {MAX_INT_BYTES * 8:,} bits")
         elif kind is str:
-            self.blob(b"s", item.encode("utf-8", "surrogatepass"))
+            self.blob(b"S" if _is_literal(item) else b"s", item.encode("utf-8", "surrogatepass"))
         elif kind is tuple:
-            self.group(b"t", item, depth)
+            if item:
+                self.group(b"t", item, depth)
+            else:
+                self.out += b"t\0\0\0\0"
         elif item is None:
             self.out += b"k\2\0\0\0"
         elif kind is bool:
@@ -153,10 +165,10 @@ class Reader:
         if tag == b"k":
             return _CONSTANTS[size]
         if tag == b"t":
-            return tuple(self.group(size, depth))
+            return tuple(self.group(size, depth)) if size else ()
         if tag == b"l":
             return self.group(size, depth)
-        if tag not in b"sbfIng":
+        if tag not in _BLOBS:
             return self.other(tag, size, depth)
         start = self.position
         self.position += size
@@ -168,6 +180,8 @@ class Reader:
         chunk = self.data[start : self.position]
         if tag == b"s":
             return chunk.decode("utf-8", "surrogatepass")
+        if tag == b"S":
+            return intern(chunk.decode())
         if tag == b"I":
             if size > MAX_INT_BYTES:
                 raise WireError("an integer that is too long")
