@@ -27,6 +27,7 @@ from tests.importing.sources import GRADESCOPE, NBGRADER, OTTER
 from tests.support import write
 
 MOST_SPOILT = 6
+ROUNDING = 1e-5  # Otter gives its points to five places
 SLIPS = [
     (r" \+ ", " - "),
     (r"\*\* ?2", "* 2"),
@@ -156,7 +157,7 @@ def compare(peers, source, work):
     differences = 0
     for name, text, theirs in peer(peers, source, work / "peer"):
         ours = by_fairmark(course.assignment("a"), source.name if source.is_file() else "greeter.py", text)
-        wrong = [id for id in ours if ours[id] is None or abs(ours[id] - theirs[id]) > 1e-6]
+        wrong = [id for id in ours if ours[id] is None or abs(ours[id] - theirs[id]) > ROUNDING]
         differences += bool(wrong)
         verdict = ", ".join(f"{id}: {theirs[id]:g} there, {ours[id]} here" for id in wrong) or "the same"
         print(f"  {name:12}{sum(theirs[id] for id in ours):6g}  {verdict}", flush=True)

@@ -122,7 +122,7 @@ def _settings(draft: Draft) -> bytes:
 
 
 def _functions(path: str, data: bytes) -> list[ast.FunctionDef]:
-    nodes = ast.walk(ast.parse(data)) if is_test_file(path) else ()
+    nodes = ast.walk(ast.parse(data)) if is_test_file(path) or path.endswith("conftest.py") else ()
     return [node for node in nodes if isinstance(node, ast.FunctionDef)]
 
 

@@ -194,6 +194,9 @@ class _FolderReader:
                 draft.hidden[path] = code.encode()
             elif path.endswith("conftest.py"):
                 draft.public[path] = code.encode()
+                folder = path.removesuffix("conftest.py")
+                if folder and any(test.startswith(folder) for test in draft.hidden):
+                    draft.hidden[path] = f"# The public one does not reach this folder.\n{code}".encode()
             else:
                 draft.provided[path] = code.encode()
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from grader.course.markers import spans
-from grader.importing.editing import first_line, last_line
+from grader.importing.editing import removal
 from grader.importing.names import binds, uses_in
 from grader.importing.otter_markers import split_lines
 from grader.importing.regions import Line, as_one_region, given, indent_of, marked_code, parse
@@ -74,33 +74,21 @@ def with_bodies_marked(code: str, where: str, tested: Collection[str], notes: li
             each for each in _less_docstring(tree) if not isinstance(each, ast.Import | ast.ImportFrom)
         ]
     secret: set[int] = set()
+    instead: dict[int, str] = {}  # by line, what students get in place of an assignment
     for statement in answers:
-        first, last = first_line(statement), last_line(statement)
-        if isinstance(statement, _FUNCTIONS):
-            if not (body := _less_docstring(statement)):
-                continue
-            first = first_line(body[0])
-        floor = (
-            last_line(statement.body[0])
-            if isinstance(statement, _FUNCTIONS) and body != statement.body
-            else 0
-        )
-        while first - 1 > floor and lines[first - 2].strip()[:1] in (
-            "",
-            "#",
-        ):  # comments may tell how it is done
-            first -= 1
-        while (
-            lines[last:]
-            and lines[last].strip()[:1] == "#"
-            and len(indent_of(lines[last])) > statement.col_offset
-        ):
-            last += 1
-        while not lines[first - 1].strip():
-            first += 1
-        secret.update(range(first, last + 1))
-    split = [
-        Line(line, None) if number in secret else given(line, f"{where}, line {number}")
-        for number, line in enumerate(lines, 1)
-    ]
+        hidden = _less_docstring(statement) if isinstance(statement, _FUNCTIONS) else [statement]
+        if hidden:
+            first = removal(hidden[0], lines).first  # with the comments above, which may tell how it is done
+            while not lines[first - 1].strip():
+                first += 1
+            secret.update(range(first, removal(statement, lines).last + 1))
+        if isinstance(statement, ast.Assign):  # or whatever imports the name would fail
+            targets = " = ".join(map(ast.unparse, statement.targets))
+            instead[first] = f"{indent_of(lines[statement.lineno - 1])}{targets} = ..."
+    split = []
+    for number, line in enumerate(lines, 1):
+        if number in instead and number - 1 in secret and indent_of(lines[number - 2]):
+            split.append(Line("", ""))  # so that the function above keeps a region of its own
+        is_secret = number in secret
+        split.append(Line(line, instead.get(number)) if is_secret else given(line, f"{where}, line {number}"))
     return marked_code(split, where, notes, is_cell=False)

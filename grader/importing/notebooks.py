@@ -6,7 +6,7 @@ import re
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -29,7 +29,7 @@ class _SavedOutput(msgspec.Struct):
 
 
 class _SavedCell(msgspec.Struct):
-    cell_type: str
+    cell_type: Literal["code", "markdown", "raw"]
     source: _Text = ""
     metadata: dict[str, Any] = {}
     outputs: list[_SavedOutput] = []

@@ -173,6 +173,35 @@ def test_doctests_in_docstrings_and_in_a_text_file(tmp_path):
     assert marks(course, "def square(side):\n    return 4") == {"area": 1}
 
 
+def test_a_package_with_fixtures_helpers_and_data(tmp_path):
+    files = {
+        "src/geo/__init__.py": "from .area import square",
+        "src/geo/area.py": "from .units import SCALE\ndef square(side):\n    return side * side * SCALE\n",
+        "src/geo/units.py": "SCALE = 1",
+        "tests/conftest.py": "import pytest\n@pytest.fixture\ndef side():\n    return 3\n",
+        "tests/helpers.py": "def near(a, b):\n    return abs(a - b) < 1e-9\n",
+        "tests/cases.txt": "2 5",
+        "tests/test_public.py": """
+            from geo import square
+            from .helpers import near
+            def test_one(side):
+                assert near(square(side), 9)
+            """,
+        "tests/test_hidden.py": """
+            from pathlib import Path
+            import pytest
+            from geo.area import square
+            @pytest.mark.parametrize("n", map(int, (Path(__file__).parent / "cases.txt").read_text().split()))
+            def test_more(n, side):
+                assert square(n + side) == (n + side) ** 2
+            """,
+    }
+    course, draft = imported(tmp_path, files)
+    assert ([question.marks for question in draft.questions], draft.lost, draft.in_sandbox) == ([3], [], [])
+    handout = prepare(course, "hw")
+    assert handout["geo/units.py"].strip() == b"SCALE = ..." and "tests/cases.txt" not in handout
+
+
 def test_a_public_test_that_holds_the_solution_is_hidden(tmp_path):
     body = "return sum(digit * 2 for digit in map(int, str(abs(n))) if digit > 3)"
     test = f"from a import f\ndef right(n):\n    {body}\ndef test_it():\n    assert f(45) == right(45)\n"

@@ -201,6 +201,7 @@ def test_with_no_markers_the_bodies_and_tested_variables_are_the_solution(read):
         word for word in ("import math", "UNIT", "@property", "How many.", "later") if word not in text
     ] == []
     assert [word for word in ("6 * 7", "return", "hope", "n + n") if word in text] == []
+    assert "LARGEST = ..." in text and text.count("raise NotImplementedError") == 2
     assert "has no markers" in draft.notes[0]
 
 
