@@ -72,6 +72,7 @@ class _OtterReader:
         self.name = f"{self.tests.module}.ipynb"
         self.config = AssignmentConfig(path.parent)
         self.cells: list[SourceCell] = []
+        self.seeds: list[str] = []  # the lines that seed the solution, and that students do not get
         self.open: list[tuple[str, str]] = []  # each block's kind, and where it began
         self.block = _Block("", {})
 
@@ -117,6 +118,9 @@ class _OtterReader:
     def _code_lines(self, cell: SourceCell) -> list[Line]:
         if "BEGIN PLUGIN" in cell.text:
             self.draft.lost.append(f"{cell.where}: a call to one of Otter's plugins.")
+        self.seeds += [
+            line.partition("#")[0].strip() for line in cell.lines if line.rstrip().endswith("# SEED")
+        ]
         lines = self.config.with_students_seed(cell.lines)
         return [
             line for line in split_lines(lines, cell.where) if not _OTTER_S_OWN.match(line.solution or "")
@@ -138,9 +142,8 @@ class _OtterReader:
             text = marked_prose(lines)
             if is_solution and self.block.has_prompt:
                 text = as_one_region(cell.lines, [""], is_code=False)
-        self.block.answer += [
-            line.solution for line in lines if line.solution and line.solution != line.skeleton
-        ]
+        if answer := [line.solution for line in lines if line.solution and line.solution != line.skeleton]:
+            self.block.answer += ["```python", *answer, "```"] if cell.is_code else answer
         if text.strip() or not cell.text.strip():
             self.cells.append(replace(cell, text=text))
 
@@ -201,7 +204,7 @@ class _OtterReader:
         draft, config = self.draft, self.config
         for kind, place in reversed(self.open):
             raise FairmarkError(f"{place}: this {kind} block is never closed. Add `# END {kind.upper()}`.")
-        self.tests.before_each_cell = config.seeding(self.tests.cells)
+        self.tests.before_each_cell = config.seeding(self.tests.cells) or "; ".join(dict.fromkeys(self.seeds))
         draft.title = title_of(self.cells) or str(config.values.get("name") or draft.title)
         draft.solution[self.name] = write_notebook(self.cells)
         draft.notebooks.append(self.tests)

@@ -99,8 +99,12 @@ def test_otters_functions_seeds_and_old_outputs(tmp_path):
     assert "lucky = 7" in (course.root / "skeletons/hw/hw.ipynb").read_text()
     assert marks(course, ("(100)", "(0, 100)")) == {"q1": 1}
 
-    solution = [code("import numpy as np\nmean = np.mean([2, 3]) # SOLUTION")]
-    cells = question("name: q1", solution, [code("np.isclose(mean, 2.5)", "True")])  # as numpy 1 showed it
+    solution = [
+        code("import numpy as np\nmean = np.mean([2, 3]) # SOLUTION"),
+        code("np.random.seed(42) # SEED\nshift = np.random.randint(100) - 51 # SOLUTION"),
+    ]
+    test = code("np.isclose(mean + shift, 2.5)", "True")  # as numpy 1 showed it
+    cells = question("name: q1", solution, [test])
     course, draft = imported(tmp_path / "b", {"hw.ipynb": notebook(cells)})
     assert (draft.packages, draft.lost) == (["numpy"], [])
     assert marks(course, ("[2, 3]", "[2, 4]")) == {"q1": 0}
