@@ -38,6 +38,8 @@ _HARMLESS_NAMES = (
     "RLock",
     "Namespace",
     "CompletedProcess",
+    "Generator",
+    "RandomState",
     "_ANY",
 )
 _LEAD_TO_FRAMES = ("gi_", "cr_", "ag_", "format", "gen")  # `"{0.__globals__}".format` reads any attribute

@@ -7,7 +7,7 @@ from time import thread_time
 from typing import Any, NoReturn
 
 from grader.judge.boundary import Boundary, Denied
-from grader.judge.conversation import Conversation
+from grader.judge.conversation import KEEPS_OBJECTS, Conversation
 from grader.judge.handles import StudentError
 from grader.judge.results import Outcome
 from grader.judge.stops import Stop
@@ -43,6 +43,7 @@ class AnsweringEnd(Endpoint):
         self.stop(Stop(Outcome.NEEDS_REVIEW, text))
 
     def refuse_stale(self, handle: Any) -> NoReturn:
+        self.talk.taken.add(KEEPS_OBJECTS)
         text = "The test uses an object from an earlier test. Make it in a fixture of wider scope."
         self.stop(Stop(Outcome.NOT_GRADED, text))
 
@@ -64,7 +65,18 @@ class AnsweringEnd(Endpoint):
         if id(target) not in self.refs or operation not in (*_CALLBACKS, "signature", "start_task"):
             self.stop_for_nonsense()
         if operation == "getattr" and arguments[1] == "__dict__":
+            if self.suite.is_own_module(type(target).__module__) and any(
+                key[0] == "_" for key in vars(target)
+            ):
+                self.talk.doubt = f"The code lists an object's attributes, and some are private. {ADVICE}"
             return self.boundary.public_attributes(target)
+        if (
+            operation == "getattr"
+            and arguments[1] == "__annotations__"
+            and type(target) is types.FunctionType
+        ):
+            kinds = (type, str, types.GenericAlias)
+            return {name: kind for name, kind in target.__annotations__.items() if isinstance(kind, kinds)}
         try:
             self.boundary.check_request(operation, target, *arguments[1:2])
         except Denied as denied:

@@ -5,7 +5,7 @@ import sys
 import threading
 import traceback
 import types
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import make_dataclass
 from time import thread_time
 from typing import Any, NoReturn
@@ -40,6 +40,7 @@ class Connection(AnsweringEnd):
         self.assumed: set[tuple[str, str]] = set()  # the modules and functions that were imported meanwhile
         self.log = CallLog(self)
         self.is_collecting = True
+        self.before_request: Callable[[], None] | None = None
         self.changes = 0  # counts the requests that may have left something in the student's process
         self._remembered: set[int | str] = set()  # functions that the guest will say have been rebound
         self._is_untouched = True  # no code has run since the load
@@ -263,8 +264,9 @@ class Connection(AnsweringEnd):
         self._since, self._owed = now, 0.0
         try:
             reply = self.work.sandbox.request(message, credit)
-        except SandboxError as error:
-            self.stop(Stop(Outcome.NOT_GRADED, str(error), error))
+        except BaseException as error:
+            self.work.sandbox.close()  # its reply must not be taken for the next request's
+            self.stop(self._stop_for(error))
         self.guard.has_heard = True
         talk.output += reply.output
         talk.cpu_seconds, talk.memory_mb = reply.cpu_seconds, reply.memory_mb
@@ -272,6 +274,16 @@ class Connection(AnsweringEnd):
             self.stop(stop_for(reply))
         self._last_reply = reply.payload
         return reply.payload
+
+    def _stop_for(self, error: BaseException) -> Stop:
+        """For an exception that came while we waited. It may be from a test's own `signal.alarm`."""
+        for each in (error, error.__context__):
+            frames = traceback.walk_tb(each.__traceback__) if each else ()
+            if any(self.suite.is_test_code(frame.f_code.co_filename) for frame, _ in frames):
+                return Stop(Outcome.TIMEOUT, "The code ran past the test's own time limit.")
+        if isinstance(error, SandboxError):
+            return Stop(Outcome.NOT_GRADED, str(error), error)
+        raise error
 
     def read(self, message: bytes) -> tuple[int, Any]:
         try:
@@ -301,6 +313,8 @@ class Connection(AnsweringEnd):
         return error  # type: ignore[no-any-return]
 
     def effects(self) -> tuple[Any, ...]:
+        if self.before_request:
+            self.before_request()
         return self.surroundings.effects()
 
     def take_effects(self, effects: tuple[Any, ...]) -> None:
@@ -335,13 +349,16 @@ class Connection(AnsweringEnd):
         if name == "__contains__" and facts.special.get("__iter__"):
             return operator.contains(iter(handle), other)
         plain = self.ask("plain_form", handle)
-        if type(plain) is tuple and len(plain) == 1 and not is_handle(plain[0]):
-            method = getattr(plain[0], name, None)
+        forms = [form for form in plain if not is_handle(form)] if type(plain) is tuple else []
+        if forms:
+            method = getattr(
+                next((form for form in forms if type(form) is type(other)), forms[0]), name, None
+            )
             return method(other) if method else NotImplemented
         if other is None or not values.is_listed(values.name_of(type(other))):
             return NotImplemented
         text = f"Expected a plain value, to use with {brief(other)}, but got {self.describe(handle)}."
-        return self.stop(Stop(Outcome.FAILED, text))
+        return self.stop(Stop(Outcome.NEEDS_REVIEW if plain is None else Outcome.FAILED, text))
 
 
 def _is_in_loop() -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 from grader.judge.stops import Stop
 
 ANY_LIBERTY = "*"
+KEEPS_OBJECTS = "keeps_objects"  # the file's tests leave objects for each other, and so share one process
 
 
 @dataclass

@@ -82,8 +82,9 @@ class Guard:
 
         sys.addaudithook(hook)
         for module, names in _MEASURES.items():
-            for name in names if module in sys.modules else ():
-                self._refuse_to_tests(sys.modules[module], name)
+            for name in names if module in self.suite.words else ():
+                with suppress(ImportError):  # Windows has no `resource`
+                    self._refuse_to_tests(__import__(module), name)
 
     def _refuse_to_tests(self, module: ModuleType, name: str) -> None:
         usual = getattr(module, name)
@@ -102,6 +103,8 @@ class Guard:
             if self.suite.is_test_code(name) or name == operations.__file__:
                 return True
             module = str(each.f_globals.get("__name__"))
+            if module.startswith("importlib.metadata"):
+                return False
             if name.startswith((_OURS, "<frozen importlib")) or module in (
                 "linecache",
                 "tempfile",
@@ -120,6 +123,8 @@ class Guard:
             self._check_path(arguments[0], bool(arguments[2] & _WRITE_FLAGS), frame)
         elif event in _READING or event in _WRITING:
             self._check_path(arguments[0], event in _WRITING and event != "os.chdir", frame)
+        elif event == "os.symlink":
+            self.refuse("makes a symbolic link")
         elif event in _TWO_PATHS:
             for path in arguments[:2]:
                 self._check_path(path, True, frame)

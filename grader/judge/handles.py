@@ -64,7 +64,7 @@ class StudentModule(ModuleType):
         _endpoints[id(self)][0].ask("delattr", self, name)
 
     def __dir__(self) -> Any:
-        return _endpoints[id(self)][0].ask("dir", self)
+        return [name for name in _endpoints[id(self)][0].ask("dir", self) if name != "__file__"]
 
     def __repr__(self) -> str:
         return _endpoints[id(self)][1]

@@ -5,6 +5,7 @@ module is given a class that notices, and `setattr` is wrapped for the sake of c
 """
 
 import builtins
+import logging
 import sys
 from collections.abc import Callable
 from types import FrameType, ModuleType
@@ -18,6 +19,7 @@ from grader.python.guest.wire import Unsendable
 
 _PATCHERS = ("unittest.mock", "_pytest.monkeypatch")
 _SENT_ANOTHER_WAY = {("sys", name) for name in ("stdout", "stderr", "argv", "path", "modules")}
+_SENT_ANOTHER_WAY.add(("builtins", "_"))  # doctest keeps its last value there, for itself
 _setattr, _delattr, _getattr, _type = setattr, delattr, getattr, type  # any of them may be patched
 
 
@@ -73,7 +75,7 @@ class PatchWatch:
 
     def _record(self, patch: Patch, is_patcher: bool) -> None:
         owner, name = patch.owner, patch.name
-        if issubclass(type(owner), ModuleType | type):
+        if issubclass(type(owner), ModuleType | type | logging.Logger):
             module = _place(owner)[0]
             if not self.suite.is_secret_module(module) and (module, name) not in _SENT_ANOTHER_WAY:
                 self.has_news = True
@@ -103,4 +105,6 @@ def _place(owner: Any) -> tuple[str, str]:
     """The module, and the path within it."""
     if issubclass(type(owner), ModuleType):
         return owner.__name__, ""
+    if isinstance(owner, logging.Logger):
+        return "logging", f"logger {owner.name}"
     return owner.__module__, owner.__qualname__

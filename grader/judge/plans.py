@@ -14,6 +14,7 @@ import msgspec
 from grader.course.assignment import Assignment
 from grader.errors import suggest
 from grader.intake.submission import Work
+from grader.judge.conversation import KEEPS_OBJECTS
 from grader.judge.digests import with_digests
 from grader.judge.loaded_work import Reading
 from grader.judge.markers import Found, describe, matches
@@ -29,7 +30,7 @@ from grader.judge.suite import (
     paths_of_tests,
     suite_files,
 )
-from grader.judge.tasks import Collected, Ended, OpenSuite, Started, Task
+from grader.judge.tasks import Collected, Ended, Observed, OpenSuite, Started, Task
 from grader.python.runtime import Runtime, local_runtime
 
 MAX_REMEMBERED = 32
@@ -93,7 +94,7 @@ def _make_plan(assignment: Assignment, experiments: bool, stateful: tuple[str, .
     if not assignment.solution:  # a handout that carries no plan
         return Plan(tests, skipped)
     _check_patterns(assignment, tests)
-    observed = TestRun(suite, replace(task, tests=[_without_needs(test) for test in tests])).run().observed
+    observed = _observe(suite, task, tests)
     if more := {name for each in observed.values() for name in each.stateful}:
         return _make_plan(assignment, experiments, tuple(sorted({*stateful, *more})))
     skipped |= {test_id: each.skipped for test_id, each in observed.items() if each.skipped}
@@ -115,8 +116,16 @@ def _make_plan(assignment: Assignment, experiments: bool, stateful: tuple[str, .
     return Plan(with_digests(planned, assignment), skipped)
 
 
-def _without_needs(test: TestInfo) -> TestInfo:
-    return msgspec.structs.replace(test, needs=())
+def _observe(suite: OpenSuite, task: Task, tests: list[TestInfo]) -> dict[str, Observed]:
+    """Run the reference. If a test needs an object that an earlier one made, run that file in one process."""
+    tests = [msgspec.structs.replace(test, needs=()) for test in tests]
+    observed = TestRun(suite, replace(task, tests=tests)).run().observed
+    files = {id.partition("::")[0] for id, each in observed.items() if KEEPS_OBJECTS in each.liberties}
+    again = [test for test in tests if test.id.partition("::")[0] in files]
+    again = [msgspec.structs.replace(test, liberties=(KEEPS_OBJECTS,)) for test in again]
+    for test_id, each in TestRun(suite, replace(task, tests=again)).run().observed.items():
+        observed[test_id] = each._replace(liberties=(*each.liberties, KEEPS_OBJECTS))
+    return observed
 
 
 def _collect(suite: OpenSuite, task: Task) -> list[Collected]:

@@ -5,17 +5,20 @@ import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, partial
 from itertools import groupby
 from typing import Any
 
 import pytest
+from msgspec.structs import replace
 
 from grader.course.assignment import Assignment
+from grader.judge.conversation import KEEPS_OBJECTS
 from grader.judge.in_sandbox import InSandbox
 from grader.judge.loaded_work import LoadedWork
 from grader.judge.plugin import WirePlugin
-from grader.judge.provided_state import changed_modules
+from grader.judge.provided_state import ProvidedState
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.judge.stops import Stop
 from grader.judge.student import tidy
@@ -243,11 +246,20 @@ class Runner:
         own_seconds = 10 + 10 * test.cpu_seconds + test.requests / 200
         self.watchdog.allow(own_seconds + REFERENCE_SECONDS if is_reference else own_seconds)
         plugin.prepare(test, self.task.seed, is_reference)
+        provided = ProvidedState(plugin.connection, is_reference)
+        stateful: tuple[str, ...] = ()
         item.ihook.pytest_runtest_protocol(item=item, nextitem=next_item)
+        if KEEPS_OBJECTS in test.liberties:
+            plugin.holders.add("file")
+            plugin.shares_process = True
+        with suppress(Stop):  # the connection remembers it
+            stateful = provided.changed_modules()
         talk, result = plugin.connection.talk, plugin.result()
+        if stateful and result.outcome is Outcome.PASSED:
+            message = f"The code changes what {stateful[0]}.py keeps, which this test cannot see."
+            result = replace(result, outcome=Outcome.NEEDS_REVIEW, message=message)
         skipped = "" if plugin.error or talk.stopped else plugin.skipped
         facts = tuple(sorted(talk.taken)), talk.requests, plugin.shares_process
-        stateful = changed_modules(plugin.connection) if is_reference and not talk.stopped else ()
         self._record(Observed(result, _fault(talk.stopped), skipped, *facts, stateful))
         if plugin.has_broken_fixtures or (talk.stopped and (plugin.holders or plugin.connection.patches.all)):
             raise _StartAgain

@@ -135,7 +135,7 @@ class _SuiteServer:
         for name in dict.fromkeys(re.findall(r"(?m)^[ \t]*(?:import|from) ([A-Za-z_][\w.]*)", suite.text)):
             if name.partition(".")[0] not in own:
                 with suppress(Exception):
-                    __import__(name)
+                    __import__(name.removesuffix(".pyplot"))  # the tests get the sandbox's pyplot
         ipython_sources()
         LoadedWork(assignment, Work(assignment.solution), partial(Session, runtime), runtime.kind == "local")
         with suppress(Exception):  # each task will meet it again, and report it

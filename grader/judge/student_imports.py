@@ -19,8 +19,8 @@ from grader.judge.handles import StudentModule, TypeInTests
 from grader.judge.suite import HIDDEN
 from grader.python.guest.plugin_base import examples_in, fill_globals
 
-# With `from area import *`, these would let the code add tests, or change how they run.
-_PYTEST_S_OWN = re.compile("(?i)test|pytest|set_?up|tear_?down")
+# With `from area import *`, these would let the code change how the tests run.
+_PYTEST_S_OWN = re.compile("pytest|(?i:(set_?up|tear_?down)(_?module|_function)?$)|__")
 
 
 def _wrap(module: ModuleType, name: str, ours: Callable[..., Any]) -> None:
@@ -55,6 +55,9 @@ class StudentImports:
         _wrap(importlib.util, "spec_from_file_location", self._spec_from_file)
         _wrap(runpy, "run_module", self._run_script)
         _wrap(runpy, "run_path", self._run_script)
+        if "pyplot" in self.suite.words and "matplotlib" in sys.modules:  # its figures are the code's
+            pyplot = self.connection.module_for("matplotlib.pyplot")
+            sys.modules["matplotlib.pyplot"] = vars(sys.modules["matplotlib"])["pyplot"] = pyplot
         if "doctest" in self.suite.words:
             self._take_doctests_from_the_reference()
 

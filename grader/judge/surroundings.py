@@ -38,6 +38,7 @@ class Surroundings:
         optional: dict[str, tuple[str, Callable[[], Any]]] = {
             "modules": ("sys.modules", _stand_ins),
             "decimals": ("context(", _decimals),
+            "numpy_errors": ("errstate(", lambda: tuple(__import__("numpy").geterr().items())),
         }
         self.optional = {
             name: (read, read()) for name, (sign, read) in optional.items() if sign in suite.text

@@ -72,17 +72,6 @@ def test_what_one_submission_s_tests_did_reaches_no_other(toy):
     assert [outcomes(toy, work, "local") for work in works] == [["failed"]] * 3 + [["passed"]] * 2
 
 
-def test_an_object_kept_from_an_earlier_test_is_the_test_s_fault(toy):
-    tests = """
-    import toy
-    kept = []
-    def test_makes(): kept.append(toy.Thing())
-    def test_uses(): assert toy.step(kept[0])
-    """
-    code = f"{RIGHT}class Thing: pass"
-    assert outcomes(rewrite(toy, tests, code), code, "local") == ["passed", "not_graded"]
-
-
 def test_each_test_starts_clean_unless_the_tests_share_an_object(toy):
     tests = """
     from toy import Counter, count

@@ -55,7 +55,8 @@ def plain_pytest(folder, files):
 @pytest.mark.parametrize("name", ["values.txt", "objects.txt", "surroundings.txt"])
 def test_verdicts_are_plain_pytest_s(tmp_path, name):
     references, answers, tests = cases(name)
-    settings = f"title: A\nfiles: {list(references)}\npackages: [pandas]\nquestions: [{{id: q1, marks: 1}}]"
+    settings = f"title: A\nfiles: {list(references)}\npackages: [pandas, matplotlib]\n"
+    settings += "questions: [{id: q1, marks: 1}]"
     course = write(
         tmp_path / "course", {"course.yaml": "title: Invented", "reference/a/assignment.yaml": settings}
     )

@@ -259,3 +259,27 @@ def test_a_change_invalidates_only_what_it_can_affect(toy, path, old, new, chang
     before = planned(write(toy, {"tests_hidden/toy/oracle.py": "X = 1", "data/toy/input.txt": "1"}))
     edit(toy, path, old, new)
     assert [b.ordinal for a, b in zip(before, planned(toy), strict=True) if a.digest != b.digest] == changed
+
+
+def test_a_test_s_own_alarm_costs_only_that_test(toy):
+    tests = """
+    import signal, toy
+    def ring(*_): raise TimeoutError
+    def test_quick():
+        signal.signal(signal.SIGALRM, ring)
+        signal.setitimer(signal.ITIMER_REAL, toy.PATIENCE)
+        try: toy.f(1)
+        finally: signal.setitimer(signal.ITIMER_REAL, 0)
+    def test_next(): assert toy.f(0) == 0
+    """
+    slow = "import time\nPATIENCE = 0.2\ndef f(n): return time.sleep(n * 1.5) or n"
+    assert outcomes(rewrite(toy, tests, "PATIENCE = 60\ndef f(n): return n"), slow, "local") == [
+        "timeout",
+        "passed",
+    ]
+
+
+def test_a_doctest_that_shows_an_object_leaves_nothing_for_the_next(toy):
+    code = 'class A:\n    """\n    >>> A()\n    a\n    """\n    def __repr__(self):\n        """\n        >>> [A()]\n        [a]\n        """\n        return "a"'
+    (rewrite(toy, "", code) / HIDDEN).unlink()
+    assert outcomes(toy, code, "local") == ["passed"] * 2

@@ -148,3 +148,5 @@ def test_a_count_in_a_provided_module_is_the_sandbox_s(toy):
     settings = toy / "reference/toy/assignment.yaml"
     settings.write_text(f"{settings.read_text()}provided: [counter.py]\n")
     assert [outcomes(toy, each, "local") for each in (code, f"{code}, look()")] == [["passed"], ["failed"]]
+    unused = rewrite(toy, tests.replace("<= 1", "== 0"), "def f(): pass")
+    assert outcomes(unused, code, "local") == ["needs_review"]

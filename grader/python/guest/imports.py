@@ -168,6 +168,8 @@ class Importer:
         return top in sys.stdlib_module_names or top == "__main__" or self.is_installed(top)
 
     def _is_importable(self, name: str) -> bool:
+        if type(sys.modules.get(name, sys)) not in (ModuleType, Inert) and name not in self.names:
+            return True  # a test has put a stand-in there
         top = name.partition(".")[0]
         if name in self.names or name in self.packages or top in self.stubs or self.is_library(top):
             return True

@@ -64,6 +64,14 @@ class _Set(Container):
     def refill(self, box: Any, members: list[Any]) -> None:
         set.clear(box)
         set.update(box, spread(members))
+        # Members that collide swap places when they are added in the order that they were listed.
+        for turn in range(len(members) if len(members) <= 16 else 0):
+            if all(map(is_, set.__iter__(box), members)):
+                break
+            set.clear(box)
+            set.update(
+                box, members[turn + 1 :] + members[: turn + 1] if turn + 1 < len(members) else members[::-1]
+            )
 
 
 class _Dict(Container):

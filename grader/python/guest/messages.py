@@ -278,17 +278,19 @@ class MessageReader(Reader):
             pass  # a subclass gave it other arguments
         BaseException.args.__set__(error, args)  # type: ignore[attr-defined]
         attributes, text, cause = self.take(depth), self.take(depth), self.take(depth)
+        if cause is not None:
+            error.__cause__ = cause
         for name, value in attributes:
             if name in _SLOTS and hasattr(native, name):
                 getattr(native, name).__set__(error, value)
+            elif name in ("__context__", "__suppress_context__"):
+                getattr(BaseException, name).__set__(error, value)
             elif name == "__notes__":
                 vars(error)[name] = [str.__str__(note) for note in list.copy(value)]
             elif not str.startswith(name, "__") and not hasattr(BaseException, name):
                 vars(error)[str.__str__(name)] = value
         if kind is facts.mirror:
             vars(error)["__text__"] = str.__str__(text)
-        if cause is not None:
-            error.__cause__ = cause
         return error
 
 

@@ -39,7 +39,7 @@ _NEVER_ASKED = (
     "pytestmark",
 )
 _OURS = {"__class__", "__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__"}
-_OF_THE_MIRROR = {"__name__", "__qualname__", "__module__", "__class__", "__subclasses__", "mro"}
+_OF_THE_MIRROR = {"__name__", "__qualname__", "__module__", "__class__"}
 # These look inside a class to see what it can do, which the mirror answers rightly.
 _INTROSPECTORS = (
     "copy",
@@ -116,7 +116,7 @@ class Mirror(type):
     def __getattribute__(cls, name: str) -> Any:
         if name in _OF_THE_MIRROR or _is_introspecting() or facts_of(cls).endpoint.is_busy:
             return type.__getattribute__(cls, name)
-        if name.startswith(_NEVER_ASKED):
+        if name.startswith(_NEVER_ASKED) and name != "__array__":
             raise AttributeError(name)
         return facts_of(cls).endpoint.attribute(cls, name)
 
@@ -141,6 +141,10 @@ class Mirror(type):
         return cls is other or (other is not None and facts_of(cls).real is other)
 
     __hash__ = type.__hash__
+
+    def __repr__(cls) -> str:
+        endpoint = facts_of(cls).endpoint
+        return type.__repr__(cls) if endpoint.is_busy else endpoint.ask("special", cls, "__repr__", ())
 
     def __bool__(cls) -> bool:
         return True
@@ -183,7 +187,7 @@ def _get_attribute(self: Any, name: str) -> Any:
         return object.__getattribute__(self, name)
     if name in facts.fields:
         return tuple.__getitem__(self, facts.fields.index(name))
-    if name.startswith(_NEVER_ASKED) or facts.endpoint.is_busy:
+    if (name.startswith(_NEVER_ASKED) and name != "__array__") or facts.endpoint.is_busy:
         raise AttributeError(name)
     return facts.endpoint.attribute(self, name)
 

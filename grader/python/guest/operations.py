@@ -29,20 +29,35 @@ def special(item: Any, name: str, args: tuple[Any, ...]) -> Any:
     raise TypeError(f"{kind.__name__!r} object has no method {name}")
 
 
-def plain_form(item: Any) -> tuple[Any, ...]:
-    """A plain value that this object says it equals, if there is one. It is told no value of the test's."""
-    makers: list[Callable[[Any], Any]] = [int, float, str]
-    if hasattr(item, "__len__") and hasattr(item, "__iter__"):
-        makers = [dict] if hasattr(item, "keys") else [list, tuple, set, str]
+def plain_form(item: Any) -> tuple[Any, ...] | None:
+    """The plain values that this object says it equals. It is told no value of the test's.
+
+    The tuple is empty if it equals every plain value, or knows of none. None means that there is no telling.
+    """
     if "numpy" in sys.modules and hasattr(item, "__array__"):
         return (sys.modules["numpy"].asarray(item),)
+    if _equals(item, object()) is True:
+        return ()
+    makers: list[Callable[[Any], Any]] = [int, float, str]
+    is_collection = hasattr(item, "__iter__") or (hasattr(item, "__len__") and hasattr(item, "__getitem__"))
+    if is_collection and not hasattr(item, "__next__"):
+        makers = [dict] if hasattr(item, "keys") else [list, tuple, set, str]
+    forms = []
     for make in makers:
         try:
-            if (item == (plain := make(item))) is True and item != object():
-                return (plain,)
+            if _equals(item, plain := make(item)) is True:
+                forms.append(plain)
         except Exception:
             pass
-    return ()
+    is_choosy = any(_equals(item, each) is False for each in (0, "", (), []))
+    return None if is_choosy and not forms else tuple(forms)
+
+
+def _equals(item: Any, other: object) -> object:
+    try:
+        return item.__eq__(other)
+    except Exception:
+        return NotImplemented
 
 
 def signature(function: Any) -> tuple[Any, ...]:

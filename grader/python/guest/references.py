@@ -73,7 +73,7 @@ class References:
         return False
 
     def attributes(self, error: BaseException) -> list[tuple[str, Any]]:
-        return list(vars(error).items())
+        raise NotImplementedError
 
     def name_for(self, item: Any) -> str | None:
         return None

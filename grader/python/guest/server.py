@@ -10,6 +10,7 @@ import time
 from . import streams, values, wire
 from .endpoint import Endpoint
 from .loader import MEMORY_EXIT, Loader
+from .module_state import summary
 from .operations import OPERATIONS, plain_form
 from .surroundings import GuestSurroundings
 
@@ -35,7 +36,7 @@ class Server(Endpoint):
         self.operations: dict[str, Any] = OPERATIONS | {
             "import": self._import,
             "run_again": self._run_again,
-            "changed_globals": self._changed_globals,
+            "changed_modules": self._changed_modules,
             "subclass": _subclass,
             "super": super,
             "run_script": self._run_script,
@@ -56,6 +57,7 @@ class Server(Endpoint):
             scope = vars(self._import(name))
             own = (key for key, value in scope.items() if self.names.get(id(value)) == f"{name}:{key}")
             functions[name] = [key for key in own if type(scope[key]) is _Function]
+        self.summaries = self._summaries()
         self.surroundings.start(setup["files"])
         return wire.encode((functions, self.loader.report()))
 
@@ -111,6 +113,10 @@ class Server(Endpoint):
             return self.operations[operation](*arguments)
         finally:
             self.patches.lift()
+
+    def attributes(self, error: BaseException) -> list[tuple[str, Any]]:
+        chain = [(name, getattr(error, name)) for name in ("__context__", "__suppress_context__")]
+        return [*vars(error).items(), *(pair for pair in chain if pair[1] is not None)]
 
     def claimed_class(self, handle: Any) -> Any:
         return self.ask("getattr", handle, "__class__")
@@ -172,17 +178,15 @@ class Server(Endpoint):
         scope = self._run(name, given | {"__name__": run_name, "__file__": self._import(name).__file__})
         return {key: value for key, value in scope.items() if key != "__builtins__"}
 
-    def _changed_globals(self, modules: tuple[str, ...]) -> tuple[tuple[str, str, bool], ...]:
-        """Each name in these provided modules that is not as in a fresh copy, and if it is a number."""
-        found = []
-        for module in (name for name in modules if name in sys.modules):
-            path, text = self.loader.setup["provided"][module]
-            fresh = {key: value for key, value in vars(sys.modules[module]).items() if key.startswith("__")}
-            exec(compile(text, path, "exec", dont_inherit=True), fresh)
-            before, now = _records(fresh), _records(vars(sys.modules[module]))
-            changed = (name for name in before.keys() & now.keys() if before[name] != now[name])
-            found += [(module, name.rpartition(".")[2], isinstance(now[name], int)) for name in changed]
-        return tuple(found)
+    def _changed_modules(self) -> tuple[str, ...]:
+        """The provided modules whose state has changed since the load, or since this was last asked."""
+        before, self.summaries = self.summaries, self._summaries()
+        return tuple(name for name in before if before[name] != self.summaries.get(name))
+
+    def _summaries(self) -> dict[str, Any]:
+        return {
+            name: summary(sys.modules[name]) for name in self.loader.setup["provided"] if name in sys.modules
+        }
 
     def _find(self, module: str, path: str) -> Any:
         """A module, or something in one; None if it is not here."""
@@ -190,6 +194,8 @@ class Server(Endpoint):
             return values.built_in_class(path)
         try:
             found = self._import_library(module)
+            if path.startswith("logger "):
+                return found.getLogger(path.removeprefix("logger "))
             for name in path.split(".") if path else ():
                 found = getattr(found, name)
         except Exception:
@@ -253,22 +259,6 @@ class Server(Endpoint):
         if (function := self._find(module, name)) is None:
             raise wire.Unsendable(f"{module}.{name}, which is not in the sandbox")
         return function
-
-
-def _records(scope: dict[str, Any]) -> dict[str, Any]:
-    """The whole numbers in a module and in its classes, and the sizes of their containers."""
-    classes = [
-        each for each in scope.values() if isinstance(each, type) and each.__module__ == scope["__name__"]
-    ]
-    members = {f"{kind.__name__}.{key}": value for kind in classes for key, value in vars(kind).items()}
-    found: dict[str, Any] = {}
-    for name, value in (scope | members).items():
-        if type(value) is int:
-            found[name] = value
-        elif "__" not in name and values.name_of(type(value)) in values.CONTAINERS:
-            counts = list(value.values()) if isinstance(value, dict) else []
-            found[name] = len(value), [each for each in counts if type(each) is int]
-    return found
 
 
 def _subclass(name: str, bases: tuple[type, ...], members: Any, options: Any) -> type:

@@ -16,10 +16,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Container, Iterable
 
-    Change = tuple[
-        str, bytes | bool
-    ]  # a path, and its bytes; or True for a folder, or False once it has gone
-    Stamp = tuple[int, int, int]
+    Content = tuple[bytes, int, int] | bool  # a file's bytes, mode and time; True for a folder; False if gone
+    Change = tuple[str, Content]
+    Stamp = tuple[int, ...]
 
 MAX_BYTES = 16 << 20  # in one message
 MAX_ENTRIES = 2000
@@ -29,7 +28,7 @@ _lstat = os.lstat
 
 
 def _stamp(status: os.stat_result) -> Stamp:
-    return status.st_ino, status.st_size, status.st_mtime_ns
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_mode
 
 
 class SharedFolder:
@@ -88,12 +87,11 @@ class SharedFolder:
             self.stamps.pop(path, None)
         room = MAX_BYTES
         for path, status in found.items():
-            content: bytes | bool = True
+            content: Content = True
             if S_ISREG(status.st_mode) and self.stamps.get(path) != _stamp(status):
-                if status.st_size > room:
-                    self.is_partial, content = True, b""
-                else:
-                    content, room = self._read(path), room - status.st_size
+                self.is_partial = self.is_partial or status.st_size > room
+                data = b"" if status.st_size > room else self._read(path)
+                content, room = (data, status.st_mode & 0o777, status.st_mtime_ns), room - len(data)
                 self.stamps[path] = _UNSURE if status.st_mtime_ns > recent else _stamp(status)
             elif not S_ISDIR(status.st_mode):
                 continue
@@ -133,12 +131,17 @@ class SharedFolder:
                 self.shared[path] = hash(content)
 
     @staticmethod
-    def _write(place: str, content: bytes | bool) -> None:
+    def _write(place: str, content: Content) -> None:
         if content is True:
             os.makedirs(place, exist_ok=True)
         elif content is False:
             (os.rmdir if os.path.isdir(place) else os.unlink)(place)
         else:
             os.makedirs(os.path.dirname(place), exist_ok=True)
+            data, mode, changed = content
+            if os.path.exists(place):
+                os.chmod(place, 0o600)
             with open(place, "wb") as file:
-                file.write(content)
+                file.write(data)
+            os.chmod(place, mode & 0o777)
+            os.utime(place, ns=(changed, changed))

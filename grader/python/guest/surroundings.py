@@ -189,6 +189,9 @@ class GuestSurroundings:
         self.displaced = {name: sys.modules.get(name, ABSENT) for name, _ in stand_ins}
         sys.modules.update(stand_ins)
 
+    def take_numpy_errors(self, settings: tuple[tuple[str, str], ...]) -> None:
+        values.import_library("numpy").seterr(**dict(settings))
+
     def take_decimals(self, settings: tuple[int, str]) -> None:
         context = values.import_library("decimal").getcontext()
         context.prec, context.rounding = settings

@@ -83,6 +83,8 @@ RECIPES: dict[str, Any] = {
     "datetime.timezone": (lambda zone: zone.__getinitargs__(), _fields("datetime.timezone", "")[1]),
     "zoneinfo.ZoneInfo": _text("zoneinfo.ZoneInfo"),
     "logging.Logger": (lambda logger: (logger.name,), lambda name: find("logging.getLogger")(name[:200])),
+    "types.GenericAlias": _fields("types.GenericAlias", "__origin__ __args__"),
+    "_pytest.LocalPath": _text("pathlib.Path"),
     "uuid.UUID": _text("uuid.UUID"),
     "pathlib.PosixPath": _text("pathlib.Path"),
     "pathlib.WindowsPath": _text("pathlib.Path"),
@@ -94,6 +96,8 @@ RECIPES: dict[str, Any] = {
 # Classes that stand for themselves, as in `defaultdict(list)` or `isinstance(x, int)`.
 _BASES = {f"builtins.{kind.__name__}" for kind in (*SIMPLE, object)}
 _PLAIN_CLASSES = {*_BASES, "builtins.bool", "builtins.NoneType"}
+# For `Point.__str__ is not object.__str__`.
+_INHERITED = [f"__{name}__" for name in ("init", "str", "repr", "hash", "eq", "ne", "lt", "le", "gt", "ge")]
 _LIBRARIES = ("numpy", "pandas")
 shadowed: set[str] = set()  # the student's own modules: their `fractions.Fraction` is not the library's
 _containers: dict[str, Container] = {}
@@ -141,6 +145,8 @@ def take_apart(name: str, value: Any) -> tuple[Any, ...] | None:
     """The name of a recipe and then its parts, if this is a value."""
     if recipe := RECIPES.get(name):
         return (name, *recipe[0](value))
+    if name == "builtins.wrapper_descriptor" and value.__objclass__ is object:
+        return ("inherited", value.__name__) if value.__name__ in _INHERITED else None
     if name.startswith(_LIBRARIES):
         from . import arrays
 
@@ -153,6 +159,8 @@ def take_apart(name: str, value: Any) -> tuple[Any, ...] | None:
 def build(name: str, parts: list[Any]) -> Any:
     if name == "same":
         return parts[0]
+    if name == "inherited" and parts[0] in _INHERITED:
+        return getattr(object, parts[0])
     if recipe := RECIPES.get(name):
         return recipe[1](*parts)
     from . import arrays
