@@ -111,7 +111,10 @@ def test_a_student_sees_only_published_marks_and_keeps_them_under_a_corrected_id
     assert "No marks are published yet" in site.ada.get("/marks/").text
     site.cho.submit({"toy.py": "def is_latin(square):\n    return 1 / 0\n"})
     site.settle()
-    site.ines.publish()
+    site.ines.send_form("/people/section/", {"student": "dev04"})  # so that every deadline has passed
+    asked = site.ines.send_form("/class/toy/set/published/", {"on": "on"})
+    assert "late work is no longer taken" in asked.text and "on time" not in asked.text
+    site.ines.confirm(asked)
     site.ada.send_form(f"{TOY}request/", {"question": "q1", "reason": "I was ill."})
     asked = site.ines.send_form("/people/merge/", {"old": "ada01", "new": "ada10", "why": "A typo"})
     assert "ada01 is now ada10" in site.ines.confirm(asked).text

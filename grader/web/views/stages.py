@@ -52,12 +52,12 @@ def _still_in_time(record: AssignmentRecord) -> list[str]:
 
 
 def _publish(request: Request, record: AssignmentRecord) -> str | HttpResponse:
-    needs_asking = offerings.offering(record.name).released and not is_confirmed(request)
-    if needs_asking and (sentences := _still_in_time(record)):
-        sentences.append(
-            "Publishing closes submissions, and shows marks and hidden results. "
-            "Unpublishing cannot take back what students have seen."
-        )
+    if offerings.offering(record.name).released and not is_confirmed(request):
+        sentences = [
+            *_still_in_time(record),
+            "Publishing closes submissions, and late work is no longer taken.",
+            "It shows marks and hidden results. Unpublishing cannot take back what students have seen.",
+        ]
         return confirm(request, "Publish marks now?", sentences, "Publish and close")
     publishing.publish(record, actor(request))
     return "Marks and hidden results are published."
