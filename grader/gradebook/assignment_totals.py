@@ -3,7 +3,6 @@
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from fractions import Fraction
-from functools import cached_property
 from typing import NamedTuple
 
 from grader.gradebook.assignment_record import AssignmentRecord
@@ -106,9 +105,4 @@ class AssignmentTotals:
         return questions
 
     def _absent(self, attempt: AttemptRow) -> frozenset[str]:
-        return self.scorer.absent(attempt, *self._files[attempt.id])
-
-    @cached_property
-    def _files(self) -> dict[int, tuple[list[str], list[str]]]:
-        rows = self.work.rows(Attempt).values_list("id", "files", "refused")
-        return {number: (list(files), refused) for number, files, refused in rows}
+        return self.scorer.absent(attempt, *self.work.file_names[attempt.id])

@@ -6,6 +6,7 @@ Nothing here depends on a test's outcome, so a student may be told any of it bef
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from django.db.models import Model, QuerySet
@@ -82,7 +83,7 @@ class ClassWork:
             for attempt, student in shares.values_list("attempt", "student"):
                 self._shared[student].append(attempt)
                 self._sharers[attempt].append(student)
-        self._people = None if students is None else {p for one in students for p in self.circle(one)}
+        self._people = None if students is None else {p for one in students for p in self.wider_circle(one)}
 
         self._own: dict[str, list[AttemptRow]] = defaultdict(list)
         for row in self.rows(Attempt).order_by("id").values_list(*AttemptRow._fields):
@@ -94,6 +95,12 @@ class ClassWork:
         """A table's rows for this assignment and these people."""
         rows = table._default_manager.filter(assignment=self.name)
         return rows if self._people is None else rows.filter(student__in=self._people)
+
+    @cached_property
+    def file_names(self) -> dict[int, tuple[list[str], list[str]]]:
+        """By attempt: the paths of its files, and what was refused."""
+        rows = self.rows(Attempt).values_list("id", "files", "refused")
+        return {number: (list(files), refused) for number, files, refused in rows}
 
     def entry(self, student: str) -> EntryRow:
         return self._entries.get(student, NO_ENTRY)
@@ -109,6 +116,10 @@ class ClassWork:
         members = self.members(student)
         shared = (attempt for member in members for attempt in self._shared.get(member, ()))
         return {*members, *(other for attempt in shared for other in self._sharers[attempt])}
+
+    def wider_circle(self, student: str) -> set[str]:
+        """The circle, with the partners that its people have now."""
+        return {member for person in self.circle(student) for member in self.members(person)}
 
     def authors(self) -> set[str]:
         return set(self._own)
@@ -162,6 +173,10 @@ class ClassWork:
     def is_extension_running(self, student: str) -> bool:
         due, extended = self.deadline(student)
         return bool(due and extended and datetime.now(UTC) - self._grace <= due)
+
+    def waits_for_an_extension(self, student: str) -> bool:
+        """Whether they may still hand in, or share work with someone who may, such as a former partner."""
+        return any(map(self.is_extension_running, self.circle(student)))
 
     def candidates(self, student: str, days_left: AskDaysLeft, every: bool = False) -> list[Candidate]:
         """The latest attempt that can count or, with `every`, all that can, latest first."""

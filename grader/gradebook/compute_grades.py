@@ -122,7 +122,7 @@ class _Batch:
             "attempts_left": work.attempts_left(student),
             "override": override,
             "adjustment": adjustment,
-            "extension_running": work.is_extension_running(student),
+            "extension_running": work.waits_for_an_extension(student),
             "held": work.entry(student).held,
         }
         counted = (

@@ -173,7 +173,8 @@ class Grade:
     lateness: Lateness = Lateness()
     override: Mark | None = None  # stands in for the total, penalty and all
     adjustment: Mark | None = None  # added to this student's total alone
-    extension_running: bool = False  # they may still hand in, so feedback would give hidden results away
+    # They, or someone who shares their work, may still hand in. Feedback would give hidden results away.
+    extension_running: bool = False
     held: bool = False  # staff keep their marks and feedback from going out
     fingerprint: str = ""  # changes whenever anything else here does; "" when unknown
 

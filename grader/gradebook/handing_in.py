@@ -46,9 +46,13 @@ def attempts_of(record: AssignmentRecord, student: str) -> QuerySet[Attempt]:
     )
 
 
-def running_extensions(record: AssignmentRecord) -> set[str]:
-    """Who may still hand in because of an extension, their own or a partner's."""
+def waits_for_an_extension(record: AssignmentRecord, student: str) -> bool:
+    return ClassWork(record.schedule, [student]).waits_for_an_extension(student)
+
+
+def waiting_for_extensions(record: AssignmentRecord) -> set[str]:
+    """Who may still hand in because of an extension, and all who share work with them."""
     entries = Entry.objects.filter(assignment=record.name).exclude(extension="")
     extended = list(entries.values_list("student", flat=True))
     work = ClassWork(record.schedule, extended)
-    return {member for one in extended if work.is_extension_running(one) for member in work.members(one)}
+    return {person for one in extended if work.is_extension_running(one) for person in work.wider_circle(one)}

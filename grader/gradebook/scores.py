@@ -48,15 +48,18 @@ class Scorer:
         best = work.policy.attempt == "best"
         candidates = work.candidates(student, partial(late_days.before, work, student), every=best)
         if len(candidates) > 1:
-            return max(candidates, key=partial(self._promise, marks))  # of equals, the latest
+            return max(candidates, key=partial(self._promise, work, marks))  # of equals, the latest
         return candidates[0] if candidates else None
 
-    def _promise(self, marks: Versions, candidate: Candidate) -> Fraction:
+    def _promise(self, work: ClassWork, marks: Versions, candidate: Candidate) -> Fraction:
         """The most that an attempt could earn. One that awaits a verdict and may be best delays the total."""
-        most = Fraction()
-        for scored in self.questions(candidate.attempt):
-            part = with_marks(scored, marks, candidate.attempt.work, is_absent=False)
+        attempt, most = candidate.attempt, Fraction()
+        absent = self.absent(attempt, *work.file_names[attempt.id])
+        for scored in self.questions(attempt):
+            part = with_marks(scored, marks, attempt.work, is_absent=False)
             most += part.out_of
+            if part.question.id in absent:  # with no answer, it has only what a marker gave all the same
+                most -= sum(Fraction(each.item.marks) - (each.marks or 0) for each in part.written)
             if part.code_marks is not None:
                 most -= Fraction(part.question.marks) - part.code_marks
         return most * (1 - candidate.lateness.penalty)

@@ -9,12 +9,13 @@ from grader.course.question import Question
 from grader.errors import FairmarkError
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.audit_log import Actor, change
-from grader.gradebook.compute_grades import compute_grades_of
+from grader.gradebook.class_work import ClassWork
 from grader.gradebook.database import writing
+from grader.gradebook.entered_marks import EnteredMarks
 from grader.gradebook.marks import plain, tidy
 from grader.gradebook.models import StoredMark
 from grader.marking.models import RubricLine, StoredRubric, Ticks
-from grader.marking.pile import RUBRIC, part_of
+from grader.marking.pile import RUBRIC
 from grader.marking.rubrics import Rubric, choice_in, rubrics_of, save_choice, signed
 
 _LETTERS = "qwertyuioadhjklxbm"  # the marking page has other uses for the rest
@@ -124,13 +125,11 @@ def _remake(record: AssignmentRecord, question: Question, part: str, line: int |
     rubric = _rubric(record, question, part)
     concerned = [ticks for ticks in _latest(record, part) if line is None or line in ticks.lines]
     students = {ticks.mark.student_id for ticks in concerned}
-    grades = {grade.student: grade for grade in compute_grades_of(record, students, detail=False)}
+    entered = EnteredMarks(ClassWork(record.schedule, students), numbers_only=True)
     count = 0
     for ticks in concerned:
         old = ticks.mark
-        grade = grades[old.student_id]
-        standing = rubric.mark_in(part_of(grade, question))
-        if old.work == grade.work and not (standing and standing.row == old.pk):
+        if any(row.work == old.work and row.id > old.pk for row in entered.of(old.student_id)[part]):
             continue  # a partner's later mark has replaced it
         # The mark stays its marker's, so that their mean and their count of work hold.
         as_marker = Actor(old.by, f"{actor.by} changed the rubric")

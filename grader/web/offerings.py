@@ -13,7 +13,7 @@ from grader.gradebook.audit_log import Actor, change
 from grader.gradebook.compute_grades import compute_grades
 from grader.gradebook.database import writing
 from grader.gradebook.grades import Grade
-from grader.gradebook.handing_in import running_extensions, terms_for
+from grader.gradebook.handing_in import terms_for, waiting_for_extensions, waits_for_an_extension
 from grader.gradebook.models import Change, Entry
 from grader.release.publish import prepare
 from grader.reports.wording import moment, plural
@@ -68,14 +68,14 @@ def release(record: AssignmentRecord, actor: Actor) -> None:
 def withheld(record: AssignmentRecord) -> dict[str, str]:
     """Whom publishing leaves out, and why. Someone who may still hand in must not see hidden results."""
     held = Entry.objects.filter(assignment=record.name, held=True).values_list("student", flat=True)
-    return dict.fromkeys(running_extensions(record), UNTIL_EXTENSION) | dict.fromkeys(held, BY_HAND)
+    return dict.fromkeys(waiting_for_extensions(record), UNTIL_EXTENSION) | dict.fromkeys(held, BY_HAND)
 
 
 def why_withheld(record: AssignmentRecord, student: str) -> str:
     """The same, for one student. It is empty if publishing includes them."""
     if Entry.objects.filter(assignment=record.name, student=student, held=True).exists():
         return BY_HAND
-    return UNTIL_EXTENSION if terms_for(record, student).extension_running else ""
+    return UNTIL_EXTENSION if waits_for_an_extension(record, student) else ""
 
 
 def is_published(record: AssignmentRecord, student: str) -> bool:

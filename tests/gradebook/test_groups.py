@@ -7,7 +7,7 @@ from grader.gradebook import models
 from grader.gradebook.attempts import not_dropped
 from grader.gradebook.group_changes import accept, decline, invitations, invite, leave
 from grader.gradebook.groups import groups_of
-from grader.gradebook.handing_in import attempts_of, running_extensions, terms_for
+from grader.gradebook.handing_in import attempts_of, terms_for, waiting_for_extensions, waits_for_an_extension
 from grader.gradebook.marks import Conflict, save_mark
 from tests.gradebook.desk import YAML, read_csv, write_csv
 from tests.gradebook.term import PROF, WRITTEN
@@ -36,7 +36,7 @@ def test_a_group_is_marked_and_extended_once_and_one_member_is_adjusted(term, de
     assert save_mark(term["a1"], "bob", "q1.why", Decimal(4), "", work=work, version=1, actor=PROF) == 2
 
     assert desk("extend", "a1", "ann", "2099-01-01", "--reason", "ill").count("12/15; extended") == 2
-    assert running_extensions(term["a1"]) == {"ann", "bob"}
+    assert waiting_for_extensions(term["a1"]) == {"ann", "bob"}
     assert "given to ann" in desk("extend", "a1", "bob", "none", "--reason", "no", code=2)
     desk("override", "a1", "ann", "--adjust", "-2,5", "--reason", "did little", "--by", "Prof")
     assert term.totals("a1") == {"ann": 9.5, "bob": 12, "cy": None}
@@ -155,3 +155,19 @@ def test_a_download_s_copies_are_one_hand_in_with_one_time(desk):
     assert desk.totals == {"ann": 18, "bob": 18, "cy": 12, "di": 12}
     desk("export", "toy", "--format", "csv", "--out", "marks.csv")
     assert [row["total"] for row in read_csv("marks.csv")] == ["18", "18", "12", "12"]
+
+
+def test_leaving_a_group_shows_no_hidden_results_while_a_former_partner_can_hand_in(term, desk):
+    record = term.set("a1", **LATE)
+    term.enrol(ann="x", bob="x", cy="", di="")
+    term.hand_in("a1", "bob", passes=8)
+    desk("extend", "a1", "bob", "2099-01-01", "--reason", "ill")
+    desk("group", "a1", "ann", "cy", "--reason", "they fell out")
+
+    waiting = {"ann", "bob", "cy"}
+    assert waiting_for_extensions(record) == waiting
+    assert {who for who in ("ann", "bob", "cy", "di") if waits_for_an_extension(record, who)} == waiting
+    assert {who for who, grade in term.grades("a1").items() if grade.extension_running} == waiting
+    assert not terms_for(record, "ann").extension_running  # she herself has no more time
+    desk("extend", "a1", "bob", "none", "--reason", "well again")
+    assert not waiting_for_extensions(record) and not waits_for_an_extension(record, "ann")

@@ -9,6 +9,7 @@ import pytest
 from grader.documents.converter import Converter
 from grader.gradebook.audit_log import Actor
 from grader.gradebook.compute_grades import compute_grade
+from grader.gradebook.course_totals import course_totals
 from grader.gradebook.entries import drop
 from grader.gradebook.group_changes import set_group
 from grader.gradebook.merging import merge_students
@@ -102,3 +103,27 @@ def test_what_a_typed_number_means(part, typed, marks, is_adjustment):
     choice = rubric.choose([], typed, "")
     assert (rubric.marks(choice), rubric.is_adjustment(choice)) == (marks, is_adjustment)
     assert rubric.choose([], rubric.typed(choice), "") == choice
+
+
+def test_a_change_brings_back_no_mark_that_a_former_partner_had_replaced(desk, record):
+    question = record.spec.questions[1]
+    line = add_line(record, question, "q2.cost", "No reason", Decimal(-1), MARA)
+    set_group(record, ["ann", "bob"], MARA)
+    tick(record, "ann", line)
+    desk("mark", "toy", "bob", "q2.cost", "4")
+    set_group(record, ["ann"], MARA)
+    desk.grade({"ann/toy.py": RIGHT, "ann/q2.txt": "Anew."}, path="again")
+
+    edit_line(record, question, line, "No reason", Decimal(-2), MARA)
+    assert cost(record, "bob").marks == 4
+
+
+def test_the_best_attempt_is_not_one_that_lacks_the_written_answer(desk, record):
+    desk.edit(YAML, "group_size: 2", "attempt: best")
+    desk.grade({"ann/toy.py": WRONG + "# Tidied.\n"}, path="again")
+    assert desk.totals["ann"] is None  # it awaits a marker, and is not a final 15
+    for part, marks in (("q2.cost", "4"), ("q2.style", "1")):
+        desk("mark", "toy", "ann", part, marks)
+    assert desk.totals["ann"] == 20
+    [row] = course_totals([desk.record], ["ann"]).rows
+    assert row.cells["toy"].total == 20
