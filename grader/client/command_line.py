@@ -79,7 +79,7 @@ def _carry_out(given: Namespace, handout: Path | None) -> int:
 
         print(printable("\n".join(apply(read_release(given.release), given.path))))
         return 0
-    from grader.judge.process import start_early
+    from grader.judge.spawning import start_early
 
     start_early()  # the judge imports pytest while the rest is imported and read
     from grader.client.check import check

@@ -12,7 +12,7 @@ from grader.errors import FairmarkError, suggest
 
 if TYPE_CHECKING:
     from grader.course.assignment import Assignment
-    from grader.validate.mutants import Score
+    from grader.validate.mutants import MutantScore
 
 app = typer.Typer()
 
@@ -89,7 +89,7 @@ def _show_exceptions(assignment: "Assignment") -> None:
         say("\n".join(f"        {test}" for test in inside))
 
 
-def _show_mutants(score: "Score", target: float) -> bool:
+def _show_mutants(score: "MutantScore", target: float) -> bool:
     """Returns whether too few were caught."""
     counts = f"{score.caught} of {score.caught + len(score.survivors)} caught ({score.rate:.1%})"
     verdict = "FAIL" if score.rate < target else "ok  "

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from grader.importing.draft import as_id
-from grader.importing.editing import Edit, edited, first_line, last_line, removal
+from grader.importing.editing import TextEdit, edited, first_line, last_line, removal
 from grader.importing.names import bound_by
 from grader.importing.notebook_tests import quoted
 from grader.importing.regions import parse
@@ -66,22 +66,22 @@ def _word(call: ast.Call | None) -> str:
     return _argument(call).strip("'\"")
 
 
-def _title(function: ast.FunctionDef | ast.AsyncFunctionDef, number: str) -> list[Edit]:
+def _title(function: ast.FunctionDef | ast.AsyncFunctionDef, number: str) -> list[TextEdit]:
     """A test's title is the first line of its docstring. The number goes in front."""
     first = function.body[0]
     if first.lineno == function.lineno:
         return []
     if (text := ast.get_docstring(function)) is None:
         title = function.name.removeprefix("test").replace("_", " ").strip().capitalize()
-        return [Edit(first_line(first), first_line(first) - 1, f'""{quoted(f"{number}) {title}")}""')]
+        return [TextEdit(first_line(first), first_line(first) - 1, f'""{quoted(f"{number}) {title}")}""')]
     text = f"{number}) {text}".replace("\\", "\\\\").replace('"', '\\"')
-    return [Edit(first.lineno, last_line(first), f'"""{text}"""')]
+    return [TextEdit(first.lineno, last_line(first), f'"""{text}"""')]
 
 
 def _without_gradescope(code: str, where: str) -> str:
     tree = parse(code, where, False)
     edits = [
-        Edit(n.lineno, last_line(n), "" if n in tree.body else "pass") for n in _gradescope_imports(tree)
+        TextEdit(n.lineno, last_line(n), "" if n in tree.body else "pass") for n in _gradescope_imports(tree)
     ]
     runners = (
         each for each in tree.body if isinstance(each, ast.If) and "JSONTestRunner" in ast.unparse(each)
@@ -127,9 +127,9 @@ def convert(code: str, where: str, question: str, default_weight: int) -> Conver
                 f"{where}, line {function.lineno}: {function.name}, which is for a leaderboard."
             )
             edits.append(
-                Edit(first_line(function), first_line(function) - 1, '@pytest.mark.skip("leaderboard")')
+                TextEdit(first_line(function), first_line(function) - 1, '@pytest.mark.skip("leaderboard")')
             )
-            edits += [Edit(call.lineno, last_line(call)) for call in known.values()]
+            edits += [TextEdit(call.lineno, last_line(call)) for call in known.values()]
             continue
         if not known and default_weight:
             continue
@@ -153,12 +153,12 @@ def convert(code: str, where: str, question: str, default_weight: int) -> Conver
             converted.hidden.add(name)
         elif visibility:
             converted.visible.add(name)
-        edits.append(Edit(first_line(function), first_line(function) - 1, "\n".join(markers)))
-        edits += [Edit(call.lineno, last_line(call)) for call in known.values()]
+        edits.append(TextEdit(first_line(function), first_line(function) - 1, "\n".join(markers)))
+        edits += [TextEdit(call.lineno, last_line(call)) for call in known.values()]
     for statement in classes:
         for meaning, call in _known(tree, statement).items():
             if meaning in _GRADESCOPE and "mark." not in ast.unparse(call.func):
-                edits.append(Edit(call.lineno, last_line(call)))
+                edits.append(TextEdit(call.lineno, last_line(call)))
     if edits or _gradescope_imports(tree):
         converted.code = _with_helpers(_without_gradescope(edited(code, edits), where), where)
     return converted

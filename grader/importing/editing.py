@@ -7,7 +7,7 @@ from typing import NamedTuple
 from grader.importing.regions import indent_of
 
 
-class Edit(NamedTuple):
+class TextEdit(NamedTuple):
     first: int  # lines, from 1. With `last` one less than `first`, the text goes above that line.
     last: int
     text: str = ""
@@ -21,7 +21,7 @@ def last_line(node: ast.stmt | ast.expr) -> int:
     return node.end_lineno or node.lineno
 
 
-def edited(code: str, edits: Iterable[Edit]) -> str:
+def edited(code: str, edits: Iterable[TextEdit]) -> str:
     """Each new text is indented like the line where it goes."""
     lines = code.split("\n")
     for first, last, text in sorted(edits, reverse=True):
@@ -30,7 +30,7 @@ def edited(code: str, edits: Iterable[Edit]) -> str:
     return "\n".join(lines)
 
 
-def removal(statement: ast.stmt, lines: list[str]) -> Edit:
+def removal(statement: ast.stmt, lines: list[str]) -> TextEdit:
     """With the comments and blank lines above it, and any comments at the end of its block."""
     first, last = first_line(statement), last_line(statement)
     while first > 1 and lines[first - 2].strip()[:1] in ("", "#"):
@@ -41,4 +41,4 @@ def removal(statement: ast.stmt, lines: list[str]) -> Edit:
         and len(indent_of(lines[last])) > statement.col_offset
     ):
         last += 1
-    return Edit(first, last)
+    return TextEdit(first, last)

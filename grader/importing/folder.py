@@ -15,7 +15,7 @@ from grader.importing.layout import (
     ORACLE_WORDS,
     PUBLIC_WORDS,
     SECRET_WORDS,
-    Layout,
+    ImportedFiles,
     is_among_tests,
     read_layout,
 )
@@ -51,7 +51,7 @@ def _question_for(path: str) -> str:
 
 
 class _FolderReader:
-    def __init__(self, layout: Layout, draft: Draft) -> None:
+    def __init__(self, layout: ImportedFiles, draft: Draft) -> None:
         self.layout, self.draft = layout, draft
         self.tests = {path: layout.text(path) for path in layout.tests}
         self.words = set(re.findall(r"\w+", "\n".join(self.tests.values())))

@@ -6,11 +6,11 @@ from pathlib import PurePosixPath
 from grader.files import Files
 from grader.importing.beside import named_files
 from grader.importing.draft import Draft
-from grader.importing.layout import ORACLE_WORDS, Layout
+from grader.importing.layout import ORACLE_WORDS, ImportedFiles
 from grader.text import words
 
 
-def _named_by(layout: Layout, files: Files) -> tuple[dict[str, str], dict[str, str]]:
+def _named_by(layout: ImportedFiles, files: Files) -> tuple[dict[str, str], dict[str, str]]:
     """What the files name, and what else is in the folders that they name: each by its new path."""
     found: tuple[dict[str, str], dict[str, str]] = {}, {}
     for name, data in files.items():
@@ -24,7 +24,7 @@ def _named_by(layout: Layout, files: Files) -> tuple[dict[str, str], dict[str, s
     return found
 
 
-def add_data(layout: Layout, draft: Draft) -> set[str]:
+def add_data(layout: ImportedFiles, draft: Draft) -> set[str]:
     """Returns the paths that were taken."""
     taken = set()
     named, in_folders = _named_by(layout, draft.solution | draft.provided)

@@ -34,7 +34,7 @@ _RUNNERS = ("run_tests.py", "setup.py")
 
 
 @dataclass
-class Layout:
+class ImportedFiles:
     """The paths that are keys are those in the assignment. All the others are those in the folder."""
 
     folder: Path
@@ -65,7 +65,7 @@ def is_among_tests(path: str) -> bool:
     return any("test" in part.lower() for part in PurePosixPath(path).parts[:-1])
 
 
-def _is_test(layout: Layout, path: str) -> bool:
+def _is_test(layout: ImportedFiles, path: str) -> bool:
     file = PurePosixPath(path.lower())
     if "test" not in path.lower() or file.name == "conftest.py":
         return False
@@ -78,7 +78,7 @@ def _is_test(layout: Layout, path: str) -> bool:
     return any(tests_in(parse(code, path, False))) or bool(inherits_tests)
 
 
-def _track_solutions(layout: Layout) -> dict[str, str]:
+def _track_solutions(layout: ImportedFiles) -> dict[str, str]:
     """By stub. A track's config.json lists both; without one, the stub is what the tests import."""
     examples = [p for p in (".meta/example.py", ".meta/exemplar.py") if (layout.folder / p).is_file()]
     with suppress(OSError, ValueError, LookupError, TypeError):
@@ -95,7 +95,7 @@ def _track_solutions(layout: Layout) -> dict[str, str]:
     }
 
 
-def _solutions_apart(layout: Layout) -> dict[str, str]:
+def _solutions_apart(layout: ImportedFiles) -> dict[str, str]:
     found = {}
     for path in (path for path in layout.paths if path.endswith(".py") and path not in layout.tests):
         top, _, rest = path.partition("/")
@@ -109,7 +109,7 @@ def _solutions_apart(layout: Layout) -> dict[str, str]:
     return found
 
 
-def read_layout(folder: Path) -> Layout:
+def read_layout(folder: Path) -> ImportedFiles:
     paths = paths_in(folder)
     if (
         paths
@@ -117,7 +117,7 @@ def read_layout(folder: Path) -> Layout:
         and (folder / "src").is_dir()
     ):
         return read_layout(folder / "src")
-    layout = Layout(folder, paths)
+    layout = ImportedFiles(folder, paths)
     layout.tests = [path for path in paths if _is_test(layout, path)]
     copies = [path for path in layout.tests if path.partition("/")[0].lower() in _STUB_FOLDERS]
     if len(copies) < len(layout.tests):

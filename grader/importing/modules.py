@@ -8,7 +8,7 @@ from grader.course.markers import spans
 from grader.importing.editing import removal
 from grader.importing.names import binds, uses_in
 from grader.importing.otter_markers import split_lines
-from grader.importing.regions import Line, as_one_region, given, indent_of, marked_code, parse
+from grader.importing.regions import SourceLine, as_one_region, given, indent_of, marked_code, parse
 
 _FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -88,7 +88,9 @@ def with_bodies_marked(code: str, where: str, tested: Collection[str], notes: li
     split = []
     for number, line in enumerate(lines, 1):
         if number in instead and number - 1 in secret and indent_of(lines[number - 2]):
-            split.append(Line("", ""))  # so that the function above keeps a region of its own
+            split.append(SourceLine("", ""))  # so that the function above keeps a region of its own
         is_secret = number in secret
-        split.append(Line(line, instead.get(number)) if is_secret else given(line, f"{where}, line {number}"))
+        split.append(
+            SourceLine(line, instead.get(number)) if is_secret else given(line, f"{where}, line {number}")
+        )
     return marked_code(split, where, notes, is_cell=False)

@@ -23,7 +23,7 @@ from grader.importing.notebooks import (
     title_of,
     write_notebook,
 )
-from grader.importing.regions import Line, as_one_region, given, marked_code, marked_prose
+from grader.importing.regions import SourceLine, as_one_region, given, marked_code, marked_prose
 
 _SOLUTION, _HIDDEN, _SCHEME = "SOLUTION", "HIDDEN TESTS", "MARK SCHEME"
 _EDGE = re.compile(f"(BEGIN|END) ({_SOLUTION}|{_HIDDEN}|{_SCHEME})")
@@ -129,7 +129,7 @@ class _NbgraderReader:
         if settings.get("solution") and not any(kind == _SOLUTION for _, kind, _ in parts):
             parts = [(number, kind or _SOLUTION, line) for number, kind, line in parts]
         lines = [
-            Line(line, None) if kind else given(line, f"{cell.where}, line {number}", cell.is_code)
+            SourceLine(line, None) if kind else given(line, f"{cell.where}, line {number}", cell.is_code)
             for number, kind, line in parts
             if kind in ("", _SOLUTION)
         ]

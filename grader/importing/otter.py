@@ -22,7 +22,7 @@ from grader.importing.notebooks import (
 from grader.importing.otter_config import AssignmentConfig, read_config
 from grader.importing.otter_markers import split_lines
 from grader.importing.otter_tests import read_tests
-from grader.importing.regions import Line, as_one_region, given, marked_code, marked_prose
+from grader.importing.regions import SourceLine, as_one_region, given, marked_code, marked_prose
 
 _EDGE = re.compile(r"\s*+#\s*+(?:(begin|end)\s++(question|prompt|solution|tests)|assignment\s++config)", re.I)
 _IGNORED = re.compile(r"##? *+ignore", re.IGNORECASE)
@@ -115,7 +115,7 @@ class _OtterReader:
         elif kind == "question":
             self._end_question()
 
-    def _code_lines(self, cell: SourceCell) -> list[Line]:
+    def _code_lines(self, cell: SourceCell) -> list[SourceLine]:
         if "BEGIN PLUGIN" in cell.text:
             self.draft.lost.append(f"{cell.where}: a call to one of Otter's plugins.")
         self.seeds += [
@@ -130,12 +130,12 @@ class _OtterReader:
         if cell.is_code:
             lines = self._code_lines(cell)
             if is_solution:
-                lines = [*(Line(line.solution, None) for line in lines), Line(None, "...")]
+                lines = [*(SourceLine(line.solution, None) for line in lines), SourceLine(None, "...")]
             text = marked_code(lines, cell.where, self.draft.notes)
             self.tests.cells.append(text)
         else:
             lines = [
-                Line(line, None) if is_solution else given(line, f"{cell.where}, line {number}", False)
+                SourceLine(line, None) if is_solution else given(line, f"{cell.where}, line {number}", False)
                 for number, line in enumerate(cell.lines, 1)
                 if not line.rstrip().endswith("# IGNORE")
             ]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from grader.errors import FairmarkError
-from grader.importing.regions import NOTHING, Line, given, indent_of
+from grader.importing.regions import NOTHING, SourceLine, given, indent_of
 
 _KINDS = "SOLUTION|PROMPT|IGNORE|PLUGIN"
 _BLOCK = re.compile(rf"(?<!#)#++ *+(BEGIN|END) ?({_KINDS})( NO PROMPT| EXPORT)?[ #]*+$", re.IGNORECASE)
@@ -19,21 +19,21 @@ def _in_place_of(code: str) -> str:
     return f"{targets[0]} ..." if targets else f"{indent_of(code)}..."
 
 
-def _single(line: str, where: str) -> Iterator[Line]:
+def _single(line: str, where: str) -> Iterator[SourceLine]:
     if not (marker := _ON_A_LINE.search(line)):
         yield given(line, where)
         return
     code, kind = line[: marker.start()].rstrip(), marker[1].strip()
     if kind == "SOLUTION":
-        yield Line(code or None, _in_place_of(code or line))
+        yield SourceLine(code or None, _in_place_of(code or line))
     elif kind == "SOLUTION NO PROMPT":
-        yield Line(code, None)
+        yield SourceLine(code, None)
         yield NOTHING
 
 
-def split_lines(lines: list[str], where: str) -> list[Line]:
+def split_lines(lines: list[str], where: str) -> list[SourceLine]:
     """Lines that Otter ignores, its seeds and its plugins are left out of both sides."""
-    found: list[Line] = []
+    found: list[SourceLine] = []
     blocks: dict[str, int] = {}  # those that are open, and the line that opened each
     is_quoted = False  # whether a prompt is in a string, and so is no part of the solution
     for number, line in enumerate(lines, 1):
@@ -46,19 +46,19 @@ def split_lines(lines: list[str], where: str) -> list[Line]:
             elif blocks.setdefault(kind, number) != number:
                 raise FairmarkError(f"{place}: `# BEGIN {kind}` is inside the one from line {blocks[kind]}.")
             elif kind == "SOLUTION":
-                found.append(NOTHING if marker[3] else Line(None, f"{indent_of(line)}..."))
+                found.append(NOTHING if marker[3] else SourceLine(None, f"{indent_of(line)}..."))
             elif kind == "PROMPT":
                 is_quoted = bool(code)
             if kind == "SOLUTION" and code:
-                found.append(Line(code, None))
+                found.append(SourceLine(code, None))
         elif "IGNORE" in blocks or "PLUGIN" in blocks:
             continue
         elif "SOLUTION" in blocks:
             marker = _ON_A_LINE.search(line)
             if not marker or marker[1].startswith("SOLUTION"):
-                found.append(Line(line[: marker.start()].rstrip() if marker else line, None))
+                found.append(SourceLine(line[: marker.start()].rstrip() if marker else line, None))
         elif "PROMPT" in blocks and is_quoted:
-            found.append(Line(None, given(line, place).skeleton))
+            found.append(SourceLine(None, given(line, place).skeleton))
         else:
             found += _single(line, place)
     for kind, number in blocks.items():
@@ -66,9 +66,9 @@ def split_lines(lines: list[str], where: str) -> list[Line]:
     return _without_needless_blanks(found)
 
 
-def _without_needless_blanks(lines: list[Line]) -> list[Line]:
+def _without_needless_blanks(lines: list[SourceLine]) -> list[SourceLine]:
     """A region needs NOTHING only if students get no other line for it."""
-    kept: list[Line] = []
+    kept: list[SourceLine] = []
     has_text = False  # in the region so far
     blank = None  # where NOTHING is, in that region
     for line in lines:

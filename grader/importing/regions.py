@@ -14,21 +14,21 @@ from grader.course.stand_ins import parse_python
 from grader.errors import FairmarkError
 
 
-class Line(NamedTuple):
+class SourceLine(NamedTuple):
     """None where one side has no such line."""
 
     solution: str | None
     skeleton: str | None
 
 
-NOTHING = Line(None, "")  # in a region: students get a blank line, and not Fairmark's own stand-in
+NOTHING = SourceLine(None, "")  # in a region: students get a blank line, and not Fairmark's own stand-in
 
 
 def indent_of(line: str) -> str:
     return line.removesuffix(line.lstrip())
 
 
-def given(line: str, where: str, is_code: bool = True) -> Line:
+def given(line: str, where: str, is_code: bool = True) -> SourceLine:
     """A line that students get too. One that may be a mistyped marker could let a solution out."""
     if not is_code and _is_marker(line, False):  # prose may quote a marker
         line = re.sub("`[^`]*`", lambda quoted: quoted[0].lower(), line)
@@ -37,14 +37,14 @@ def given(line: str, where: str, is_code: bool = True) -> Line:
             f"{where}: {line.strip()[:80]!r} looks like a marker, but is misspelt or out of place. "
             "Mend it, or reword it."
         )
-    return Line(line, line)
+    return SourceLine(line, line)
 
 
 def _is_marker(line: str, is_code: bool) -> bool:
     return looks_like_marker(line) or bool(foreign_marker(line, is_code))
 
 
-def _region(lines: list[Line], is_code: bool) -> list[str]:
+def _region(lines: list[SourceLine], is_code: bool) -> list[str]:
     solution = [line.solution for line in lines if line.solution is not None]
     skeleton = [line.skeleton for line in lines if line.skeleton is not None]
     if not is_code:
@@ -57,11 +57,11 @@ def _region(lines: list[Line], is_code: bool) -> list[str]:
     return [indent + BEGIN, *instead, *code, indent + END]
 
 
-def _is_shared(line: Line) -> bool:
+def _is_shared(line: SourceLine) -> bool:
     return line.solution is not None and line.solution == line.skeleton
 
 
-def _marked(lines: list[Line], is_code: bool) -> str:
+def _marked(lines: list[SourceLine], is_code: bool) -> str:
     text: list[str] = []
     for is_shared, group in groupby(lines, _is_shared):
         run = list(group)
@@ -70,11 +70,11 @@ def _marked(lines: list[Line], is_code: bool) -> str:
 
 
 def as_one_region(solution: list[str], skeleton: list[str], is_code: bool = True) -> str:
-    lines = [*(Line(line, None) for line in solution), *(Line(None, line) for line in skeleton)]
+    lines = [*(SourceLine(line, None) for line in solution), *(SourceLine(None, line) for line in skeleton)]
     return "\n".join(_region(lines, is_code))
 
 
-def marked_prose(lines: list[Line]) -> str:
+def marked_prose(lines: list[SourceLine]) -> str:
     return _marked(lines, False)
 
 
@@ -95,13 +95,13 @@ def _gives_a_skeleton(text: str, is_cell: bool) -> bool:
     return True
 
 
-def marked_code(lines: list[Line], where: str, notes: list[str], is_cell: bool = True) -> str:
+def marked_code(lines: list[SourceLine], where: str, notes: list[str], is_cell: bool = True) -> str:
     """Regions as small as can be. A marker cannot stand within a string, and a skeleton must be Python."""
     solution = [line.solution for line in lines if line.solution is not None]
     if all(map(_is_shared, lines)):
         return "\n".join(solution)
     if lines[0].skeleton is None and solution[0].startswith("%%"):  # a cell's magic must stay its first line
-        lines = [Line(solution[0], solution[0]), *lines[1:]]
+        lines = [SourceLine(solution[0], solution[0]), *lines[1:]]
     fine = _marked(lines, True)
     if "\n".join(solution).lstrip().startswith("%%") and _gives_a_skeleton(fine, is_cell):
         return fine  # perhaps in another language

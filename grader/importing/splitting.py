@@ -4,7 +4,7 @@ import ast
 import re
 
 from grader.importing.decorators import tests_in
-from grader.importing.editing import Edit, edited, first_line, last_line, removal
+from grader.importing.editing import TextEdit, edited, first_line, last_line, removal
 from grader.importing.names import bound_by
 from grader.importing.regions import parse
 
@@ -60,5 +60,5 @@ def without_tests(code: str, names: set[str], where: str) -> str:
             return code
         emptied = [each for each in classes if all(statement in gone for statement in each.body)]
         edits = [removal(each, lines) for each in gone if not any(each in c.body for c in emptied)]
-        edits += [Edit(first_line(each.body[0]), last_line(each), "pass") for each in emptied]
+        edits += [TextEdit(first_line(each.body[0]), last_line(each), "pass") for each in emptied]
         code = edited(code, edits)

@@ -5,21 +5,16 @@ import os
 import pickle
 import select
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
-import grader
+from grader.judge import spawning
 from grader.judge.tasks import Ended, OpenSuite, Task, receive_bytes, send
-from grader.python.boot import ENVIRONMENT
 
 MAX_IDLE = 2  # processes kept for other assignments, or for the other way of collecting
 SILENCE_SECONDS = 4 * 3600  # the judge keeps its own limits; this is for one that has hung
-_START = "import sys; sys.path[:] = sys.argv[1:]; from grader.judge.serving import main; main()"
-_PERSONAL = ("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "PYTEST_CURRENT_TEST", "PYTHONWARNINGS", "PYTHONOPTIMIZE")
 _idle: list["JudgeProcess"] = []
 _lock = threading.Lock()
 
@@ -30,18 +25,7 @@ class Overran(Exception):
 
 class JudgeProcess:
     def __init__(self) -> None:
-        environment = {name: value for name, value in os.environ.items() if name not in _PERSONAL}
-        # Not the working folder: a student's select.py may be there.
-        ours, paths = str(Path(grader.__file__).parents[1]), map(os.path.abspath, sys.path)
-        safe = [path for path in paths if path == ours or path != os.getcwd()]
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, *safe, ours],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            bufsize=0,
-            env=environment | ENVIRONMENT,
-            start_new_session=True,  # Ctrl-C is for its owner, whose going it notices
-        )
+        self.process = spawning.take()
         assert self.process.stdin and self.process.stdout
         self.input, self.output = self.process.stdin.fileno(), self.process.stdout.fileno()
         self.key: object = None
@@ -100,13 +84,6 @@ class JudgeProcess:
 
 def _key(suite: OpenSuite) -> object:
     return suite.assignment.digest, bool(suite.assignment.solution), suite[1:]
-
-
-def start_early() -> None:
-    """Have a process import pytest now, while the caller gets its first job ready."""
-    with _lock:
-        if not _idle:
-            _idle.append(JudgeProcess())
 
 
 @contextmanager

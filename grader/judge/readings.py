@@ -24,7 +24,7 @@ _ONLY_LEAVE_CODE_OUT = (Reading.KEEPING_FUNCTIONS, Reading.DEFINITIONS)
 
 def read_in_turn(tests: list[TestInfo], run: Run) -> Results:
     """`run` judges some tests on a fresh load. Most submissions need one call of it."""
-    reader = Reader(tests, run)
+    reader = Readings(tests, run)
     groups = [[test for test in tests if test.hidden is hidden] for hidden in (False, True)]
     if reader.judge(Reading.FIRST, tests):
         reader.try_definitions(groups)
@@ -66,7 +66,7 @@ def _with_cause(result: TestResult, facts: LoadFacts) -> TestResult:
     return result
 
 
-class Reader:
+class Readings:
     """Keeps what is known of each test under each reading."""
 
     def __init__(self, tests: list[TestInfo], run: Run) -> None:

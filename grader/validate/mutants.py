@@ -63,7 +63,7 @@ class Excuse(Settings, frozen=True):
 
 
 @dataclass
-class Score:
+class MutantScore:
     caught: int = 0
     excused: int = 0
     survivors: list[Mutant] = field(default_factory=list)
@@ -127,7 +127,7 @@ def run_mutants(
     runtime: Runtime,
     pool: Executor,
     tick: Callable[[Mutant], None],
-) -> Score:
+) -> MutantScore:
     """A mutant is caught when it does not pass a test that the reference passes."""
     path = course.root / "tests_hidden" / assignment.name / "mutants.yaml"
     excuses = {
@@ -140,7 +140,7 @@ def run_mutants(
     passed = frozenset(result.id for result in baseline if result.outcome is Outcome.PASSED)
     works = ((mutant, Work(assignment.solution | {mutant.file: mutant.data})) for mutant in found)
     jobs = ((mutant, Job(planned, work, 1, runtime, passed, fail_fast=True)) for mutant, work in works)
-    score, used = Score(), set()
+    score, used = MutantScore(), set()
     for mutant, results in run_jobs(pool, jobs, WINDOW):
         tick(mutant)
         if results and results[-1].outcome is Outcome.NOT_GRADED:

@@ -52,7 +52,7 @@ def plain_pytest(folder, files):
 
 
 @pytest.mark.docker
-@pytest.mark.parametrize("name", ["values.txt", "objects.txt", "surroundings.txt"])
+@pytest.mark.parametrize("name", ["values.txt", "objects.txt", "surroundings.txt", "ordinary.txt"])
 def test_verdicts_are_plain_pytest_s(tmp_path, name):
     references, answers, tests = cases(name)
     settings = f"title: A\nfiles: {list(references)}\npackages: [pandas, matplotlib]\n"

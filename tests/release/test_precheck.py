@@ -118,8 +118,8 @@ def test_it_runs_on_a_python_with_no_fork_and_no_unix_modules(solved, python):
         f"{cripple}from grader.python.boot import ARGUMENTS as guest; guest[-1] = {cripple!r} + guest[-1]\n"
     )
     script = (
-        f"{cripple}sys.path.insert(0, '.precheck'); from grader.judge import process\n"
-        f"process._START = process._START.replace('from grader', {judge!r} + 'from grader')\n"
+        f"{cripple}sys.path.insert(0, '.precheck'); from grader.judge import spawning\n"
+        f"spawning._START = spawning._START.replace('from grader', {judge!r} + 'from grader')\n"
         "import runpy; runpy.run_path('check.py', run_name='__main__')"
     )
     (solved / "median.py").write_text(f"{RIGHT}\nimport resource\nraise OSError('caf\\xe9')")

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy
 
-from .linked_copies import Container
+from .linked_copies import ContainerKind
 from .wire import MAX_BYTES, Unsendable, WireError
 
 
@@ -30,7 +30,7 @@ def _raw_dtype(dtype: Any) -> Any:
     return dtype
 
 
-class _Array(Container):
+class _Array(ContainerKind):
     def header(self, box: Any) -> tuple[Any, ...]:
         if box.dtype.hasobject and box.dtype.names:
             raise Unsendable("a structured array that holds objects")
@@ -100,7 +100,7 @@ def _series(values: Any, index: Any, name: Any) -> Any:
     return _pandas().Series(values, index=index, name=name, dtype=values.dtype, copy=True)
 
 
-class _Frame(Container):
+class _Frame(ContainerKind):
     """A DataFrame or a Series."""
 
     def make(self, kind: Any, *header: Any) -> Any:

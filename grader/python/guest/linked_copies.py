@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class Container:
+class ContainerKind:
     """How to copy one kind of container. It calls only that kind's methods, and never a subclass's."""
 
     has_keys = False  # whether members are hashed
@@ -50,12 +50,12 @@ class Container:
         self.base.extend(box, members)
 
 
-class _List(Container):
+class _List(ContainerKind):
     def members(self, box: Any) -> list[Any]:
         return list.copy(box)
 
 
-class _Set(Container):
+class _Set(ContainerKind):
     has_keys = True
 
     def shadow(self, box: Any, members: list[Any]) -> Any:
@@ -74,7 +74,7 @@ class _Set(Container):
             )
 
 
-class _Dict(Container):
+class _Dict(ContainerKind):
     """Its members are the keys, and then the values."""
 
     has_keys = True
@@ -106,7 +106,7 @@ class _DefaultDict(_Dict):
         return box
 
 
-class _Namespace(Container):
+class _Namespace(ContainerKind):
     has_keys = True
     as_dict = _Dict(dict)
 
@@ -128,7 +128,7 @@ class _Namespace(Container):
         self.as_dict.refill(self._table(box), members)
 
 
-class _Deque(Container):
+class _Deque(ContainerKind):
     def header(self, box: Any) -> tuple[Any, ...]:
         return (self.base.maxlen.__get__(box),)
 
@@ -138,7 +138,7 @@ class _Deque(Container):
         return box
 
 
-class _Bytes(Container):
+class _Bytes(ContainerKind):
     """A bytearray or an array.array, as one block."""
 
     def header(self, box: Any) -> tuple[Any, ...]:
@@ -158,7 +158,7 @@ class _Bytes(Container):
         (bytearray.extend if self.base is bytearray else self.base.frombytes)(box, memoryview(members[0]))
 
 
-CONTAINERS: dict[str, type[Container]] = {
+CONTAINERS: dict[str, type[ContainerKind]] = {
     "builtins.list": _List,
     "builtins.dict": _Dict,
     "builtins.set": _Set,
@@ -175,7 +175,7 @@ CONTAINERS: dict[str, type[Container]] = {
 class Link:
     __slots__ = ("box", "container", "shadow")
 
-    def __init__(self, box: Any, container: Container) -> None:
+    def __init__(self, box: Any, container: ContainerKind) -> None:
         self.box, self.container = box, container
         self.shadow: Any = None
 
@@ -196,7 +196,7 @@ class Links:
         self.keeps_all = False  # for tests that compare containers by `id`
         self.numbers: dict[int, int] = {}  # by the container's id
 
-    def add(self, number: int, box: Any, container: Container) -> Link:
+    def add(self, number: int, box: Any, container: ContainerKind) -> Link:
         self.drop(number)
         self.numbers[id(box)] = number
         link = self.by_number[number] = Link(box, container)

@@ -31,7 +31,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .linked_copies import Container, Link
+    from .linked_copies import ContainerKind, Link
     from .references import References
 
 MAX_DEPTH = 2000
@@ -256,7 +256,7 @@ class MessageReader(Reader):
     def _object(self, depth: int) -> Any:
         endpoint = self.endpoint
         ref, facts, data, number = self.take(depth), self.take(depth), self.take(depth), self.take(depth)
-        container: Container | None = values.container(values.name_of(facts.base))
+        container: ContainerKind | None = values.container(values.name_of(facts.base))
         if container:
             handle = endpoint.adopt(ref, container.make(endpoint.mirror_of(facts), *data))
             _refill(endpoint.links.add(number, handle, container), self.take(depth))

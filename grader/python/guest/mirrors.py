@@ -67,7 +67,7 @@ class Facts:
         self.mirror: Any = None
 
 
-class _Root:
+class _FirstAncestor:
     """It comes before any real ancestor, none of whose code may run as a mirror is made."""
 
     __slots__ = ()
@@ -205,7 +205,7 @@ def _pickle(self: Any, *_: Any) -> Any:
     facts_of(type(self)).endpoint.refuse("pickles an object")
 
 
-_MethodType: Any = type(_Root.__init_subclass__)
+_MethodType: Any = type(_FirstAncestor.__init_subclass__)
 _IS_BUILT_IN = 1 << 8  # Py_TPFLAGS_IMMUTABLETYPE
 _PLAIN_SIZE = Facts.__basicsize__
 _FORWARDERS = {name: _forwarder(name) for name in SPECIAL} | {"__call__": _call}
@@ -268,4 +268,4 @@ def make_mirror(facts: Facts, parents: tuple[type, ...]) -> Any:
             namespace["__get__"] = _bind
     if hasattr(facts.real, "__del__"):
         namespace["__del__"] = lambda self: None
-    return Mirror(name.rpartition(".")[2], (*parents, _Root), namespace)
+    return Mirror(name.rpartition(".")[2], (*parents, _FirstAncestor), namespace)

@@ -49,7 +49,8 @@ def plain_form(item: Any) -> tuple[Any, ...] | None:
                 forms.append(plain)
         except Exception:
             pass
-    is_choosy = any(_equals(item, each) is False for each in (0, "", (), []))
+    examples: list[object] = [0, "", (), []]
+    is_choosy = any(_equals(item, each) is False for each in examples)
     return None if is_choosy and not forms else tuple(forms)
 
 

@@ -10,6 +10,7 @@ import time
 from . import streams, values, wire
 from .endpoint import Endpoint
 from .loader import MEMORY_EXIT, Loader
+from .messages import COMMON
 from .module_state import summary
 from .operations import OPERATIONS, plain_form
 from .surroundings import GuestSurroundings
@@ -57,6 +58,8 @@ class Server(Endpoint):
             scope = vars(self._import(name))
             own = (key for key, value in scope.items() if self.names.get(id(value)) == f"{name}:{key}")
             functions[name] = [key for key in own if type(scope[key]) is _Function]
+        for name in COMMON:  # now, and not in each test's process
+            values.container(name)
         self.summaries = self._summaries()
         self.surroundings.start(setup["files"])
         return wire.encode((functions, self.loader.report()))

@@ -50,6 +50,9 @@ class SharedFolder:
         folders = {path[:end] for path in self.stamps for end, letter in enumerate(path) if letter == "/"}
         self.shared = dict.fromkeys(folders, True)
         self.watched = {self.root: _UNSURE}
+        if len(found) == len(self.stamps):  # nothing needs sending, so make sure that any change will show
+            os.utime(self.root, ns=(0, 0))
+            self.watched = {self.root: _stamp(_lstat(self.root))}
 
     def _survey(self) -> dict[str, os.stat_result]:
         found: dict[str, os.stat_result] = {}

@@ -10,7 +10,7 @@ import gc
 import sys
 
 from .linked_copies import CONTAINERS as CONTAINERS
-from .linked_copies import Container
+from .linked_copies import ContainerKind
 from .wire import MAX_INT_BYTES, WireError, spread
 
 TYPE_CHECKING = False
@@ -100,7 +100,7 @@ _PLAIN_CLASSES = {*_BASES, "builtins.bool", "builtins.NoneType"}
 _INHERITED = [f"__{name}__" for name in ("init", "str", "repr", "hash", "eq", "ne", "lt", "le", "gt", "ge")]
 _LIBRARIES = ("numpy", "pandas")
 shadowed: set[str] = set()  # the student's own modules: their `fractions.Fraction` is not the library's
-_containers: dict[str, Container] = {}
+_containers: dict[str, ContainerKind] = {}
 
 
 def name_of(kind: type) -> str:
@@ -120,7 +120,7 @@ def find_base(name: str) -> Any:
     return find(name)
 
 
-def container(name: str) -> Container | None:
+def container(name: str) -> ContainerKind | None:
     """How to link the container of this name, if it is one."""
     if name not in _containers:
         if name in CONTAINERS:
