@@ -358,7 +358,7 @@ class Connection(AnsweringEnd):
         if other is None or not values.is_listed(values.name_of(type(other))):
             return NotImplemented
         text = f"Expected a plain value, to use with {brief(other)}, but got {self.describe(handle)}."
-        return self.stop(Stop(Outcome.NEEDS_REVIEW if plain is None else Outcome.FAILED, text))
+        return self.stop(Stop(Outcome.FAILED, text))
 
 
 def _is_in_loop() -> bool:

@@ -181,8 +181,13 @@ class _Judge:
             id: msgspec.structs.replace(
                 results[id],
                 outcome=Outcome.NOT_GRADED,
-                message=f"The test is at fault, as the reference does not pass it. {theirs[id].message}",
+                message=f"The test is at fault, as the reference does not pass it. {_advised(theirs[id])}",
             )
             for id in unsure
             if theirs[id].outcome is not Outcome.PASSED
         }
+
+
+def _advised(result: TestResult) -> str:
+    advice = "If plain pytest passes it, name it under `in_sandbox` in assignment.yaml."
+    return result.message if "in_sandbox" in result.message else f"{result.message}\n{advice}"

@@ -29,11 +29,8 @@ def special(item: Any, name: str, args: tuple[Any, ...]) -> Any:
     raise TypeError(f"{kind.__name__!r} object has no method {name}")
 
 
-def plain_form(item: Any) -> tuple[Any, ...] | None:
-    """The plain values that this object says it equals. It is told no value of the test's.
-
-    The tuple is empty if it equals every plain value, or knows of none. None means that there is no telling.
-    """
+def plain_form(item: Any) -> tuple[Any, ...]:
+    """The plain values that this object says it equals, unless it equals all. It is told no answer."""
     if "numpy" in sys.modules and hasattr(item, "__array__"):
         return (sys.modules["numpy"].asarray(item),)
     if _equals(item, object()) is True:
@@ -49,9 +46,7 @@ def plain_form(item: Any) -> tuple[Any, ...] | None:
                 forms.append(plain)
         except Exception:
             pass
-    examples: list[object] = [0, "", (), []]
-    is_choosy = any(_equals(item, each) is False for each in examples)
-    return None if is_choosy and not forms else tuple(forms)
+    return tuple(forms)
 
 
 def _equals(item: Any, other: object) -> object:
