@@ -148,7 +148,7 @@ class ProgramRuns:
     @property
     def doubt(self) -> str:
         """Why a failure may be ours: another file could be the one that was meant."""
-        rivals = self.programs.layout.rivals
+        rivals = self.programs.layout.rivals | self.programs.layout.doubts
         return " ".join(rivals[path] for path in sorted(self.used) if path in rivals)
 
     def run(
@@ -206,13 +206,13 @@ class ProgramRuns:
         mentioned = {part.removeprefix("./") for part in " ".join(words).split()}
         named = [path for path in wanted if path in mentioned]
         self.used.update(named or wanted)
-        if not named and (strictly or all(path in layout.missing for path in wanted)):
+        if not named and (strictly or all(path in layout.missing | layout.doubts for path in wanted)):
             named = list(wanted)
         for path in named:
             if path in layout.doubts:
                 raise Stop(Outcome.NEEDS_REVIEW, layout.doubts[path])
             if path in layout.missing:
-                raise Stop(Outcome.FAILED, layout.missing[path])
+                raise Stop(Outcome.FAILED, layout.missing[path], missing_file=path)
             if path not in self.programs.setup.files:
                 raise Stop(
                     Outcome.NEEDS_REVIEW, f"{path} was handed in as a kind of file that cannot be run."

@@ -243,3 +243,15 @@ def test_a_script_runs_in_an_image_that_has_nothing(grade, tmp_path):
         {"tools/Dockerfile": "FROM scratch\nCOPY words.txt /\n", "tools/words.txt": "mine"},
     )
     all_pass(grade({"add.py": ADD}, ADD_TEST, "image: tools/Dockerfile")())
+
+
+def test_a_file_that_only_the_tests_own_program_opens(grade):
+    test = """
+    def test_reads(student):
+        assert student.run(["python", "-c", "print(open('top' + '.sql').read())"]).stdout == "SELECT 1\\n"
+    """
+    results = grade({"top.sql": "SELECT 1"}, test, sandbox="local")
+    assert verdicts(results()) == verdicts(results({"answer.sql": "SELECT 1"})) == ["passed"]
+    assert verdicts(results({"a.sql": "SELECT 1", "b.sql": "SELECT 2"})) == ["needs_review"]
+    [absent] = results({"notes.txt": "Sorry."})
+    assert absent.outcome == "failed" and "top.sql" in absent.message
