@@ -127,7 +127,7 @@ def staff_page(
 
 
 def student_page(assignment: Assignment, grade: Grade, comments: Sequence[LineComment] = ()) -> bytes:
-    if grade.held:
+    if grade.held or grade.extension_running:  # they could use hidden results in another attempt
         return render("held.html", spec=assignment.spec, name=grade.name)
     return render("student.html", spec=assignment.spec, grade=for_student(grade), comments=comments)
 

@@ -232,3 +232,9 @@ def test_a_held_student_is_in_no_export():
 def test_someone_who_may_still_hand_in_gets_no_hidden_results():
     made = fill(sheet(row(417, "Mira Voss")), marked("mira", "Mira Voss", "417", extension_running=True))
     assert (grades(made), ZipFile(BytesIO(made.feedback)).namelist()) == (["14"], [])
+
+
+def test_the_report_of_someone_who_may_still_hand_in_shows_no_results():
+    waiting = marked("jo", "Jo Ng", "9", marks="3.25", comment="SECRET", extension_running=True)
+    page = text_of(student_page(TOY, waiting))
+    assert "not out yet" in page and "SECRET" not in page and "3.25" not in page
