@@ -1,6 +1,7 @@
 """Running `in_sandbox` tests: plain pytest beside the code, in a container that no other test uses."""
 
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -78,15 +79,22 @@ class InSandbox:
     def __init__(self, suite: Suite, load: Callable[[Assignment], LoadedWork]) -> None:
         self.suite, self.connection = suite, _Messenger(suite)
         self.work = self.connection.work = load(with_pytest(suite.assignment))
+        # Modules that were surely not handed in, and that Python has none of. Only their own tests fail.
+        surely_missing = self.work.layout.missing.keys() - self.work.layout.doubts.keys()
+        self.absent = {
+            name: path
+            for name, path in suite.wanted.items()
+            if path in surely_missing and name not in sys.stdlib_module_names
+        }
 
     def _ask(self, path: str, seeds: dict[str, int], seconds: float) -> _Reply:
         """Raises Stop."""
         self.connection.begin(Conversation(), seconds + PYTEST_SECONDS, False, keeps_process=False)
         files = files_for(self.suite, path)
         words = set(re.findall(r"\w+", b" ".join(files.values()).decode(errors="replace")))
-        for name in self.suite.wanted:
-            if name.rpartition(".")[2] in words:
-                self.connection.use(name)
+        named = [name for name in self.suite.wanted if name.rpartition(".")[2] in words]
+        for name in [name for name in named if name not in self.absent] or named:
+            self.connection.use(name)
         reply = self.connection.ask("pytest", tuple(files.items()), path, tuple(seeds.items()))
         try:
             return msgspec.convert(reply, _Reply)  # type: ignore[no-any-return]
@@ -113,10 +121,17 @@ class InSandbox:
         by_id = {result[0]: result[1:] for result in results}
         return [self._observed(test, by_id.get(test.id) or by_id.get("")) for test in tests]
 
+    def _missing_file(self, message: str) -> Stop | None:
+        """The stop for a test that failed to import a file which was not handed in."""
+        for name, path in self.absent.items():
+            if f"No module named {name!r}" in message:
+                return Stop(Outcome.FAILED, self.work.layout.missing[path], missing_file=path)
+        return None
+
     def _observed(self, test: TestInfo, told: tuple[str, str, str] | None) -> Observed:
         kind, message, frames = told or ("needs_review", "With this code, the file has no such test.", "")
         outcome = _OUTCOMES.get(kind, Outcome.FAILED)
-        stop = None if outcome is Outcome.PASSED else Stop(outcome, message)
+        stop = None if outcome is Outcome.PASSED else self._missing_file(message) or Stop(outcome, message)
         result: TestResult = conclude(Student(self.connection, self.work, test), stop)
         result = msgspec.structs.replace(result, traceback=tidy(frames, MAX_MESSAGE))
         return Observed(result, skipped=(message or "Skipped.") if kind == "skipped" else "")

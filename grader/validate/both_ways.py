@@ -1,5 +1,6 @@
 """Does the wire change a verdict? Run the same tests beside the code, in plain pytest, and compare."""
 
+import re
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -15,6 +16,7 @@ from grader.python.runtime import local_runtime
 
 # A test that ran past a limit, or did not run, has no verdict that plain pytest could match.
 _COMPARED = (Outcome.PASSED, Outcome.FAILED, Outcome.ERROR, Outcome.NEEDS_REVIEW)
+_NEEDS_FAIRMARK = re.compile(r"No module named 'grader['.]")  # such a test cannot enter the sandbox
 
 
 class Difference(NamedTuple):
@@ -57,5 +59,5 @@ def differences(
 def _differ(outside: TestResult, beside: TestResult) -> bool:
     if beside.outcome is Outcome.PASSED:
         return outside.outcome is not Outcome.PASSED
-    is_about_fairmark = "No module named 'grader'" in beside.message  # the test cannot enter the sandbox
+    is_about_fairmark = bool(_NEEDS_FAIRMARK.search(beside.message))
     return outside.outcome is Outcome.PASSED and beside.outcome in SHORTFALLS and not is_about_fairmark

@@ -213,6 +213,16 @@ def test_a_file_that_needs_the_sandbox_to_be_imported(toy):
     ]
 
 
+@pytest.mark.parametrize("setting", ["", 'in_sandbox: ["*"]\n'])
+def test_a_missing_file_fails_only_the_tests_that_import_it(toy, setting):
+    tests = "def test_toy():\n    import toy\ndef test_extra():\n    import extra\n"
+    write(toy, {"reference/toy/extra.py": "X = 1\n"})
+    rewrite(toy, tests, BASE)
+    edit(toy, SETTINGS, "files: [toy.py]", f"{setting}files: [toy.py, extra.py]")
+    found, absent = results(toy, BASE, "local")
+    assert (found.outcome, absent.outcome, absent.missing_file) == ("passed", "failed", "extra.py")
+
+
 def test_prerequisites_block_and_are_run_when_unknown(toy):
     write(toy, {"tests_hidden/toy/test_zlast.py": """
         import pytest
