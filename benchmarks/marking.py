@@ -13,7 +13,7 @@ import time
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
-from service import load_time, row, scratch_course, serving, staffed_class
+from service import in_a_process, load_time, row, scratch_course, serving, staffed_class
 
 TARGET = 0.3  # seconds
 
@@ -35,16 +35,20 @@ def waits(url: str, cookie: str, students: int) -> list[float]:
     return seconds
 
 
+def waits_in_a_class(size: int, students: int) -> list[float]:
+    with scratch_course():
+        cookie = staffed_class(size)
+        with serving() as url:
+            return waits(url, cookie, students)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 1000])
     parser.add_argument("--students", type=int, default=40, help="how many to mark in each class")
     options, slowest = parser.parse_args(), 0.0
     for size in options.sizes:
-        with scratch_course():
-            cookie = staffed_class(size)
-            with serving() as url:
-                seconds = waits(url, cookie, options.students)
+        seconds = in_a_process(waits_in_a_class, size, options.students)
         slowest = max(slowest, row(f"Save and next, in a class of {size:,}", seconds))
     return int(slowest > TARGET)
 

@@ -20,13 +20,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import chdir, contextmanager
 from datetime import datetime
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from urllib.request import ProxyHandler, Request, build_opener
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -56,6 +56,15 @@ TOY = {
     "reference/toy/test_public.py": TESTS.format(CASES[:10]),
     "tests_hidden/toy/test_toy.py": TESTS.format(CASES[10:]),
 }
+
+
+T = TypeVar("T")
+
+
+def in_a_process(measure: Callable[..., T], *arguments: object) -> T:
+    """Django can be set up only once in a process, so each scratch course needs one of its own."""
+    with ProcessPoolExecutor(1) as pool:
+        return pool.submit(measure, *arguments).result()
 
 
 @contextmanager
@@ -228,14 +237,21 @@ def load_time(url: str, cookie: str) -> float:
     return time.perf_counter() - start
 
 
+def page_times(size: int) -> dict[str, float]:
+    with scratch_course():
+        cookie = staffed_class(size)
+        with serving() as url:
+            return {
+                title: median(load_time(url + path, cookie) for _ in range(3))
+                for title, path in PAGES.items()
+            }
+
+
 def pages(sizes: list[int]) -> bool:
     times: dict[str, list[float]] = {title: [] for title in PAGES}
     for size in sizes:
-        with scratch_course():
-            cookie = staffed_class(size)
-            with serving() as url:
-                for title, path in PAGES.items():
-                    times[title].append(median(load_time(url + path, cookie) for _ in range(3)))
+        for title, taken in in_a_process(page_times, size).items():
+            times[title].append(taken)
     print(f"{'Page, in seconds, by students':36}" + "".join(f"{size:8,}" for size in sizes))
     for title, seconds in times.items():
         print(f"{title:36}" + "".join(f"{each:8.3f}" for each in seconds))
@@ -251,8 +267,8 @@ def main() -> int:
     for name in ("FAIRMARK_HOME", "FAIRMARK_DATABASE_URL"):
         os.environ.pop(name, None)
     parts: dict[str, Callable[[], bool]] = {
-        "idle": idle,
-        "deadline": lambda: deadline(given.students),
+        "idle": lambda: in_a_process(idle),
+        "deadline": lambda: in_a_process(deadline, given.students),
         "pages": lambda: pages(given.sizes),
     }
     if unknown := set(given.parts) - parts.keys():
