@@ -24,7 +24,7 @@ PEERS = ("otter-grader==7.0.0", "nbgrader==0.9.6", "gradescope-utils==0.5.0", "i
 ROUNDS = 3
 FIELD = {  # its class size, and the least that its time over Fairmark's should be
     "Fairmark": (graders.Fairmark, 200, None),
-    "pytest in `docker run --network none`": (graders.Pytest, 40, 2),
+    "pytest in `docker run --network none`": (graders.Pytest, 40, 2.5),
     "pytest with Fairmark's container settings": (graders.ConfinedPytest, 40, None),
     "gradescope-utils in `docker run --network none`": (graders.GradescopeUtils, 60, 1),
     "Otter, no sandbox": (graders.Otter, 6, 10),

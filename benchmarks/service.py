@@ -1,12 +1,13 @@
 """The service under load, on loopback, with invented classes.
 
-    python benchmarks/service.py [idle] [deadline] [pages] [--students N] [--sizes N ...]
+    python benchmarks/service.py [idle] [deadline] [pages] [gradebook] [--students N] [--sizes N ...]
 
 idle: from sending a one-function submission to holding its result, as `fairmark submit` does it.
 deadline: 500 students a minute submit and wait for their public results. A tenth of them loop, sleep or
 send the worst files, and one has just used up all their attempts on a loop. Every receipt must come within
 1 s and be correctly timed, and 95% of the others' results within 15 s. The clients share the machine.
 pages: each staff page, for the classes of scale.py, with half of the written answers marked.
+gradebook: the course's gradebook, for the 12 assignments of scale_course.py.
 
 The exit code is 1 if a target is missed.
 """
@@ -195,11 +196,6 @@ def deadline(students: int) -> bool:
 
 def staffed_class(size: int) -> str:
     """Returns an instructor's cookie."""
-    from django.conf import settings
-    from django.test import Client as Browser
-
-    from grader.web.accounts import new_account
-
     scale_class.make(size)
     header, *rows = Path("marks.csv").read_text().splitlines(keepends=True)
     Path("marks.csv").write_text("".join([header, *rows[: len(rows) // 2]]))
@@ -207,6 +203,15 @@ def staffed_class(size: int) -> str:
     scale_class.intake()
     scale_class.judge()
     subprocess.run([*CLI, "marks", "squares", "marks.csv"], check=True, capture_output=True)
+    return instructors_cookie()
+
+
+def instructors_cookie() -> str:
+    from django.conf import settings
+    from django.test import Client as Browser
+
+    from grader.web.accounts import new_account
+
     (account := new_account("staff", "Staff", "instructor")).save()
     (browser := Browser()).force_login(account)
     return f"{settings.SESSION_COOKIE_NAME}={browser.cookies[settings.SESSION_COOKIE_NAME].value}"
@@ -258,9 +263,21 @@ def pages(sizes: list[int]) -> bool:
     return max(map(max, times.values())) <= TARGET
 
 
+def gradebook(size: int) -> bool:
+    script = Path(__file__).resolve().with_name("scale_course.py")
+    with TemporaryDirectory() as folder:
+        subprocess.run([sys.executable, script, "make", str(size)], cwd=folder, check=True)
+        with chdir(Path(folder, "term")):
+            configure(Path(".fairmark").resolve(), Address())
+            cookie = instructors_cookie()
+            with serving() as url:
+                seconds = [load_time(f"{url}/gradebook/?page={page}", cookie) for page in range(1, 6)]
+    return row(f"The gradebook of {size:,} students", seconds) <= TARGET
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=["idle", "deadline", "pages"])
+    parser.add_argument("parts", nargs="*", default=["idle", "deadline", "pages", "gradebook"])
     parser.add_argument("--students", type=int, default=500)
     parser.add_argument("--sizes", type=int, nargs="+", default=[30, 300, 3000])
     given = parser.parse_args()
@@ -270,6 +287,7 @@ def main() -> int:
         "idle": lambda: in_a_process(idle),
         "deadline": lambda: in_a_process(deadline, given.students),
         "pages": lambda: pages(given.sizes),
+        "gradebook": lambda: in_a_process(gradebook, max(given.sizes)),
     }
     if unknown := set(given.parts) - parts.keys():
         parser.error(f"choose among {', '.join(parts)}, not {', '.join(unknown)}")
