@@ -88,6 +88,8 @@ def expected_marks(students: list[InventedStudent]) -> Marks:
                 continue
             if name == "hw1" and student.is_extended:
                 days -= 1
+                if days == 0:  # the extension is still running, so nothing may be sent
+                    continue
             spent = min(days, days_left)
             days_left -= spent
             earned = CODE_MARKS[student.code[name]] + (student.written if name == WRITTEN else 0)

@@ -232,9 +232,16 @@ class ClassWork:
     def time(self, attempt: AttemptRow) -> datetime:
         return instants(datetime.fromisoformat(attempt.submitted), self.schedule.zone)[0]
 
+    def usual_deadline(self, student: str) -> float:
+        """The group's deadline without extensions, as a timestamp."""
+        return max(_stamp(self._sections_deadline(member)) for member in self.members(student))
+
+    def _sections_deadline(self, student: str) -> datetime | None:
+        return self.schedule.due_for(self.section(student)) if self.schedule.sections else self.schedule.due
+
     def _own_deadline(self, student: str) -> Deadline:
         """An extension never shortens."""
-        due = self.schedule.due_for(self.section(student)) if self.schedule.sections else self.schedule.due
+        due = self._sections_deadline(student)
         if extension := self.entry(student).extension:
             until = self.schedule.deadline(datetime.fromisoformat(extension))
             if due and _stamp(until) > _stamp(due):

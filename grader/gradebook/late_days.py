@@ -1,4 +1,4 @@
-"""A course's late days. Each student's are spent on their assignments in the order of their own deadlines.
+"""A course's late days. Each student's are spent on their assignments in the order of their usual deadlines.
 
 What an assignment spends follows its latest attempt, even where the best one counts. Otherwise the days that
 a student has left would tell them how hidden tests had ranked their attempts.
@@ -86,8 +86,8 @@ class LateDays:
 
 
 def _turn(work: ClassWork, student: str) -> Turn:
-    due = work.deadline(student).due
-    return due.timestamp() if due else 0, work.name
+    """An extension does not change the order. If it did, it could lower the mark that it was given for."""
+    return work.usual_deadline(student), work.name
 
 
 def late_days_of(course: Course, student: str) -> LateDayAccount:

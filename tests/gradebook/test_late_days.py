@@ -30,6 +30,14 @@ def test_late_days_go_in_order_of_deadline_and_come_back_with_an_extension(late,
     assert late_days_of(late["a"].course, "ann").spent == {"a": 1}
 
 
+def test_an_extension_past_the_next_deadline_lowers_no_mark(late, desk):
+    late.set("a", due="2026-03-01 18:00", penalty_percent=10)
+    assert late.totals("b") == {"ann": 10}
+    desk("extend", "b", "ann", "2026-03-02 17:00", "--reason", "ill")
+    assert late.totals("b") == {"ann": 10}
+    assert late_days_of(late["a"].course, "ann").spent == {"b": 1, "a": 1}
+
+
 def test_an_earlier_assignment_s_broken_or_missing_file_gives_no_days_back(late):
     write(late.folder, {"reference/b/assignment.yaml": "title: ["})
     assert late.totals("a") == {"ann": 9}

@@ -67,9 +67,11 @@ def model(world, student):
         named = [s for s in STUDENTS if roster[s]["group"] and roster[s]["group"] == roster[student]["group"]]
         return named if 0 < len(named) <= a["policy"]["group_size"] else [student]
 
+    def usual(a):
+        return max(a["section B"] if roster[s]["section"] == "B" else a["due"] for s in group(a))
+
     def deadline(a):
-        usual = [a["section B"] if roster[s]["section"] == "B" else a["due"] for s in group(a)]
-        return max(usual + [a["extensions"].get(s, 0) for s in group(a)])
+        return max(usual(a), *(a["extensions"].get(s, 0) for s in group(a)))
 
     def cost(a, time):
         """The least percentage that can be lost, and the fewest late days that give it."""
@@ -84,7 +86,7 @@ def model(world, student):
                 options.append((min(percent, 100), spent))
         return min(options)
 
-    for name, a in sorted(world["assignments"].items(), key=lambda pair: (deadline(pair[1]), pair[0])):
+    for name, a in sorted(world["assignments"].items(), key=lambda pair: (usual(pair[1]), pair[0])):
         own = sorted(attempt for attempt in a["attempts"] if attempt[1] in group(a))
         own = [each for each in own if each[0] == a["chosen"]] or own[: a["policy"]["max_attempts"]]
         own = [each for each in own if cost(a, each[0])[0] < 100] or own
