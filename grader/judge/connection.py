@@ -30,6 +30,8 @@ from grader.python.guest.wire import Unsendable, WireError
 from grader.sandbox.errors import SandboxError
 from grader.text import clip
 
+_SMALL_MB = 50  # a process that has grown past this may not give all of it back
+
 
 class Connection(AnsweringEnd):
     def __init__(self, suite: Suite) -> None:
@@ -44,6 +46,7 @@ class Connection(AnsweringEnd):
         self.changes = 0  # counts the requests that may have left something in the student's process
         self._remembered: set[int | str] = set()  # functions that the guest will say have been rebound
         self._is_untouched = True  # no code has run since the load
+        self._may_hold_state = True  # the student's process has done more than call stateless functions
         self._thread = threading.get_ident()
         self._sending: list[Any] | None = None  # the entry in the log that the next message belongs to
         self._last_reply = b""
@@ -52,13 +55,30 @@ class Connection(AnsweringEnd):
 
     def begin(self, talk: Conversation, cpu_seconds: float, is_hidden: bool, keeps_process: bool) -> None:
         assert self.work
+        if is_hidden != self.guard.is_hidden or self._has_left_something():
+            self._may_hold_state = True
         self.talk, self.log, self.is_busy = talk, CallLog(self), False
         self.guard.is_hidden = is_hidden
-        if keeps_process:
+        if not keeps_process:
+            self._forget_process(is_hidden)
+        if keeps_process or not self._may_hold_state:
             self.work.sandbox.allow(cpu_seconds)
             self.surroundings.pending.append(("new_test", None))
-            return
-        self.work.sandbox.begin(cpu_seconds)
+        else:
+            self.work.sandbox.begin(cpu_seconds)
+            self._may_hold_state = False
+
+    def _has_left_something(self) -> bool:
+        """Whether the last test has marked the student's process, even if it called only stateless code."""
+        if self.talk.stopped or self.talk.memory_mb > _SMALL_MB or self.links.by_number:
+            return True
+        return any(type(ref) is int for ref in (*self.imported, *self.classes))
+
+    def note_sending(self, ref: int | str | None) -> None:
+        if not self.work or not self.work.loaded or ref not in self.work.loaded.stateless:
+            self._may_hold_state = True
+
+    def _forget_process(self, is_hidden: bool) -> None:
         self.new_process(is_hidden)
         self.links, self.exported, self.refs, self.sent = Links(), {}, {}, set()
         self.links.keeps_all = self.suite.uses_ids
@@ -228,6 +248,8 @@ class Connection(AnsweringEnd):
         talk.requests += 1
         if not self.depth:
             self.surroundings.note_recursion_limit()
+        if operation != "call":
+            self._may_hold_state = True
         if operation not in ("getattr", "dir"):
             self.changes += 1
         self._is_untouched, self._last_reply, self._since = False, b"", thread_time()
@@ -315,7 +337,10 @@ class Connection(AnsweringEnd):
     def effects(self) -> tuple[Any, ...]:
         if self.before_request:
             self.before_request()
-        return self.surroundings.effects()
+        found = self.surroundings.effects()
+        if found and found != (("new_test", None),):
+            self._may_hold_state = True
+        return found
 
     def take_effects(self, effects: tuple[Any, ...]) -> None:
         for name, news in tuple.__iter__(effects):

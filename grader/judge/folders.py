@@ -80,6 +80,8 @@ class Folders:
 
     def start_again(self, is_hidden: bool) -> None:
         """For a new process of the student's: remove what the last test left."""
+        if not self.root:  # the paths below would then be the machine's own
+            raise RuntimeError("The tests have no folders yet.")
         work = f"{self.root}/work"
         if self.uses_chdir and not self.kept:
             os.chdir(work)

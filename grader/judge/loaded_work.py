@@ -74,6 +74,7 @@ class LoadReport(NamedTuple):
 
 class Loaded(NamedTuple):
     functions: dict[str, list[str]]  # the plain ones of each module, whose handles need no request
+    stateless: set[str]  # as "module:function": see guest/stateless.py
     report: LoadReport
 
 

@@ -1,7 +1,7 @@
 """The pytest plugin that puts the wire between a test and the code.
 
 Grading, the pre-check and a student's own `pytest` all use it, and it uses only pytest's public hooks.
-Each test gets a fresh process of the student's, unless the tests share one of the student's objects: one made
+Each test gets a clean process of the student's, unless the tests share one of the student's objects: one made
 at the top of their file, or by a fixture of wider scope. Then they share its process too, as in plain pytest.
 """
 

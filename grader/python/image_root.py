@@ -25,8 +25,8 @@ SITE = f"/python/lib/{_OWN_STDLIB.name}/site-packages"
 _UNWANTED = ("site-packages", "dist-packages", "test", "idlelib", "ensurepip", "config-*", "*.opt-?.pyc")
 # What the guest imports as it starts. With copies in a small folder, it lists none of the large ones.
 _BOOT = (
-    *("__future__.py", "encodings/__init__.py", "encodings/aliases.py", "encodings/utf_8.py"),
-    *(f"lib-dynload/{name}.*" for name in ("_ctypes", "_socket", "_struct", "resource", "select")),
+    *("__future__.py", "opcode.py", "encodings/__init__.py", "encodings/aliases.py", "encodings/utf_8.py"),
+    *(f"lib-dynload/{name}.*" for name in ("_ctypes", "_opcode", "_socket", "_struct", "resource", "select")),
 )
 _CONDA_RECORDS = Path(sys.base_prefix, "conda-meta")
 

@@ -64,6 +64,7 @@ class MessageWriter(Writer):
     def other(self, item: Any, depth: int) -> None:
         endpoint, kind, key = self.endpoint, type(item), id(item)
         if key in endpoint.theirs:
+            endpoint.note_sending(endpoint.theirs[key])
             self.group(b"r", (endpoint.theirs[key],), depth)
         elif key in endpoint.sent:
             self._object(item, depth)
@@ -74,6 +75,7 @@ class MessageWriter(Writer):
         elif is_handle(item):
             endpoint.refuse_stale(item)
         else:
+            endpoint.note_sending(None)
             self._uncommon(item, kind, depth)
 
     def _uncommon(self, item: Any, kind: type, depth: int) -> None:

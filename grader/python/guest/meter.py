@@ -29,6 +29,9 @@ class Meter:
         self.pid = pid
         self.seen: dict[int, float] = {}
 
+    def cpu(self) -> float:
+        return self.sample()[0]
+
     def sample(self) -> tuple[float, float, int]:
         """CPU seconds; from 0 to 1, how idle it is by its own choice; and the largest process's bytes."""
         import psutil
@@ -90,12 +93,15 @@ class ContainerMeter(Meter):
         self.page = os.sysconf("SC_PAGE_SIZE")
         self.zombies: set[int] = set()
 
-    def _cpu(self) -> float:
+    def _used(self) -> float:
         ours = time.process_time()  # first, since asking brings the cgroup's figure up to date
         return int(os.pread(self.usage, 100, 0).split()[self.word]) / self.unit - ours
 
     def restart(self, pid: int) -> None:
-        self.start = self._cpu()
+        self.start = self._used()
+
+    def cpu(self) -> float:
+        return self._used() - self.start
 
     def sample(self) -> tuple[float, float, int]:
         idle, pages = 1.0, 0
@@ -103,7 +109,7 @@ class ContainerMeter(Meter):
             pages = max(pages, int(fields[21]))
             threads = [fields] if fields[17] == b"1" else [f for _, f in _stats(f"/proc/{pid}/task")]
             idle = min([idle, *(_IDLENESS.get(thread[0], 1.0) for thread in threads)])
-        return self._cpu() - self.start, idle, pages * self.page
+        return self.cpu(), idle, pages * self.page
 
     def _others(self, keep: int | None) -> set[int]:
         return {int(name) for name in os.listdir("/proc") if name.isdigit()} - {1, keep}

@@ -69,6 +69,9 @@ class References:
     def check_export(self, item: Any) -> None:
         """Raises Unsendable if the other end may not have a handle on this."""
 
+    def note_sending(self, ref: Ref | None) -> None:
+        """A message holds this object of the other end's or, with None, something else that is not data."""
+
     def is_secret(self, error: BaseException) -> bool:
         return False
 

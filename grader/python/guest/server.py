@@ -13,6 +13,7 @@ from .loader import MEMORY_EXIT, Loader
 from .messages import COMMON
 from .module_state import summary
 from .operations import OPERATIONS, plain_form
+from .stateless import StatelessCheck
 from .surroundings import GuestSurroundings
 
 TYPE_CHECKING = False
@@ -48,7 +49,7 @@ class Server(Endpoint):
         }
 
     def load(self) -> bytes:
-        """Run the top level. Returns each module's functions, and the loader's report."""
+        """Run the top level. Returns what `Loaded` in judge/loaded_work.py holds."""
         self.loader.load()
         setup = self.loader.setup
         values.shadowed = {name.partition(".")[0] for name in setup["sources"]} | {"__main__"}
@@ -58,11 +59,13 @@ class Server(Endpoint):
             scope = vars(self._import(name))
             own = (key for key, value in scope.items() if self.names.get(id(value)) == f"{name}:{key}")
             functions[name] = [key for key in own if type(scope[key]) is _Function]
+        check = StatelessCheck(self._import_library("opcode").opmap)
+        stateless = [name for name, value in self.named.items() if check.holds_for(value)]
         for name in COMMON:  # now, and not in each test's process
             values.container(name)
         self.summaries = self._summaries()
         self.surroundings.start(setup["files"])
-        return wire.encode((functions, self.loader.report()))
+        return wire.encode((functions, stateless, self.loader.report()))
 
     def serve(self, source: int, sink: int) -> None:
         """Answer requests, until the process is killed."""

@@ -91,7 +91,7 @@ class Supervisor:
         self.clock = Clock(self.meter, self.child, self.memory_mb)
         self.ending: Stopped | None = None
         if not self.setup["fork"]:
-            self.clock.cpu = self.meter.sample()[0]  # what the load cost
+            self.clock.cpu = self.meter.cpu()  # what the load cost
 
     def pass_on(self, step: int, cpu_seconds: float, credit: float, request: bytes) -> None:
         """Give one request to the student's process, and its reply to the worker."""
@@ -104,7 +104,7 @@ class Supervisor:
         child, clock = self.child, self.clock
         assert child
         if step == relay.NEW_LIMIT:
-            clock.cpu = self.meter.sample()[0]
+            clock.cpu, clock.peak_mb = self.meter.cpu(), 0
             child.output_room = MAX_OUTPUT + 1
         if step != relay.CONTINUE:
             clock.allow(cpu_seconds, _patience(cpu_seconds))
