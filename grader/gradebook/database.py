@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import django
+from django.apps import apps
 from django.conf import settings
 from django.core.files import locks
 from django.db import DatabaseError, IntegrityError, connection, connections, transaction
@@ -170,4 +171,9 @@ def _migrate() -> None:
 
         # Alone, Django records a migration after committing it, and a crash in between would be for good.
         with connection.constraint_checks_disabled(), writing():
-            call_command("migrate", verbosity=0, skip_checks=True)
+            is_new = not connection.introspection.table_names()
+            if is_new:  # replaying every migration takes ten times as long
+                with connection.schema_editor() as editor:
+                    for model in apps.get_models():
+                        editor.create_model(model)
+            call_command("migrate", fake=is_new, verbosity=0, skip_checks=True)

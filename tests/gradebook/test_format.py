@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 import pytest
 from django.core.management import call_command
+from django.db import connection
 
 from grader.gradebook import models
 from grader.gradebook.attempts import read_results
@@ -84,3 +85,24 @@ def test_every_change_to_the_models_has_its_migration(desk, capfd):
     assert desk.totals == {}
     call_command("makemigrations", check=True)
     assert "No changes detected" in capfd.readouterr().out
+
+
+def layout():
+    """Each table's columns and constraints, whatever their order and their names."""
+    found = {}
+    with connection.cursor() as cursor:
+        look = connection.introspection
+        for table in look.table_names():
+            columns = {(c.name, c.type_code, c.null_ok) for c in look.get_table_description(cursor, table)}
+            constraints = look.get_constraints(cursor, table).values()
+            found[table] = columns, sorted(str(sorted(each.items())) for each in constraints)
+    return found
+
+
+def test_a_new_gradebook_has_the_tables_that_the_migrations_make(desk, first_format):
+    assert desk.totals == {}
+    new = layout()
+    connection.close()
+    restore(first_format)
+    assert desk.totals
+    assert layout() == new
