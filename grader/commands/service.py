@@ -46,10 +46,10 @@ def backup(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Save the gradebook, with all submitted work and accounts, in one file. The service may be running."""
-    from grader.course.assignment import Course
     from grader.web import backups
+    from grader.workers.last_good import home_of
 
-    backups.backup(Course(course_dir).home, os.environ.get("FAIRMARK_DATABASE_URL"), out)
+    backups.backup(home_of(course_dir), os.environ.get("FAIRMARK_DATABASE_URL"), out)
     print(f"Saved the gradebook in {out}. It holds marks and students' work: keep it private.")
 
 
@@ -58,8 +58,8 @@ def restore(
     source: Annotated[Path, typer.Argument(metavar="FILE", help="A backup.")], course_dir: CourseDir = Path()
 ) -> None:
     """Make a backup the gradebook of a course that has none."""
-    from grader.course.assignment import Course
     from grader.web import backups
+    from grader.workers.last_good import home_of
 
-    backups.restore(Course(course_dir).home, os.environ.get("FAIRMARK_DATABASE_URL"), source)
+    backups.restore(home_of(course_dir), os.environ.get("FAIRMARK_DATABASE_URL"), source)
     print(f"Restored the gradebook from {source}.")

@@ -1,7 +1,8 @@
 """Take a student's upload."""
 
 import hashlib
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.attempts import read_work, record_upload
 from grader.gradebook.database import writing
 from grader.gradebook.handing_in import attempts_of
-from grader.gradebook.models import Attempt
+from grader.gradebook.models import Attempt, Blob
 from grader.intake.reading import read_uploads
 from grader.intake.submission import Work
 from grader.text import listed
@@ -22,9 +23,13 @@ from grader.web.publishing import has_seen_hidden_results
 from grader.web.service import Service
 from grader.web.upload_limits import Refused, check_pace, check_quota, check_rate
 from grader.workers import queue
-from grader.workers.public_runs import current_runs
+from grader.workers.models import Lane
+from grader.workers.public_runs import current_run
 
 UNCHANGED = "This is the same work as your last attempt, so its receipt stands."
+LARGE_BYTES = 16 << 20  # unpacked. Larger work is saved in turns, and skips the quick lane
+TURN_BYTES = 8 << 20
+REST_SECONDS = 0.03  # between turns: about what another student's upload takes
 
 
 class Earlier(StrEnum):
@@ -70,6 +75,20 @@ def _to_keep(record: AssignmentRecord, last: Attempt, work: Work, earlier: Earli
     return lacking
 
 
+def _store_in_turns(contents: Mapping[str, bytes]) -> None:
+    """Save large work a part at a time, and let others write in between, so that no receipt waits for it all."""
+    unsaved = list(contents.items())
+    while unsaved:
+        part, size = [], 0
+        while unsaved and size < TURN_BYTES:
+            digest, data = unsaved.pop()
+            part.append(Blob(digest, data))
+            size += len(data)
+        with writing():
+            Blob.objects.bulk_create(part, 100, ignore_conflicts=True)
+        time.sleep(REST_SECONDS)
+
+
 def hand_in(
     service: Service,
     record: AssignmentRecord,
@@ -82,27 +101,40 @@ def hand_in(
     student = str(account.student_id)
     check_pace(account)
     work, attempts = _unpack(uploads), attempts_of(record, student)
+    last = attempts.last()
     kept: list[str] = []
-    if (last := attempts.last()) and not why_closed(record, student, received):
+    if last and earlier_files.lacking(last.files, work.files) and not why_closed(record, student, received):
         kept = _to_keep(record, last, work, earlier)
         if kept:
             work = earlier_files.with_kept(work, read_work(last.pk), kept)
     digests = {path: hashlib.sha256(data).hexdigest() for path, data in work.files.items()}
+    contents = {digests[path]: data for path, data in work.files.items()}
+    is_large = sum(map(len, contents.values())) > LARGE_BYTES
+
+    def check_limits() -> None:
+        if closed := why_closed(record, student, received):
+            raise Refused(403, closed)
+        check_rate(attempts, service.attempts_per_hour, received)
+        check_quota(attempts, contents, service.quota_megabytes)
+
+    if is_large and not (last and last.files == digests):
+        check_limits()
+        _store_in_turns(contents)
+    lane = Lane.SLOW if is_large else Lane.QUICK
     with writing():
-        attempt, closed = attempts.last(), why_closed(record, student, received)
+        attempts = attempts_of(record, student)  # again, as a partner may have handed in meanwhile
+        attempt = attempts.last()
         if attempt and attempt.files == digests:
             is_new = False
-        elif closed:
-            raise Refused(403, closed)
+            has_results = queue.public_ticket(attempt.pk) or current_run(record, attempt.pk)
+            if not has_results and not why_closed(record, student, received):  # the tests have changed
+                queue.add_public(attempt, lane)
         else:
-            check_rate(attempts, service.attempts_per_hour, received)
-            sizes = {digests[path]: len(data) for path, data in work.files.items()}
-            check_quota(attempts, sizes, service.quota_megabytes)
+            is_new = True
+            check_limits()
             new_seed = has_seen_hidden_results(record, student)
-            attempt, is_new = record_upload(record, student, work, received, new_seed=new_seed), True
+            attempt = record_upload(record, student, work, received, new_seed=new_seed)
+            queue.add_public(attempt, lane)
         WaitingUpload.objects.filter(assignment=record.name, account=account).delete()
-        # The same work is run again if the public tests have changed since.
-        if is_new or not (closed or current_runs(record, [attempt.pk])):
-            queue.add_public(attempt)
     service.dispatcher.wake()
     return HandedIn(attempt, is_new, kept, earlier_files.lacking(last.files if last else [], work.files))

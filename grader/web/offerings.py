@@ -1,19 +1,19 @@
 """What a student may see and do in an assignment, and releasing it to them. Each change is logged."""
 
 import multiprocessing
-from collections.abc import Iterator
+from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
 from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from grader.client.zips import zipped
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.audit_log import Actor, change
-from grader.gradebook.compute_grades import compute_grades
+from grader.gradebook.class_work import ClassWork
 from grader.gradebook.database import writing
-from grader.gradebook.grades import Grade
-from grader.gradebook.handing_in import terms_for, waiting_for_extensions, waits_for_an_extension
+from grader.gradebook.handing_in import waiting_for_extensions, waits_for_an_extension
 from grader.gradebook.models import Change, Entry
 from grader.release.publish import prepare
 from grader.reports.wording import moment, plural
@@ -35,6 +35,15 @@ def offering(name: str) -> Offering:
 def released_names() -> list[str]:
     released = Offering.objects.exclude(released=None).order_by("assignment")
     return list(released.values_list("assignment", flat=True))
+
+
+def published_names() -> set[str]:
+    return set(Offering.objects.filter(published=True).values_list("assignment", flat=True))
+
+
+def held_back(record: AssignmentRecord) -> list[str]:
+    """The students whom an instructor has held back."""
+    return list(Entry.objects.filter(assignment=record.name, held=True).values_list("student", flat=True))
 
 
 def _logged(record: AssignmentRecord, value: object) -> str:
@@ -67,13 +76,13 @@ def release(record: AssignmentRecord, actor: Actor) -> None:
 
 def withheld(record: AssignmentRecord) -> dict[str, str]:
     """Whom publishing leaves out, and why. Someone who may still hand in must not see hidden results."""
-    held = Entry.objects.filter(assignment=record.name, held=True).values_list("student", flat=True)
-    return dict.fromkeys(waiting_for_extensions(record), UNTIL_EXTENSION) | dict.fromkeys(held, BY_HAND)
+    waiting = dict.fromkeys(waiting_for_extensions(record), UNTIL_EXTENSION)
+    return waiting | dict.fromkeys(held_back(record), BY_HAND)
 
 
 def why_withheld(record: AssignmentRecord, student: str) -> str:
     """The same, for one student. It is empty if publishing includes them."""
-    if Entry.objects.filter(assignment=record.name, student=student, held=True).exists():
+    if student in held_back(record):
         return BY_HAND
     return UNTIL_EXTENSION if waits_for_an_extension(record, student) else ""
 
@@ -83,27 +92,17 @@ def is_published(record: AssignmentRecord, student: str) -> bool:
     return bool(state.released and state.published) and not why_withheld(record, student)
 
 
-def published_grades(record: AssignmentRecord) -> Iterator[Grade]:
-    """The grades that have a final total, and that their students may see now. They are without detail."""
-    state = offering(record.name)
-    if state.released and state.published:
-        left_out = withheld(record)
-        for grade in compute_grades(record, detail=False):
-            if grade.total is not None and grade.student not in left_out:
-                yield grade
-
-
 def why_not_open_yet(record: AssignmentRecord) -> str:
     if record.opens and timezone.now() < record.opens:
         return f"This assignment opens on {moment(record.opens)}."
     return ""
 
 
-def _was_on(record: AssignmentRecord, switch: str, time: datetime) -> bool:
+def _was_on(state: Offering, switch: str, time: datetime) -> bool:
     """Whether a switch is on, and already was at that time. The log says when it was turned."""
-    if not getattr(offering(record.name), switch):
+    if not getattr(state, switch):
         return False
-    since = Change.objects.filter(assignment=record.name, student=None, what=switch, at__gt=time)
+    since = Change.objects.filter(assignment=state.pk, student=None, what=switch, at__gt=time)
     turned = since.order_by("id").first()
     return not turned or bool(turned.before)
 
@@ -112,18 +111,25 @@ def why_closed(
     record: AssignmentRecord, student: str, arrived: datetime | None = None, counting_attempts: bool = True
 ) -> str:
     """Why this student cannot hand in, if so. Work that `arrived` just before closing is still taken."""
-    time, terms = arrived or timezone.now(), terms_for(record, student)
+    time, state = arrived or timezone.now(), offering(record.name)
+    work = ClassWork(record.schedule, [student])
+    due, extended = work.deadline(student)
     grace = timedelta(minutes=record.spec.policy.grace_minutes)
-    is_extended = terms.extended and terms.due is not None and time - grace <= terms.due
-    if Entry.objects.filter(assignment=record.name, student=student, dropped=True).exists():
+    is_extended = extended and due is not None and time - grace <= due
+    if work.entry(student).dropped:
         return "You are not entered for this assignment. Ask your instructor."
     if not_yet := why_not_open_yet(record):
         return not_yet
-    if not is_extended and (_was_on(record, "published", time) or _was_on(record, "closed", time)):
+    if not is_extended and (_was_on(state, "published", time) or _was_on(state, "closed", time)):
         return CLOSED
-    disclosures = Disclosure.objects.filter(assignment=record.name, student__in=[student, *terms.partners])
-    if disclosures.filter(reopened=False).exists():
+    if shut_out(record, work.members(student)).exists():
         return DISCLOSED
-    if counting_attempts and terms.attempts_left == 0:
-        return f"You have used {plural(terms.attempts_used, 'attempt')}, and have none left."
+    if counting_attempts and work.attempts_left(student) == 0:
+        return f"You have used {plural(len(work.attempts(student)), 'attempt')}, and have none left."
     return ""
+
+
+def shut_out(record: AssignmentRecord, students: Iterable[str] | None = None) -> QuerySet[Disclosure]:
+    """Those who cannot hand in because they could see hidden results."""
+    found = Disclosure.objects.filter(assignment=record.name, reopened=False)
+    return found if students is None else found.filter(student__in=students)

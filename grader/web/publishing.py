@@ -4,19 +4,17 @@ A student who could see them hands in no more, whatever happens to the deadline 
 Only `reopen` changes that, and its page tells the instructor what it means.
 """
 
-from collections.abc import Iterable
-
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from grader.errors import FairmarkError
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.audit_log import Actor, change
+from grader.gradebook.class_work import ClassWork
 from grader.gradebook.database import upsert, writing
-from grader.gradebook.handing_in import terms_for
 from grader.gradebook.models import StoredStudent
 from grader.web import emails, offerings
 from grader.web.models import Account, Disclosure
+from grader.web.offerings import shut_out
 
 
 def publish(record: AssignmentRecord, actor: Actor) -> None:
@@ -43,7 +41,9 @@ def _newly_shown(record: AssignmentRecord) -> set[str]:
         return set()
     unnoted = StoredStudent.objects.filter(enrolled=True).exclude(id__in=shut_out(record).values("student"))
     students = set(unnoted.values_list("id", flat=True))
-    return students - offerings.withheld(record).keys() if students else students
+    if students:
+        students -= offerings.withheld(record).keys()
+    return students
 
 
 def note_disclosures(record: AssignmentRecord) -> None:
@@ -68,14 +68,8 @@ def may_show_marks(record: AssignmentRecord, student: str) -> bool:
     return True
 
 
-def shut_out(record: AssignmentRecord, students: Iterable[str] | None = None) -> QuerySet[Disclosure]:
-    """Those who cannot hand in because they could see hidden results."""
-    found = Disclosure.objects.filter(assignment=record.name, reopened=False)
-    return found if students is None else found.filter(student__in=students)
-
-
-def with_partners(record: AssignmentRecord, student: str) -> list[str]:
-    return [student, *terms_for(record, student).partners]
+def with_partners(record: AssignmentRecord, student: str) -> tuple[str, ...]:
+    return ClassWork(record.schedule, [student]).members(student)
 
 
 def has_seen_hidden_results(record: AssignmentRecord, student: str) -> bool:

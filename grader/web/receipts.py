@@ -5,7 +5,7 @@ depend on a hidden test.
 """
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from fractions import Fraction
 from functools import cached_property
 
@@ -19,8 +19,8 @@ from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.judge.scoring import Status, Tally, tally
 from grader.judge.view import student_view
 from grader.workers import queue
-from grader.workers.models import Lane, PublicRun, Ticket
-from grader.workers.public_runs import current_runs, read_json
+from grader.workers.models import Lane, PublicRun
+from grader.workers.public_runs import current_run, read_json
 
 MAX_PAUSE_SECONDS = 5
 
@@ -33,8 +33,8 @@ class Receipt:
 
     def __post_init__(self) -> None:
         # In this order, since a run is saved as its ticket goes.
-        self.ticket: Ticket | None = queue.public_ticket(self.attempt.pk)
-        self.run: PublicRun | None = current_runs(self.record, [self.attempt.pk]).get(self.attempt.pk)
+        self.ticket = queue.public_ticket(self.attempt.pk)
+        self.run = None if self.ticket else current_run(self.record, self.attempt.pk)
 
     @property
     def received(self) -> datetime:
@@ -43,6 +43,15 @@ class Receipt:
     @cached_property
     def lateness(self) -> Lateness:
         return compute_grade(self.record, self.student, self.attempt.pk, detail=False).lateness
+
+    @property
+    def late_by(self) -> timedelta:
+        """Most work is plainly on time, and then no grade need be worked out."""
+        due, has_sections = self.record.due, bool(self.record.schedule.sections)
+        is_timed_here = self.attempt.submitted == self.attempt.received.isoformat()
+        if is_timed_here and not has_sections and (due is None or self.attempt.received <= due):
+            return timedelta(0)
+        return self.lateness.late_by
 
     @cached_property
     def public_tests(self) -> list[TestInfo]:

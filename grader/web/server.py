@@ -4,12 +4,9 @@ import logging
 import signal
 import socket
 import sys
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-from wsgiref.types import StartResponse, WSGIApplication
 
 import waitress
 
@@ -17,10 +14,7 @@ from grader.errors import FairmarkError
 from grader.web.arrival import TimingChannel
 from grader.web.config import Address, configure
 from grader.web.signals import serving
-from grader.workers.last_good import open_course
-
-if TYPE_CHECKING:
-    from grader.web.service import Service
+from grader.workers.last_good import home_of
 
 THREADS = 16
 CONNECTIONS = 500
@@ -35,19 +29,6 @@ def _listen(address: Address) -> socket.socket:
         raise FairmarkError(
             f"Cannot listen on {address.host}, port {address.port}: {error.strerror}. Try another --port."
         ) from None
-
-
-def _application(service: "Service") -> WSGIApplication:
-    from django.core.handlers.wsgi import WSGIHandler
-
-    from grader.web.service import KEY
-
-    handler = WSGIHandler()
-
-    def application(environ: dict[str, Any], start_response: StartResponse) -> Iterable[bytes]:
-        return handler(environ | {KEY: service}, start_response)
-
-    return application
 
 
 def _set_up_log() -> None:
@@ -66,18 +47,18 @@ def serve(
     quota_megabytes: int,
     invite: bool,
 ) -> None:
-    home = open_course(root).home
+    home = home_of(root)
     listener = _listen(address)
     address = replace(address, port=listener.getsockname()[1])
     _set_up_log()
     configure(home, address)
 
     from django.contrib.sessions.backends.db import SessionStore
-    from django.urls import reverse
+    from django.core.handlers.wsgi import WSGIHandler
 
     from grader.web import chores, emails
     from grader.web.accounts import invite_instructor
-    from grader.web.service import Service
+    from grader.web.service import KEY, Service
     from grader.workers.assignment_cache import AssignmentCache
     from grader.workers.dispatcher import Dispatcher
     from grader.workers.lanes import Lanes
@@ -93,8 +74,9 @@ def serve(
             "trusted_proxy": address.proxy,
             "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
         }
+        handler = WSGIHandler()
         server = waitress.create_server(
-            _application(service),
+            lambda environ, start_response: handler(environ | {KEY: service}, start_response),
             sockets=[listener],
             threads=THREADS,
             connection_limit=CONNECTIONS,
@@ -106,12 +88,9 @@ def serve(
         serving.send(sender=None, service=service)  # first, as a receiver may refuse a setting
         server.channel_class = TimingChannel
         if secret := invite_instructor(invite):
-            print(f"An instructor can join, once, at {address.site}{reverse('join', args=[secret])}")
-        print(
-            f"Serving {assignment_cache.course.spec.title} at {address.site}/ "
-            f"(port {address.port}). Ctrl-C stops.",
-            flush=True,
-        )
+            print(f"An instructor can join, once, at {service.link('join', secret)}")
+        title = service.course.title
+        print(f"Serving {title} at {address.site}/ (port {address.port}). Ctrl-C stops.", flush=True)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         chores.start(service)
         service.dispatcher.start()

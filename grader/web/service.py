@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from django.http import HttpRequest
+from django.urls import reverse
 
+from grader.course.course_spec import CourseSpec
 from grader.web.config import Address
 from grader.web.models import Account
 from grader.workers.assignment_cache import AssignmentCache
@@ -20,6 +22,14 @@ class Service:
     dispatcher: Dispatcher
     attempts_per_hour: int
     quota_megabytes: int
+
+    @property
+    def course(self) -> CourseSpec:
+        return self.assignment_cache.course.spec
+
+    def link(self, view: str, *arguments: object) -> str:
+        """A page's whole address."""
+        return self.address.site + reverse(view, args=arguments)
 
 
 class Request(HttpRequest):

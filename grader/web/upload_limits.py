@@ -56,10 +56,12 @@ def _size(digests: Collection[str]) -> int:
     return total
 
 
-def check_quota(earlier: QuerySet[Attempt], sizes: Mapping[str, int], megabytes: int) -> None:
-    """`sizes` has each unpacked file's size, by its digest. A file that is stored already costs nothing."""
+def check_quota(earlier: QuerySet[Attempt], contents: Mapping[str, bytes], megabytes: int) -> None:
+    """`contents` has each unpacked file, by its digest. A file that is stored already costs nothing."""
+    if sum(map(len, contents.values())) <= ALWAYS_ALLOWED:
+        return
     stored = _stored(earlier)
-    new = sum(size for digest, size in sizes.items() if digest not in stored)
+    new = sum(len(data) for digest, data in contents.items() if digest not in stored)
     if new > ALWAYS_ALLOWED and (used := _size(stored)) + new > megabytes << 20:
         raise Refused(
             413,

@@ -2,7 +2,6 @@
 
 import logging
 import threading
-import time
 from contextlib import suppress
 from dataclasses import replace
 from queue import SimpleQueue
@@ -17,6 +16,7 @@ from grader.workers import public_runs, queue
 from grader.workers.assignment_cache import AssignmentCache
 from grader.workers.lanes import Lanes
 from grader.workers.models import Lane, Ticket
+from grader.workers.repeating import repeat
 from grader.workers.runs import Run
 
 POLL_SECONDS = 0.5  # for what other processes add to the queue
@@ -35,7 +35,7 @@ class Dispatcher:
         self._taken: SimpleQueue[Ticket] = SimpleQueue()
         self._threads = 0
         self._runs: dict[str, Run] = {}
-        self._quick_seconds: dict[str, float] = {}
+        self._quick_seconds: dict[str, float] = {}  # by the digest of an assignment's files
         self._reported: dict[str, str] = {}
         self._making = threading.Lock()
         self._timing = threading.Lock()
@@ -43,7 +43,8 @@ class Dispatcher:
         self._stopped = threading.Event()
 
     def start(self) -> None:
-        threading.Thread(target=self._watch, daemon=True).start()
+        repeat(self._upkeep, UPKEEP_SECONDS)
+        repeat(self._fill_lanes, POLL_SECONDS, self._woken)
 
     def stop(self) -> None:
         self._stopped.set()
@@ -67,7 +68,6 @@ class Dispatcher:
     def warm_up(self, name: str) -> None:
         """Build the image and start the workers, before anyone is waiting."""
         try:
-            self._quick_seconds.pop(name, None)
             self._quick_limit(self._run(name))
         except FairmarkError as error:
             self._report(name, str(error))
@@ -76,14 +76,12 @@ class Dispatcher:
                 log.exception("The workers for %s could not be started.", name)
 
     def _quick_limit(self, run: Run) -> float:
-        name, workers = run.record.name, self.lanes.workers[Lane.QUICK]
-        if seconds := self._quick_seconds.get(name):
-            return seconds
-        with self._timing:
-            if not (seconds := self._quick_seconds.get(name)):
-                public_runs.start_workers(run, workers)
-                seconds = self._quick_seconds[name] = public_runs.quick_seconds(run, workers)
-            return seconds
+        source, workers = run.record.source, self.lanes.workers[Lane.QUICK]
+        if source not in self._quick_seconds:
+            with self._timing:
+                if source not in self._quick_seconds:  # another thread may have been first
+                    self._quick_seconds[source] = public_runs.quick_seconds(run, workers)
+        return self._quick_seconds[source]
 
     def _run(self, name: str) -> Run:
         record, run = self.assignment_cache.record(name), self._runs.get(name)
@@ -97,32 +95,19 @@ class Dispatcher:
             log.warning("Work for %s is kept, but waits to be graded. %s", name, trouble)
             self._reported[name] = trouble
 
-    def _watch(self) -> None:
-        upkeep_at = 0.0
-        while not self._stopped.is_set():
-            self._woken.clear()
-            try:
-                if time.monotonic() >= upkeep_at:
-                    upkeep_at = time.monotonic() + UPKEEP_SECONDS
-                    self._upkeep()
-                sizes = {lane: self.lanes.size(lane) for lane in Lane}
-                if queue.is_rush():  # a long run that began now would take processors from the rest
-                    sizes |= {Lane.SLOW: 1, Lane.FULL: 0}
-                for lane, size in sizes.items():
-                    self._fill(lane, size)
-            except Exception:
-                log.exception("The queue cannot be read.")
-                connection.close()
-                self._stopped.wait(UPKEEP_SECONDS)
-            self._woken.wait(POLL_SECONDS)
+    def _fill_lanes(self) -> None:
+        self._fill(Lane.QUICK)
+        if not queue.is_rush():  # a long run that began now would take a processor from the rest
+            self._fill(Lane.SLOW)
+            self._fill(Lane.FULL)
 
     def _upkeep(self) -> None:
         if running := [ticket.pk for ticket in list(self._running)]:
             queue.renew(running, self._holder)
         queue.add_pending()
 
-    def _fill(self, lane: Lane, size: int) -> None:
-        room = size - sum(ticket.lane == lane for ticket in list(self._running))
+    def _fill(self, lane: Lane) -> None:
+        room = self.lanes.size(lane) - sum(ticket.lane == lane for ticket in list(self._running))
         while room > 0 and not self._stopped.is_set() and (ticket := queue.take(lane, self._holder)):
             room -= 1
             self._running.append(ticket)

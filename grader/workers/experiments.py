@@ -37,10 +37,8 @@ def unmeasured(run: Run, grades: Iterable[Grade], question: str | None = None) -
     finished = Measurement.objects.filter(
         source__in=sources.values(), runtime=to_json(run.runtime), pending=False
     )
-    done, allowed = (
-        set(finished.values_list("attempt", "source")),
-        set(run.attempts().values_list("id", flat=True)),
-    )
+    done = set(finished.values_list("attempt", "source"))
+    allowed = set(run.attempts().values_list("id", flat=True))
     authors = {grade.attempt: grade.handed_in_by for grade in grades}  # a group's work is measured once
     return [
         ExperimentRun(student, attempt, experiment)

@@ -1,4 +1,4 @@
-"""The service's queue, and the public results that students see before marks are published."""
+"""The service's queue, the public results on receipts, and copies of the course's files."""
 
 from django.db import models
 from django.utils import timezone
@@ -46,3 +46,10 @@ class PublicRun(models.Model):
     tests = models.TextField()  # a digest of the public tests as they were
     results = models.TextField()  # JSON: list[TestResult]
     notices = models.JSONField()  # a sentence for each file that is missing or in doubt
+
+
+class LastGood(models.Model):
+    """An assignment as it last could be read, to stand in while an edit has broken its files."""
+
+    name = models.TextField(primary_key=True)  # empty for the course's settings alone
+    data = models.BinaryField()  # MessagePack

@@ -28,7 +28,7 @@ def default_jobs() -> int:
     return min(2 * cores, cores + 4)
 
 
-def _serve(lifeline: Connection, far_end: Connection) -> None:
+def _serve(lifeline: Connection, far_end: Connection, niceness: int) -> None:
     """A worker ends when its owner does, and its sandbox then ends too."""
 
     def watch() -> None:
@@ -42,6 +42,8 @@ def _serve(lifeline: Connection, far_end: Connection) -> None:
         os._exit(1)
 
     far_end.close()
+    if sys.platform != "win32":
+        os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # When one worker ends, the pool terminates the rest, which may be halfway through starting a container.
     signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=end).start())
@@ -51,8 +53,9 @@ def _serve(lifeline: Connection, far_end: Connection) -> None:
 class LocalPool(Executor):
     """A process pool that outlives a dead worker, and does not wait for its jobs when it is abandoned."""
 
-    def __init__(self, jobs: int) -> None:
-        self.jobs, self.lock, self.closed = jobs, threading.Lock(), False
+    def __init__(self, jobs: int, niceness: int) -> None:
+        self.jobs, self.niceness = jobs, niceness
+        self.lock, self.closed = threading.Lock(), False
         self._start()
 
     def _start(self) -> None:
@@ -60,7 +63,7 @@ class LocalPool(Executor):
         can_fork = sys.platform == "linux" and threading.active_count() == 1
         context = multiprocessing.get_context("fork" if can_fork else "spawn")
         far_end, self.lifeline = context.Pipe(duplex=False)
-        self.pool = ProcessPoolExecutor(self.jobs, context, _serve, (far_end, self.lifeline))
+        self.pool = ProcessPoolExecutor(self.jobs, context, _serve, (far_end, self.lifeline, self.niceness))
         self.pool.submit(int)  # fork now, while that still holds
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
@@ -85,8 +88,8 @@ class LocalPool(Executor):
         self.shutdown(cancel_futures=kind is not None)
 
 
-def local_pool(jobs: int | None = None) -> Executor:
-    return LocalPool(jobs or default_jobs())
+def local_pool(jobs: int | None = None, niceness: int = 0) -> Executor:
+    return LocalPool(jobs or default_jobs(), niceness)
 
 
 def run_jobs(
@@ -110,7 +113,8 @@ def run_jobs(
         if not running:
             return
         tag, job, tries = running.pop(future := finished.get())
-        if not (error := "it was cancelled" if future.cancelled() else future.exception()):
+        error = "it was cancelled" if future.cancelled() else future.exception()
+        if not error:
             yield tag, future.result()
         elif tries < TRIES:
             start(tag, job, tries + 1)

@@ -12,7 +12,7 @@ import msgspec
 from grader.errors import FairmarkError
 from grader.files import digest
 from grader.gradebook.assignment_record import AssignmentRecord
-from grader.gradebook.attempts import read_work
+from grader.gradebook.attempts import load_work
 from grader.gradebook.database import writing
 from grader.gradebook.snapshots import to_json
 from grader.intake.submission import Work
@@ -33,9 +33,9 @@ def tests_digest(record: AssignmentRecord) -> str:
     return digest([(test.id, test.digest) for test in record.plan if not test.hidden])
 
 
-def current_runs(record: AssignmentRecord, attempts: list[int]) -> dict[int, PublicRun]:
-    """By attempt. A run of public tests that have changed since is left out."""
-    return PublicRun.objects.filter(tests=tests_digest(record)).in_bulk(attempts)
+def current_run(record: AssignmentRecord, attempt: int) -> PublicRun | None:
+    """None too if the public tests have changed since they were run."""
+    return PublicRun.objects.filter(attempt=attempt, tests=tests_digest(record)).first()
 
 
 def read_json(results: str) -> list[TestResult]:
@@ -49,15 +49,11 @@ def _job(run: Run, work: Work, seed: int) -> Job:
     return Job(run.record.planned, work, seed, run.runtime, only=public)
 
 
-def start_workers(run: Run, workers: Workers) -> None:
-    """Have each of them collect the tests, before anyone is waiting."""
-    idle = replace(_job(run, Work({}), 0), only=frozenset())
-    list(workers.run([(None, idle)] * workers.jobs))
-
-
 def quick_seconds(run: Run, workers: Workers) -> float:
     """How long a run may stay in the quick lane. It goes by the reference, which no student can slow down."""
     job = _job(run, Work(run.record.assignment.solution), run.record.class_seed)
+    idle = replace(job, only=frozenset())
+    list(workers.run([(None, idle)] * workers.jobs))  # so that the time is not that of starting the workers
     started = time.monotonic()
     workers.submit(judge_public, job).result()
     return min(1 + 4 * (time.monotonic() - started), MAX_QUICK_SECONDS)
@@ -70,9 +66,8 @@ def _follow(job: Job, workers: Workers, ticket: Ticket) -> PublicReport:
         path.touch()
         future = workers.submit(judge_public, replace(job, on_result=partial(write_progress, path)))
         shown = len(read_json(ticket.so_far))
-        while not future.done():
-            wait([future], PROGRESS_SECONDS)
-            if not future.done() and len(so_far := read_progress(path)) > shown:
+        while not wait([future], PROGRESS_SECONDS).done:
+            if len(so_far := read_progress(path)) > shown:
                 shown = len(so_far)
                 with writing():
                     queue.held(ticket).update(so_far=to_json(so_far))
@@ -81,8 +76,9 @@ def _follow(job: Job, workers: Workers, ticket: Ticket) -> PublicReport:
 
 def run_public(run: Run, workers: Workers, ticket: Ticket, seconds: float | None) -> None:
     """Ends the ticket's turn. Raises FairmarkError if, through our fault, some test has no verdict."""
-    seed = run.record.seed(ticket.attempt.student_id, ticket.attempt_id)
-    job = _job(run, read_work(ticket.attempt_id), seed)
+    attempt = ticket.attempt
+    seed = run.record.seed(attempt.student_id) if attempt.seed is None else attempt.seed
+    job = _job(run, load_work(attempt.files, attempt.refused, attempt.notes), seed)
     try:
         results, notices = _follow(replace(job, stop_after=seconds), workers, ticket)
     except Overran:

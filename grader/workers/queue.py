@@ -5,7 +5,7 @@ and it goes to their newest attempt. Nothing about the two public lanes depends 
 """
 
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
@@ -28,19 +28,20 @@ def pending() -> QuerySet[Attempt]:
 
 
 def public_ticket(attempt: int) -> Ticket | None:
-    return Ticket.objects.filter(attempt=attempt, lane__in=PUBLIC_LANES).first()
+    tickets = Ticket.objects.filter(attempt=attempt, lane__in=PUBLIC_LANES)
+    return tickets.select_related("attempt").first()
 
 
-def add_public(attempt: Attempt) -> None:
+def add_public(attempt: Attempt, lane: Lane = Lane.QUICK) -> None:
+    """For an attempt that has no public ticket."""
     with writing():
-        if not public_ticket(attempt.pk):
-            Ticket.objects.create(attempt=attempt, lane=Lane.QUICK, **_place(attempt, Lane.QUICK))
+        Ticket.objects.create(attempt=attempt, lane=lane, since=_waiting_since(attempt, lane))
 
 
-def _place(attempt: Attempt, lane: Lane) -> dict[str, object]:
+def _waiting_since(attempt: Attempt, lane: Lane) -> datetime:
     """A student who is waiting already keeps their place."""
     own = _free(lane).filter(attempt__student=attempt.student_id)
-    return {"since": own.aggregate(first=Min("since"))["first"] or timezone.now()}
+    return own.aggregate(first=Min("since"))["first"] or timezone.now()
 
 
 def add_pending() -> None:
@@ -55,10 +56,10 @@ def add_regrade(attempts: list[int], actor: Actor) -> None:
     """Also ends every pause after a fault, as the instructor may just have put its cause right."""
     with writing():
         for start in range(0, len(attempts), BATCH):
-            Attempt.objects.filter(id__in=attempts[start : start + BATCH]).update(pending=True)
-        add_pending()
-        for start in range(0, len(attempts), BATCH):
-            graded = Attempt.objects.filter(id__in=attempts[start : start + BATCH]).exclude(graded=None)
+            batch = Attempt.objects.filter(id__in=attempts[start : start + BATCH])
+            batch.update(pending=True)
+            add_pending()
+            graded = batch.exclude(graded=None)
             Ticket.objects.filter(lane=Lane.FULL, attempt__in=graded).update(by=actor.by, why=actor.why)
         Ticket.objects.filter(holder="").update(not_before=timezone.now())
 
@@ -93,7 +94,9 @@ def _next(lane: Lane) -> Ticket | None:
 
 
 def take(lane: Lane, holder: str) -> Ticket | None:
-    if not _free(lane).exists() or not _next(lane):  # most calls end here, and so need no lock
+    if not _free(lane).exists():  # most calls end here, and so need no lock
+        return None
+    if lane is not Lane.QUICK and not _next(lane):  # these lanes are often held up by the quick one
         return None
     with writing():
         if ticket := _next(lane):
@@ -133,9 +136,10 @@ def move_to_slow_lane(ticket: Ticket) -> None:
     attempt = ticket.attempt
     own = {"attempt__student": attempt.student_id, "attempt__assignment": attempt.assignment_id}
     with writing():
-        place = _place(attempt, Lane.SLOW)
-        _free(Lane.QUICK).filter(**own, attempt__lt=attempt.pk).update(lane=Lane.SLOW, holder="", **place)
-        held(ticket).update(lane=Lane.SLOW, holder="", not_before=timezone.now(), **place)
+        since = _waiting_since(attempt, Lane.SLOW)
+        earlier = _free(Lane.QUICK).filter(**own, attempt__lt=attempt.pk)
+        for tickets in (earlier, held(ticket)):
+            tickets.update(lane=Lane.SLOW, holder="", not_before=timezone.now(), since=since)
         _end_turn(ticket)
 
 

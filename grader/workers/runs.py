@@ -79,10 +79,10 @@ class Run:
 
     def pending(self, among: Iterable[int] | None = None) -> list[int]:
         """The attempts that lack a verdict or were graded by another snapshot, oldest first."""
-        found = self.attempts()
-        found = (
-            found.filter(pending=True) if self.fault else found.exclude(snapshot=self.snapshot, pending=False)
-        )
+        if self.fault:
+            found = self.attempts().filter(pending=True)
+        else:
+            found = self.attempts().exclude(snapshot=self.snapshot, pending=False)
         ids = set(found.values_list("id", flat=True))
         return sorted(ids if among is None else ids.intersection(among))
 

@@ -27,9 +27,10 @@ class Workers(ExitStack):
         sandbox: Literal["docker", "local"] = "docker",
         jobs: int | None = None,
         scheduler: str | None = None,
+        niceness: int = 0,  # of the processes on this machine, as for os.nice
     ) -> None:
         super().__init__()
-        self.sandbox, self._jobs = sandbox, jobs
+        self.sandbox, self._jobs, self._niceness = sandbox, jobs, niceness
         self._lock = threading.Lock()
         self._pool: Executor | None = None
         self._cluster: Cluster | None = None
@@ -66,5 +67,5 @@ class Workers(ExitStack):
         from grader.workers.pool import local_pool
 
         with self._lock:
-            self._pool = self._pool or self.enter_context(local_pool(self.jobs))
+            self._pool = self._pool or self.enter_context(local_pool(self.jobs, self._niceness))
             return self._pool

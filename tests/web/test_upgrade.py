@@ -1,6 +1,6 @@
 from grader.course.assignment import Course
 from grader.gradebook.assignment_record import AssignmentRecord
-from grader.web.publishing import shut_out
+from grader.web.offerings import shut_out
 from tests.gradebook.test_released import course  # noqa: F401  # a fixture
 
 

@@ -25,7 +25,7 @@ STILL_SHUT_OUT = (
 
 def _is_shut_out(record: AssignmentRecord, student: str) -> bool:
     """Whether only having seen hidden results keeps them from using an extension."""
-    seen = publishing.shut_out(record, publishing.with_partners(record, student))
+    seen = offerings.shut_out(record, publishing.with_partners(record, student))
     return terms_for(record, student).extension_running and seen.exists()
 
 

@@ -81,7 +81,7 @@ def _close(request: Request, record: AssignmentRecord) -> str | HttpResponse:
 def _open(request: Request, record: AssignmentRecord) -> str | HttpResponse:
     if offerings.offering(record.name).published:
         raise FairmarkError("Submissions stay closed while marks are published. Unpublish them first.")
-    if (count := publishing.shut_out(record).count()) and not is_confirmed(request):
+    if (count := offerings.shut_out(record).count()) and not is_confirmed(request):
         sentences = [f"Hidden results were published to {plural(count, 'student')}.", SAME_INPUTS]
         return confirm(request, "Let them hand in again?", sentences, "Open submissions")
     publishing.reopen(record, None, actor(request))

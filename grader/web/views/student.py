@@ -28,7 +28,7 @@ def own_receipt(request: Request, attempt: int) -> Receipt:
     """Of an attempt that is the student's, or their group's."""
     found = get_object_or_404(Attempt, id=attempt, assignment__offering__released__isnull=False)
     record = request.service.assignment_cache.record(found.assignment_id)
-    if not attempts_of(record, me(request)).filter(id=attempt).exists():
+    if found.student_id != me(request) and not attempts_of(record, me(request)).filter(id=attempt).exists():
         raise Http404
     return Receipt(record, found, me(request))
 

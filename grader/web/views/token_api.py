@@ -71,7 +71,7 @@ def _report(receipt: Receipt) -> Iterator[str]:
     notes = (f"{note.text} {note.detail}".strip() for note in loader_notes(receipt.public))
     if notices := [*receipt.missing, *receipt.public.notes, *notes]:
         yield "About your files:\n" + "".join(f"  - {indent(text, '    ').lstrip()}\n" for text in notices)
-    if late_by := receipt.lateness.late_by:
+    if late_by := receipt.late_by:
         yield f"This attempt is late by {duration(late_by)}."
     passed, total = receipt.counts
     if not receipt.is_judged:
