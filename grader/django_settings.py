@@ -36,7 +36,6 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "grader.web.access.harden",
-    "grader.web.access.refuse_null",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -63,7 +62,6 @@ AUTH_PASSWORD_VALIDATORS = [
     for name, options in _VALIDATORS.items()
 ]
 LOGIN_URL = "sign-in"
-LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"
 CSRF_FAILURE_VIEW = "grader.web.views.common.stale_form"
 CSRF_COOKIE_HTTPONLY = True

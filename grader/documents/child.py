@@ -23,6 +23,7 @@ from grader.documents.highlighting import code_block, lexer_for
 from grader.documents.pictures import addresses
 
 MAX_PAGES = 40
+NICENESS = 5  # so that the site's requests get the processor first
 
 
 def read(suffix: str, data: bytes, concealer: Concealer) -> Document:
@@ -117,6 +118,7 @@ def main() -> None:
     if sys.platform != "win32":
         import resource
 
+        os.nice(NICENESS)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         with suppress(ValueError, OSError):  # macOS refuses
             resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))

@@ -36,12 +36,9 @@ def office_html(data: bytes) -> tuple[str, str] | None:
         html = _odt_html(fromstring(archive.read("content.xml")), archive)
     else:
         return None
-    return (
-        html,
-        "It has a chart or drawing that cannot be shown here. Download it to see that."
-        if has_drawings
-        else "",
-    )
+    if has_drawings:
+        return html, "It has a chart or drawing that cannot be shown here. Download it to see that."
+    return html, ""
 
 
 def _local(element: Element) -> str:

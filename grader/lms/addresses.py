@@ -1,20 +1,11 @@
 """Which addresses may be given a token, a mark or a visitor."""
 
-from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from grader.client.submit import is_loopback
 
-if TYPE_CHECKING:
-    from grader.web.config import Address
-
 TIMEOUT_SECONDS = 10
 RULE = "must be an address that begins with https://"
-
-
-def public_url(address: "Address") -> str:
-    """The site's own address. Without --url it has none that lasts."""
-    return address.site if address.url else ""
 
 
 def is_safe(url: str) -> bool:

@@ -1,15 +1,17 @@
 """Start with the site."""
 
-import threading
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from django.apps import AppConfig
 
 from grader.web.signals import serving
+from grader.workers.repeating import repeat
 
 if TYPE_CHECKING:
     from grader.web.service import Service
+
+SENDING_SECONDS = 1
 
 
 def has_lti() -> bool:
@@ -21,11 +23,9 @@ def _start(service: "Service", **_: Any) -> None:
 
     oidc_settings()  # a wrong one stops the start
     if has_lti():
-        from grader.lms.addresses import public_url
         from grader.lms.background import Sender
 
-        sender = Sender(service.assignment_cache, public_url(service.address))
-        threading.Thread(target=sender.run, daemon=True).start()
+        repeat(Sender(service.assignment_cache, service.address.public).step, SENDING_SECONDS)
 
 
 class LmsConfig(AppConfig):

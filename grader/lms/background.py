@@ -1,16 +1,13 @@
 """The thread that reads rosters and sends marks. Each web process has one, and they take turns."""
 
-import logging
 import secrets
 import time
 from contextlib import suppress
 from datetime import timedelta
 
-from django.db import connection
 from django.db.models import Count, Max, Q
 from django.utils import timezone
 
-from grader.errors import FairmarkError
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.database import writing
 from grader.gradebook.models import Attempt, Change, StoredMark
@@ -20,16 +17,14 @@ from grader.lms.courses import read_roster
 from grader.lms.lti.calls import LmsError
 from grader.lms.lti.keys import tool
 from grader.lms.models import Delivery, Enrolment, GradeColumn, LmsCourse, Tool, undelivered
-from grader.web.models import Offering
+from grader.web.offerings import published_names
 from grader.workers.assignment_cache import AssignmentCache
 
-POLL_SECONDS = 1
 SWEEP_SECONDS = 60  # some marks change with nothing written: an extension ends, or a file is edited
 COLUMNS_SECONDS = 300
 COLUMNS_RETRY_SECONDS = 30
 REST = 5  # times as long as the last plan took, so that planning takes little of a busy server
 TURN = timedelta(seconds=30)  # after which a process that has died, or stalled, loses its turn
-log = logging.getLogger(__name__)
 
 
 class TurnTaken(Exception):
@@ -51,22 +46,8 @@ class Sender:
         self._rest_until = self._sweep_at = 0.0
         self._columns_seen: dict[int, tuple[object, float]] = {}  # by course: for what, and until when
 
-    def run(self) -> None:
-        last_fault = ""
-        while True:
-            time.sleep(POLL_SECONDS)
-            try:
-                self.step()
-            except Exception as error:  # whatever it was, the queue is in the gradebook
-                if repr(error) != last_fault:
-                    log.exception("Marks could not be sent to the LMS. This is tried again.")
-                last_fault = repr(error)
-                connection.close()
-
     def step(self) -> None:
-        courses = list(
-            LmsCourse.objects.filter(site_url=self._site_url).select_related("platform").order_by("id")
-        )
+        courses = LmsCourse.objects.filter(site_url=self._site_url).select_related("platform").order_by("id")
         if not courses:
             return
         try:
@@ -79,11 +60,7 @@ class Sender:
             self._end_turn()
 
     def _records(self, names: set[str]) -> list[AssignmentRecord]:
-        records = []
-        for name in sorted(names.intersection(self._assignments.course.names)):
-            with suppress(FairmarkError):  # staff see the reason on the home page
-                records.append(self._assignments.record(name))
-        return records
+        return self._assignments.readable(sorted(names.intersection(self._assignments.course.names)))
 
     def _plan(self) -> None:
         state, start = _state(), time.monotonic()
@@ -115,7 +92,7 @@ class Sender:
 
     def _update_columns(self, course: LmsCourse) -> None:
         """A failure here holds up no mark whose column is known."""
-        published = set(Offering.objects.filter(published=True).values_list("assignment", flat=True))
+        published = published_names()
         has_lost_one = Delivery.objects.filter(column__course=course, status=404).exists()
         reasons = (published, course.scopes, course.columns_url, course.paused_until, has_lost_one)
         seen_for, until = self._columns_seen.get(course.id, (None, 0))

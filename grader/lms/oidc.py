@@ -121,7 +121,7 @@ def _first_sign_in(claims: Mapping[str, Any], id_claim: str) -> Account:
     if len(found_students) + len(found_staff) > 1:
         raise FairmarkError("Two people in this course have your id or email address. Ask your instructor.")
     if found_students:
-        return accounts.student_accounts(StoredStudent.objects.filter(id=found_students[0]))[0]
+        return accounts.account_of(found_students[0])
     if found_staff:
         return found_staff[0]
     raise FairmarkError(NOT_HERE)

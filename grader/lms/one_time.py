@@ -1,6 +1,5 @@
 """Secrets that work once, for a limited time. Making one writes nothing, so strangers can fill no table."""
 
-import hashlib
 import secrets
 from dataclasses import dataclass
 from datetime import timedelta
@@ -10,6 +9,7 @@ from django.utils import timezone
 
 from grader.gradebook.database import writing
 from grader.lms.models import SpentSecret
+from grader.web.accounts import hashed
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class OneTime:
             content = self._signer.unsign(secret, max_age=self.life)
         except signing.BadSignature:
             return None
-        return None if SpentSecret.objects.filter(digest=_digest(secret)).exists() else content
+        return None if SpentSecret.objects.filter(digest=hashed(secret)).exists() else content
 
     def spend(self, secret: str) -> bool:
         """True for one caller only."""
@@ -35,17 +35,13 @@ class OneTime:
             if self.read(secret) is None:
                 return False
             SpentSecret.objects.filter(expires__lt=timezone.now()).delete()
-            SpentSecret.objects.create(digest=_digest(secret), expires=timezone.now() + self.life)
+            SpentSecret.objects.create(digest=hashed(secret), expires=timezone.now() + self.life)
         return True
 
     def give_back(self, secret: str) -> None:
         with writing():
-            SpentSecret.objects.filter(digest=_digest(secret)).delete()
+            SpentSecret.objects.filter(digest=hashed(secret)).delete()
 
     @property
     def _signer(self) -> signing.TimestampSigner:
         return signing.TimestampSigner(salt=f"grader.lms.{self.purpose}")
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()

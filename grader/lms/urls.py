@@ -2,9 +2,7 @@
 
 from grader.lms.apps import has_lti
 from grader.lms.views import sign_in
-from grader.web.access import ANYONE, INSTRUCTORS, action, page
-
-FORM = ("GET", "POST")
+from grader.web.access import ANYONE, FORM, INSTRUCTORS, action, page
 
 urlpatterns = [
     page("oidc/", sign_in.start, "oidc", ANYONE),

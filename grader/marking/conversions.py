@@ -86,10 +86,9 @@ class Conversions:
             blobs.alias(size=Length("data")).filter(size__lte=MAX_CHARACTERS).values_list("digest", "data")
         )
         for path in unread:
-            data = small.get(self.files[path])
-            self._typed[path] = (
-                None if data is None else as_typed(suffix_of(path), bytes(data), Concealer(self.hidden))
-            )
+            self._typed[path] = None
+            if (data := small.get(self.files[path])) is not None:
+                self._typed[path] = as_typed(suffix_of(path), bytes(data), Concealer(self.hidden))
 
 
 @contextmanager

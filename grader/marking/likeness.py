@@ -72,7 +72,9 @@ def _content(work: MarkedWork, path: str, question: Question) -> str:
     if any(block.cell for block in blocks):
         starts = find_headings(document, work.assignment.spec.questions)
         if start := starts.get(question.id):
-            end = min((other.block for other in starts.values() if other.block > start.block), default=None)
+            # A cell with words above the next heading may hold the end of this answer.
+            later = [other for other in starts.values() if other.block > start.block]
+            end = min((other.block + 1 if other.line else other.block for other in later), default=None)
             blocks = blocks[start.block : end]
     return digest(*map(_essence, blocks))
 

@@ -50,9 +50,8 @@ def automatic_zeros(part: QuestionGrade) -> list[Written]:
 
 
 def pile_of(record: AssignmentRecord, question: Question) -> QuerySet[PileRow]:
-    return PileRow.objects.filter(assignment=record.name, question=question.id, is_listed=True).order_by(
-        "place"
-    )
+    rows = PileRow.objects.filter(assignment=record.name, question=question.id, is_listed=True)
+    return rows.order_by("place")
 
 
 def following(rows: QuerySet[PileRow], place: str) -> PileRow | None:
@@ -88,10 +87,8 @@ def refresh(record: AssignmentRecord, anonymous: bool, whole: bool = False) -> N
             grades = list(compute_grades(record, detail=False))
         else:
             grades, students = _with_partners(record, students)
-            rows, attempts = (
-                rows.filter(student__in=students),
-                attempts.filter(id__in=[g.attempt for g in grades]),
-            )
+            rows = rows.filter(student__in=students)
+            attempts = attempts.filter(id__in=[grade.attempt for grade in grades])
         stamps = {
             number: digest(source, number, graded)[:16]
             for number, graded in attempts.values_list("id", "graded")
@@ -111,9 +108,8 @@ def _changed(record: AssignmentRecord, source: str) -> set[str] | None:
     if state is None:
         return None
     students = set()
-    for assignment, student, what in Change.objects.filter(id__gt=state.last_change).values_list(
-        "assignment", "student", "what"
-    ):
+    changes = Change.objects.filter(id__gt=state.last_change)  # by id alone, so that only new rows are read
+    for assignment, student, what in changes.values_list("assignment", "student", "what"):
         if assignment != record.name:
             continue
         if student:
@@ -122,9 +118,10 @@ def _changed(record: AssignmentRecord, source: str) -> set[str] | None:
             return None
     attempts = Attempt.objects.filter(assignment=record.name).values_list("student", flat=True)
     students.update(attempts.filter(id__gt=state.last_attempt))
-    students.update(
-        attempts.filter(graded__gt=state.last_graded) if state.last_graded else attempts.exclude(graded=None)
-    )
+    if state.last_graded:
+        students.update(attempts.filter(graded__gt=state.last_graded))
+    else:
+        students.update(attempts.exclude(graded=None))
     return students if len(students) <= MAX_CHANGED else None
 
 

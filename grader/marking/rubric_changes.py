@@ -16,7 +16,7 @@ from grader.gradebook.marks import plain, tidy
 from grader.gradebook.models import StoredMark
 from grader.marking.models import RubricLine, StoredRubric, Ticks
 from grader.marking.pile import RUBRIC
-from grader.marking.rubrics import Rubric, choice_in, rubrics_of, save_choice, signed
+from grader.marking.rubrics import Rubric, choice_in, rubric_of, rubrics_of, save_choice, signed
 
 _LETTERS = "qwertyuioadhjklxbm"  # the marking page has other uses for the rest
 KEYS = _LETTERS + _LETTERS.upper()
@@ -53,7 +53,8 @@ def edit_line(
     """Returns how many marks had it."""
     with writing():
         part, before = line.rubric.part, described(line)
-        line.words, line.value = _checked(_rubric(record, question, part), words, value), plain(value)
+        line.words = _checked(rubric_of(record, question, part), words, value)
+        line.value = plain(value)
         line.save()
         _log(record, part, before, described(line), actor)
         return _remake(record, question, part, line.id, actor)
@@ -100,10 +101,6 @@ def _checked(rubric: Rubric, words: str, value: Decimal) -> str:
     return words
 
 
-def _rubric(record: AssignmentRecord, question: Question, part: str) -> Rubric:
-    return next(rubric for rubric in rubrics_of(record, question) if rubric.part == part)
-
-
 def _log(record: AssignmentRecord, part: str, before: str, after: str, actor: Actor) -> None:
     change(record.name, actor, None, f"{RUBRIC} {part}", before, after).save()
 
@@ -122,7 +119,7 @@ def _latest(record: AssignmentRecord, part: str) -> QuerySet[Ticks]:
 
 
 def _remake(record: AssignmentRecord, question: Question, part: str, line: int | None, actor: Actor) -> int:
-    rubric = _rubric(record, question, part)
+    rubric = rubric_of(record, question, part)
     concerned = [ticks for ticks in _latest(record, part) if line is None or line in ticks.lines]
     students = {ticks.mark.student_id for ticks in concerned}
     entered = EnteredMarks(ClassWork(record.schedule, students), numbers_only=True)

@@ -12,11 +12,11 @@ from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.audit_log import Actor
 from grader.gradebook.database import writing
 from grader.gradebook.grades import Mark, QuestionGrade
-from grader.gradebook.marks import plain, read_marks, save_mark, tidy
+from grader.gradebook.marks import plain, read_adjustment, read_marks, save_mark, tidy
 from grader.gradebook.models import StoredMark
 from grader.marking.models import RubricLine, StoredRubric, Ticks
 
-MINUS = "\N{MINUS SIGN}"
+MINUS, EN_DASH = "\N{MINUS SIGN}", "\N{EN DASH}"
 
 
 def signed(value: Decimal) -> str:
@@ -25,14 +25,13 @@ def signed(value: Decimal) -> str:
 
 
 def has_sign(text: str) -> bool:
-    return text.strip().startswith(("+", "-", MINUS, "\N{EN DASH}"))
+    return text.strip().startswith(("+", "-", MINUS, EN_DASH))
 
 
 def read_signed(text: str) -> Decimal:
     """A number that may have a sign. A blank is 0."""
-    text = text.strip()
-    size = read_marks(text[1:] if has_sign(text) else text) or Decimal(0)
-    return -size if has_sign(text) and not text.startswith("+") else size
+    read = read_adjustment if has_sign(text) else read_marks
+    return read(text.replace(EN_DASH, "-")) or Decimal(0)
 
 
 @dataclass(frozen=True)
@@ -127,16 +126,15 @@ def rubrics_of(record: AssignmentRecord, question: Question) -> list[Rubric]:
     rows = StoredRubric.objects.filter(assignment=record.name, part__in=[part for part, _, _ in parts])
     starts_full = dict(rows.values_list("part", "starts_full"))
     lines = list(RubricLine.objects.filter(rubric__in=rows).select_related("rubric").order_by("id"))
-    return [
-        Rubric(
-            part,
-            title,
-            most,
-            [line for line in lines if line.rubric.part == part],
-            starts_full.get(part, True),
-        )
-        for part, title, most in parts
-    ]
+    rubrics = []
+    for part, title, most in parts:
+        own = [line for line in lines if line.rubric.part == part]
+        rubrics.append(Rubric(part, title, most, own, starts_full.get(part, True)))
+    return rubrics
+
+
+def rubric_of(record: AssignmentRecord, question: Question, part: str) -> Rubric:
+    return next(rubric for rubric in rubrics_of(record, question) if rubric.part == part)
 
 
 def choice_in(ticks: Ticks) -> Choice:
@@ -184,6 +182,8 @@ def save_choice(
         added = list(StoredMark.objects.filter(id__gt=last_row).values_list("id", flat=True))
         ticked = [line.id for line in rubric.ticked(choice)]
         # With no row added, the mark and comment are as they were, but may have been reached another way.
-        for row in added or filter(None, [replaces]):
+        if replaces and not added:
+            added = [replaces]
+        for row in added:
             Ticks(row, ticked, plain(choice.base), plain(choice.extra), choice.comment).save()
     return new_version

@@ -14,7 +14,7 @@ from grader.gradebook.grades import Grade, Mark
 from grader.marking.models import PileRow
 from grader.marking.pile import part_of
 from grader.marking.rubric_changes import add_line
-from grader.marking.rubrics import Choice, Rubric, choice_behind, rubrics_of, save_choice
+from grader.marking.rubrics import Choice, Rubric, choice_behind, rubric_of, save_choice
 
 
 class Marking(NamedTuple):
@@ -60,7 +60,7 @@ def comment_on_all(
     count = 0
     with writing():
         line = add_line(record, question, question.id, words, value, actor)
-        rubric = rubrics_of(record, question)[-1]
+        rubric = rubric_of(record, question, question.id)
         for grade in _unchanged(record, rows):
             mark = part_of(grade, question).entered
             if mark and mark.doubt:

@@ -8,7 +8,7 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBadRequest, HttpResponseNotAllowed, JsonResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path, reverse
 from django.views.decorators.csrf import csrf_exempt
 
@@ -32,6 +32,7 @@ STUDENTS = (Role.STUDENT,)
 INSTRUCTORS = (Role.INSTRUCTOR,)
 STAFF = (Role.MARKER, Role.INSTRUCTOR)
 MEMBERS = tuple(Role)
+FORM = ("GET", "POST")
 POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -44,21 +45,13 @@ UNAVAILABLE = (
 
 def harden(respond: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
+        # PostgreSQL takes no text that holds a NUL, and no page of ours has one in its address.
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return HttpResponseBadRequest("An address cannot hold %00.", content_type="text/plain")
         response = respond(request)
         response.setdefault("Content-Security-Policy", POLICY)
         response.setdefault("Cache-Control", "private, no-store")
         return response
-
-    return middleware
-
-
-def refuse_null(respond: Handler) -> Handler:
-    """PostgreSQL takes no text that holds a NUL, and no page of ours has one in its address."""
-
-    def middleware(request: HttpRequest) -> HttpResponseBase:
-        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
-            return HttpResponseBadRequest("An address cannot hold %00.", content_type="text/plain")
-        return respond(request)
 
     return middleware
 
@@ -77,25 +70,25 @@ def limit_size(respond: Handler) -> Handler:
     return middleware
 
 
-def _call(view: Callable[..., Any], request: Request, found: dict[str, Any]) -> Any:
+def _call(view: View, request: Request, found: dict[str, Any]) -> HttpResponseBase:
     """A route's `name` reaches the view as a record. To a student, what is not released does not exist."""
     request.service, request.arrived = request.META[KEY], arrived(request)
-    arguments = dict(found)
-    if (name := arguments.pop("name", None)) is not None:
-        cache, is_student = request.service.assignment_cache, request.user.role == Role.STUDENT
-        if not offering(name).released and (is_student or name not in cache.course.names):
-            raise Http404
-        arguments["record"] = cache.record(name)
-        if is_student and (not_yet := why_not_open_yet(arguments["record"])):
-            return problem(request, 403, not_yet)
-    if "student" in arguments and not StoredStudent.objects.filter(id=arguments["student"]).exists():
-        raise Http404
-    return view(request, **arguments)
-
-
-def _trouble(request: Request, error: FairmarkError) -> HttpResponseBase:
-    """An error's text may quote the course's files, so only staff see it."""
-    return problem(request, 503, str(error) if getattr(request.user, "role", None) in STAFF else UNAVAILABLE)
+    arguments, role = dict(found), getattr(request.user, "role", None)
+    try:
+        if (name := arguments.pop("name", None)) is not None:
+            cache = request.service.assignment_cache
+            if not offering(name).released and (role == Role.STUDENT or name not in cache.course.names):
+                raise Http404
+            arguments["record"] = cache.record(name)
+            if role == Role.STUDENT and (not_yet := why_not_open_yet(arguments["record"])):
+                return problem(request, 403, not_yet)
+        if "student" in arguments:
+            get_object_or_404(StoredStudent, id=arguments["student"])
+        return view(request, **arguments)
+    except Refused as refusal:
+        return problem(request, refusal.status, str(refusal))
+    except FairmarkError as error:  # its text may quote the course's files, so only staff see it
+        return problem(request, 503, str(error) if role in STAFF else UNAVAILABLE)
 
 
 def page(
@@ -118,10 +111,7 @@ def page(
             raise PermissionDenied
         if ("GET" if request.method == "HEAD" else request.method) not in methods:
             return HttpResponseNotAllowed(methods)
-        try:
-            return cast(HttpResponseBase, _call(view, request, found))
-        except FairmarkError as error:
-            return _trouble(request, error)
+        return _call(view, request, found)
 
     return path(route, csrf_exempt(gate) if from_other_sites else gate, name=name)
 
@@ -141,7 +131,7 @@ def action(
         except FairmarkError as error:
             messages.error(request, str(error))
         found = request.resolver_match.kwargs if request.resolver_match else {}
-        return redirect(reverse(back, args=[found[key] for key in ("name", "student") if key in found]))
+        return redirect(back, *(found[key] for key in ("name", "student", "question") if key in found))
 
     return page(route, post, name, roles, ("POST",))
 
@@ -159,11 +149,6 @@ def api(route: str, view: View, name: str, method: str) -> URLPattern:
             return HttpResponseNotAllowed([method])
         request = cast(Request, plain)
         request.user = account
-        try:
-            return cast(HttpResponseBase, _call(view, request, found))
-        except Refused as refusal:
-            return problem(request, refusal.status, str(refusal))
-        except FairmarkError as error:
-            return _trouble(request, error)
+        return _call(view, request, found)
 
     return path(route, gate, name=name)

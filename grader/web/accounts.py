@@ -12,6 +12,7 @@ from django.utils import timezone
 from grader.errors import FairmarkError
 from grader.gradebook.database import writing
 from grader.gradebook.models import StoredStudent
+from grader.reports.wording import duration
 from grader.web.models import Account, Guess, Invitation, Role, Token
 
 LINK_LIFE = timedelta(days=14)
@@ -21,9 +22,10 @@ GUESS_WINDOW = timedelta(minutes=15)
 GUESSES_AT_ONE_ACCOUNT_FROM_ONE_ADDRESS = 5
 GUESSES_AT_ONE_ACCOUNT = 30
 GUESSES_FROM_ONE_ADDRESS = 200
+TOO_MANY_GUESSES = f"There have been too many tries. Wait {duration(GUESS_WINDOW)}."
 
 
-def _hashed(secret: str) -> str:
+def hashed(secret: str) -> str:
     """Our secrets are 256 random bits, so a slow hash would add nothing."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
@@ -49,7 +51,8 @@ def new_account(
 
 def student_known_as(typed: str) -> StoredStudent | None:
     """The one student on the roster with this id or, failing that, this email address."""
-    enrolled, typed = StoredStudent.objects.filter(enrolled=True), typed.strip()
+    typed = typed.strip()
+    enrolled = StoredStudent.objects.filter(enrolled=True)
     found = list(enrolled.filter(id__iexact=typed)[:2]) or list(enrolled.filter(email__iexact=typed)[:2])
     return found[0] if typed and len(found) == 1 else None
 
@@ -67,13 +70,18 @@ def student_accounts(students: QuerySet[StoredStudent]) -> list[Account]:
     return list(Account.objects.filter(student__in=students).select_related("student").order_by("username"))
 
 
+def account_of(student: str) -> Account:
+    return student_accounts(StoredStudent.objects.filter(id=student))[0]
+
+
 def invite(accounts: Iterable[Account | None]) -> list[str]:
     """A link's secret for each. Earlier links stay good, as they may be in the post."""
-    now, pairs = timezone.now(), [(account, secrets.token_urlsafe()) for account in accounts]
+    now = timezone.now()
+    pairs = [(account, secrets.token_urlsafe()) for account in accounts]
     with writing():
         Invitation.objects.filter(expires__lt=now).delete()
         Invitation.objects.bulk_create(
-            Invitation(digest=_hashed(secret), account=account, expires=now + LINK_LIFE)
+            Invitation(digest=hashed(secret), account=account, expires=now + LINK_LIFE)
             for account, secret in pairs
         )
     return [secret for _, secret in pairs]
@@ -88,7 +96,7 @@ def invite_instructor(even_if_there_is_one: bool) -> str | None:
 
 
 def invitation(secret: str) -> Invitation | None:
-    found = Invitation.objects.filter(digest=_hashed(secret), expires__gt=timezone.now()).first()
+    found = Invitation.objects.filter(digest=hashed(secret), expires__gt=timezone.now()).first()
     return found if found and (found.account is None or found.account.is_active) else None
 
 
@@ -113,12 +121,12 @@ def make_token(account: Account, label: str) -> str:
     with writing():
         if Token.objects.filter(account=account).count() >= MAX_TOKENS:
             raise FairmarkError(f"You have {MAX_TOKENS} tokens, which is the limit. Revoke one first.")
-        Token.objects.create(digest=_hashed(secret), account=account, label=label)
+        Token.objects.create(digest=hashed(secret), account=account, label=label)
     return secret
 
 
 def bearer(secret: str) -> Account | None:
-    account = Account.objects.filter(token__digest=_hashed(secret)).select_related("student").first()
+    account = Account.objects.filter(token__digest=hashed(secret)).select_related("student").first()
     return account if account and account.is_active else None
 
 

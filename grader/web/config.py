@@ -44,6 +44,11 @@ class Address:
     def site(self) -> str:
         return self.url.rstrip("/").lower() if self.url else f"http://{_bracketed(self.host)}:{self.port}"
 
+    @property
+    def public(self) -> str:
+        """The same, or empty without --url, as the site then has no address that lasts."""
+        return self.site if self.url else ""
+
 
 def _bracketed(host: str) -> str:
     return f"[{host}]" if ":" in host else host

@@ -6,9 +6,12 @@ from django import forms
 from django.contrib.auth.forms import AuthenticationForm, SetPasswordForm, UsernameField
 from django.contrib.auth.validators import UnicodeUsernameValidator
 
-from grader.reports.wording import duration
 from grader.web import accounts
 from grader.web.models import Account, Role
+
+
+def errors_of(form: forms.Form) -> str:
+    return " ".join(f"{field.label}: {error}" for field in form for error in field.errors)
 
 
 class SignIn(AuthenticationForm):
@@ -22,8 +25,7 @@ class SignIn(AuthenticationForm):
         username = self.cleaned_data["username"] = accounts.username_for(self.cleaned_data["username"])
         address = self.request.META["REMOTE_ADDR"]
         if not accounts.may_guess(username, address):
-            wait = duration(accounts.GUESS_WINDOW)
-            raise forms.ValidationError(f"There have been too many tries. Wait {wait}.", "throttled")
+            raise forms.ValidationError(accounts.TOO_MANY_GUESSES, "throttled")
         cleaned = super().clean()
         accounts.forgive(username, address)
         return cleaned
@@ -53,7 +55,8 @@ class NewInstructor(Person, SetPasswordForm):  # type: ignore[type-arg]
     field_order = ("name", "username")
 
     def clean(self) -> dict[str, Any] | None:
-        self.user.name, self.user.username = (self.cleaned_data.get(key, "") for key in ("name", "username"))
+        self.user.name = self.cleaned_data.get("name", "")
+        self.user.username = self.cleaned_data.get("username", "")
         return super().clean()
 
 

@@ -76,7 +76,7 @@ def _to_keep(record: AssignmentRecord, last: Attempt, work: Work, earlier: Earli
 
 
 def _store_in_turns(contents: Mapping[str, bytes]) -> None:
-    """Save large work a part at a time, and let others write in between, so that no receipt waits for it all."""
+    """Save large work a part at a time, so that nobody else's receipt waits for all of it."""
     unsaved = list(contents.items())
     while unsaved:
         part, size = [], 0

@@ -22,6 +22,7 @@ from grader.marking.rubrics import (
     choice_behind,
     has_sign,
     read_signed,
+    rubric_of,
     rubrics_of,
     save_choice,
 )
@@ -51,14 +52,8 @@ class PartForm:
         part = rubric.part
         if not _is_number(version := sent.get(f"{part}-version", "")):
             choice = choice_behind(mark)
-            return cls(
-                rubric,
-                mark,
-                mark.version if mark else 0,
-                rubric.typed(choice),
-                list(choice.ticked),
-                choice.comment,
-            )
+            version_now = mark.version if mark else 0
+            return cls(rubric, mark, version_now, rubric.typed(choice), list(choice.ticked), choice.comment)
         ticked = [int(line) for line in sent.getlist(f"{part}-ticked") if _is_number(line)]
         typed, comment = sent.get(f"{part}-marks", ""), sent.get(f"{part}-comment", "")
         return cls(rubric, mark, int(version), typed, ticked, comment, is_sent=True)
@@ -99,15 +94,14 @@ class MarkForm:
         written = [part for part in self.parts if self.sent.get(f"{part.rubric.part}-new-words", "").strip()]
         for part in written:
             name = part.rubric.part
+            words = self.sent.get(f"{name}-new-words", "")
             try:
                 value = read_line_value(self.sent.get(f"{name}-new-value", ""))
-                line = add_line(
-                    self.record, self.question, name, self.sent.get(f"{name}-new-words", ""), value, actor
-                )
+                line = add_line(self.record, self.question, name, words, value, actor)
             except FairmarkError as error:
                 part.errors.append(str(error))
                 continue
-            part.rubric = next(each for each in rubrics_of(self.record, self.question) if each.part == name)
+            part.rubric = rubric_of(self.record, self.question, name)
             part.ticked.append(line.id)
             if value and not has_sign(part.typed):  # as on ticking any line: the rubric now gives the mark
                 part.typed = ""

@@ -28,16 +28,6 @@ from grader.marking.work import MarkedWork
 from grader.reports.pages import loader_notes
 from grader.reports.shown_files import FileShower, ShownFile
 
-__all__ = [
-    "MarkerView",
-    "catch_up",
-    "concealer_for",
-    "handle",
-    "label",
-    "own_code",
-    "written_answers",
-]
-
 WAIT_SECONDS = 2.5
 MAX_LISTED = 100  # files
 _awaited, _ahead = Background(threads=3), Background(threads=1)
@@ -47,10 +37,6 @@ def hidden_names(grade: Grade) -> list[str]:
     people = [(grade.name, grade.email, grade.student)]
     people += StoredStudent.objects.filter(id__in=grade.partners).values_list("name", "email", "id")
     return sorted({spelling for person in people for spelling in spellings(*person)})
-
-
-def concealer_for(grade: Grade) -> Concealer:
-    return Concealer(hidden_names(grade))
 
 
 def label(record: AssignmentRecord, grade: Grade, anonymous: bool) -> str:

@@ -1,11 +1,12 @@
 """Every URL, and who may reach it."""
 
-from django.apps import apps
+from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from grader.web.access import ANYONE, INSTRUCTORS, MEMBERS, STAFF, STUDENTS, action, api, page
+from grader.web.access import ANYONE, FORM, INSTRUCTORS, MEMBERS, STAFF, STUDENTS, action, api, page
 from grader.web.views import (
     account,
+    alike_work,
     common,
     course_marks,
     dashboard,
@@ -13,19 +14,22 @@ from grader.web.views import (
     groups,
     home,
     manage,
+    marker,
+    marking_progress,
     one_student,
     people,
     regrades,
+    rubric,
     stages,
     student,
     submitting,
     token_api,
 )
 
-FORM = ("GET", "POST")
 OWN = "assignments/<str:name>/"
 CLASS = "class/<str:name>/"
 ONE = CLASS + "students/<str:student>/"
+QUESTION = "marking/<str:name>/<str:question>/"
 
 urlpatterns = [
     page("static/<str:file>", common.asset, "asset", ANYONE),
@@ -34,7 +38,7 @@ urlpatterns = [
     page("join/<str:secret>/", account.join, "join", ANYONE, FORM),
     # Everyone who has joined
     page("", home.home, "home", MEMBERS),
-    page("sign-out/", account.sign_out, "sign-out", MEMBERS, ("POST",)),
+    page("sign-out/", LogoutView.as_view(), "sign-out", MEMBERS, ("POST",)),
     page("account/", account.account, "account", MEMBERS, FORM),
     page(OWN + "handout.zip", student.handout, "handout", MEMBERS),
     # Students
@@ -57,7 +61,15 @@ urlpatterns = [
     api("api/assignments/<str:name>/submit", token_api.submit, "api-submit", "POST"),
     api("api/receipts/<int:attempt>", token_api.receipt, "api-receipt", "GET"),
     # Markers
-    path("", include("grader.web.marking_urls")),
+    page("marking/<str:name>/", marking_progress.overview, "marking", STAFF),
+    action("class/<str:name>/share-out/", marking_progress.share, "share-out", INSTRUCTORS, "marking"),
+    page(QUESTION, marking_progress.students, "pile", STAFF),
+    page(QUESTION + "rubric/", rubric.rubric, "rubric", STAFF, FORM),
+    page(QUESTION + "alike/", alike_work.groups, "alike", STAFF),
+    action(QUESTION + "alike/comment/", alike_work.comment, "comment-on-all", STAFF, "alike"),
+    page(QUESTION + "next/", marker.next_unmarked, "next-unmarked", STAFF),
+    page(QUESTION + "<str:handle>/", marker.mark, "mark", STAFF, FORM),
+    page("marking/<str:name>/<str:handle>/files/<str:digest>", marker.file, "marked-file", STAFF),
     page("requests/<str:name>/", regrades.queue, "requests", STAFF),
     action("requests/<str:name>/<int:number>/reply/", regrades.reply, "reply", STAFF, "requests"),
     # Instructors: one assignment
@@ -97,9 +109,8 @@ urlpatterns = [
     action("people/staff/", people.add_staff, "add-staff", INSTRUCTORS, "people"),
     action("people/staff/<int:account>/link/", people.staff_link, "staff-link", INSTRUCTORS, "people"),
     action("people/staff/<int:account>/disable/", people.disable, "disable", INSTRUCTORS, "people"),
+    path("", include("grader.lms.urls")),
 ]
-if apps.is_installed("grader.lms"):
-    urlpatterns.append(path("", include("grader.lms.urls")))
 
 handler400 = common.bad_request
 handler403 = common.forbidden

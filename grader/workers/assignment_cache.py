@@ -65,7 +65,7 @@ class AssignmentCache:
             return self._records[name]
 
     def readable(self, names: Iterable[str] | None = None) -> list[AssignmentRecord]:
-        """Of these assignments or all, those that have a good version. `problems` says why the rest do not."""
+        """Of these assignments, or of all, those that can be read. `problems` says why the rest cannot."""
         records = []
         for name in self.course.names if names is None else names:
             with suppress(FairmarkError):

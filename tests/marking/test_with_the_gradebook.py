@@ -7,13 +7,15 @@ from types import SimpleNamespace
 import pytest
 
 from grader.documents.converter import Converter
+from grader.documents.document import Block, Document
+from grader.errors import FairmarkError
 from grader.gradebook.audit_log import Actor
 from grader.gradebook.compute_grades import compute_grade
 from grader.gradebook.course_totals import course_totals
 from grader.gradebook.entries import drop
 from grader.gradebook.group_changes import set_group
 from grader.gradebook.merging import merge_students
-from grader.marking import pile, sharing
+from grader.marking import likeness, pile, sharing
 from grader.marking.likeness import compare_class, largest_groups
 from grader.marking.rubric_changes import add_line, edit_line, set_start
 from grader.marking.rubrics import Choice, Rubric, rubrics_of, save_choice
@@ -127,3 +129,19 @@ def test_the_best_attempt_is_not_one_that_lacks_the_written_answer(desk, record)
     assert desk.totals["ann"] == 20
     [row] = course_totals([desk.record], ["ann"]).rows
     assert row.cells["toy"].total == 20
+
+
+@pytest.mark.parametrize("typed", ["-", "+", "\N{EN DASH}"])
+def test_a_sign_alone_is_no_mark(typed):
+    with pytest.raises(FairmarkError, match="Write a number"):
+        Rubric("q2.cost", "The cost", Decimal(4)).choose([], typed, "")
+
+
+def test_an_answer_above_the_next_heading_in_one_cell_is_compared_too(record):
+    def key(answer):
+        cells = ["Question 1", f"{answer}\nQuestion 2"]
+        document = Document(tuple(Block("prose", text, text, cell=n) for n, text in enumerate(cells, 1)))
+        work = SimpleNamespace(assignment=record.assignment, document=lambda path: document)
+        return likeness._content(work, "work.ipynb", record.spec.questions[0])
+
+    assert key("It is linear.") == key("It is  linear.") != key("It is constant.")

@@ -95,9 +95,15 @@ def test_the_site_runs_on_postgresql_and_is_restored_there(postgres, tmp_path):
 
 
 @pytest.mark.parametrize("broken", ["reference/toy/assignment.yaml", "course.yaml"])
-def test_the_last_good_version_of_a_broken_file_survives_a_restart(start, broken):
-    with start(files={broken: "title: [Toy\n"}) as server:
-        ada = Visitor(server, token=server.ada.make_token())
+def test_the_last_good_version_of_a_broken_file_survives_a_restart_and_a_restore(start, broken, tmp_path):
+    with start(files={broken: "title: [Toy\n"}) as first:
+        token = first.ada.make_token()
+        assert broken in first.ines.get("/class/toy/").text
+        assert broken not in first.ada.get("/assignments/toy/").text
+    saved = tmp_path / "backup.zip"
+    assert fairmark("backup", saved, cwd=first.course, env=first.env).returncode == 0
+    shutil.rmtree(first.home)
+    assert fairmark("restore", saved, cwd=first.course, env=first.env).returncode == 0
+    with Server(first.course) as second:
+        ada = Visitor(second, token=token)
         assert ada.result(ada.post(API, RIGHT))["passed"]
-        assert broken in server.ines.get("/class/toy/").text
-        assert broken not in server.ada.get("/assignments/toy/").text

@@ -1,7 +1,12 @@
 """With one worker: nothing that a student sees waits for a hidden test, or for a classmate's runaway."""
 
+from functools import partial
+from io import BytesIO
+from zipfile import ZipFile
+
 import pytest
 
+from grader.client.zips import zipped
 from tests.support import RIGHT, WRONG
 from tests.web.serving import API, SETTINGS, Visitor, text, until
 
@@ -49,3 +54,15 @@ def test_a_runaway_shows_its_results_so_far_and_delays_nobody(site):
     page = until(lambda: "much longer" in (now := text(site.ben.get(runaway["url"]))) and now)
     assert "1 of 2 public tests so far" in page and "Accepts a small square" in page
     assert ben.result(ben.post(API, RIGHT))["passed"]  # nor does it delay its author's mended code
+
+
+def test_large_work_is_saved_whole_and_skips_the_quick_lane(site):
+    files = {"toy.py": SECOND_TEST_SLEEPER.encode()} | {f"{n}.txt": b"%d" % n * (7 << 20) for n in range(3)}
+    token = Visitor(site, token=site.cho.make_token())
+    send = partial(token.post, "/api/assignments/toy/submit?name=work.zip", zipped(files))
+    receipt = send().json()["receipt"]
+    lanes = f"SELECT lane FROM workers_ticket WHERE attempt_id = {receipt} AND lane != 'full'"
+    assert site.rows(lanes) == [("slow",)]
+    assert send().json()["receipt"] == receipt
+    with ZipFile(BytesIO(site.cho.get(f"/receipts/{receipt}/files.zip").content)) as archive:
+        assert {name: archive.read(name) for name in archive.namelist()} == files

@@ -1,3 +1,4 @@
+import os
 from datetime import timedelta
 
 import pytest
@@ -6,6 +7,7 @@ from django.utils import timezone
 from grader.gradebook.audit_log import Actor
 from grader.gradebook.models import Attempt, StoredAssignment, StoredStudent
 from grader.workers import queue
+from grader.workers.lanes import Lanes
 from grader.workers.models import Lane, Ticket
 from tests.gradebook.conftest import desk, empty_sqlite  # noqa: F401  # fixtures
 
@@ -98,3 +100,8 @@ def test_only_many_recent_uploads_are_a_rush(hand_in):
     assert queue.is_rush()
     Attempt.objects.update(received=timezone.now() - queue.RUSH_TIME)
     assert not queue.is_rush()
+
+
+def test_the_sites_workers_yield_the_processor_to_its_requests():
+    with Lanes(1, None) as lanes:
+        assert [lanes.workers[lane].submit(os.nice, 0).result() > os.nice(0) for lane in Lane] == [True] * 3

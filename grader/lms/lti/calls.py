@@ -39,15 +39,12 @@ class LmsSession(requests.Session):
         try:
             response = super().send(request, **options)
         except requests.RequestException as error:
-            fault = "has a certificate that is not trusted" if _is_about_tls(error) else "did not answer"
+            is_about_tls = isinstance(error, requests.exceptions.SSLError)
+            fault = "has a certificate that is not trusted" if is_about_tls else "did not answer"
             raise LmsError(f"The LMS at {urlsplit(request.url or '').hostname} {fault}.") from None
         if request.method == "POST" and response.is_redirect:
             raise LmsError(f"The LMS answered {response.status_code}, a redirect.")
         return response
-
-
-def _is_about_tls(error: requests.RequestException) -> bool:
-    return isinstance(error, requests.exceptions.SSLError)
 
 
 @contextmanager

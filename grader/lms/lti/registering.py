@@ -12,6 +12,7 @@ from grader.lms.forms import PlatformForm, save_platform
 from grader.lms.lti.calls import LmsError, LmsSession, explained
 from grader.lms.lti.services import SCOPES
 from grader.lms.one_time import OneTime
+from grader.web.forms import errors_of
 
 INVITATIONS = OneTime("registration", timedelta(days=14))
 CHOOSING = "?choose=assignment"  # lets the first step of a launch tell that Deep Linking will follow
@@ -110,6 +111,5 @@ class Registrar(DynamicRegistration):
             }
         )
         if not form.is_valid():
-            faults = " ".join(f"{field.label}: {error}" for field in form for error in field.errors)
-            raise LmsError(f"The LMS's settings cannot be used. {faults}")
+            raise LmsError(f"The LMS's settings cannot be used. {errors_of(form)}")
         save_platform(form.cleaned_data)

@@ -5,7 +5,6 @@ So Deep Linking and registration use no cookie, and sign nobody in. Any other la
 
 import base64
 import hashlib
-from contextlib import suppress
 from urllib.parse import urlencode
 
 from django.contrib import auth, messages
@@ -16,7 +15,7 @@ from django.urls import reverse
 from grader.errors import FairmarkError
 from grader.gradebook.database import GradebookError
 from grader.lms import courses, people
-from grader.lms.addresses import is_safe, public_url
+from grader.lms.addresses import is_safe
 from grader.lms.claims import Launch
 from grader.lms.columns import out_of
 from grader.lms.lti import launches
@@ -25,10 +24,11 @@ from grader.lms.lti.links import LinkChoice, signed_answer
 from grader.lms.lti.registering import CHOOSING, INVITATIONS, Registrar, ToolAddresses
 from grader.lms.models import LmsCourse, Platform
 from grader.lms.views import offers
-from grader.lms.views.common import cookie_name, show
+from grader.lms.views.offers import cookie_name
 from grader.web import offerings
-from grader.web.models import Account, Role
+from grader.web.models import Role
 from grader.web.service import Request
+from grader.web.views.common import show
 
 CLOSE = "(window.opener || window.parent).postMessage({subject: 'org.imsglobal.lti.close'}, '*')"
 CLOSE_HASH = base64.b64encode(hashlib.sha256(CLOSE.encode()).digest()).decode()
@@ -36,6 +36,7 @@ CLOSE_HASH = base64.b64encode(hashlib.sha256(CLOSE.encode()).digest()).decode()
 FRAMED_POLICY = (
     f"default-src 'none'; style-src 'self'; img-src 'self'; script-src 'sha256-{CLOSE_HASH}'; base-uri 'none'"
 )
+LANDING = {Role.STUDENT.value: "assignment", Role.MARKER.value: "marking", Role.INSTRUCTOR.value: "dashboard"}
 NOT_CONNECTED = (
     "This course in the LMS is not connected to this Fairmark site. "
     "Its instructor can connect it by opening this link."
@@ -48,7 +49,7 @@ NO_COOKIE = (
 
 def _framed(request: Request, template: str, status: int = 200, **values: object) -> HttpResponse:
     """A page that any site may put in a frame."""
-    response = show(request, template, status, **values)
+    response = show(request, f"lms/{template}", status, **values)
     response["Content-Security-Policy"] = FRAMED_POLICY
     response["Cross-Origin-Opener-Policy"] = "unsafe-none"
     response.xframe_options_exempt = True
@@ -110,7 +111,7 @@ def _enter(request: Request, platform: Platform, message: Launch) -> HttpRespons
         if message.context and message.person.role == Role.INSTRUCTOR:
             return offers.with_offer(request, redirect("lms-offer"), platform, message)
         raise FairmarkError(NOT_CONNECTED)
-    courses.learn_from(course, message, public_url(request.service.address))
+    courses.learn_from(course, message, request.service.address.public)
     name = message.assignment
     is_known = name in request.service.assignment_cache.course.names
     if is_known and message.grades and message.grades.lineitem:
@@ -125,13 +126,7 @@ def _enter(request: Request, platform: Platform, message: Launch) -> HttpRespons
     if not is_known:
         messages.warning(request, f"That link is to {name}, but the course has no assignment of that name.")
         return redirect("home")
-    return redirect(_landing(account), name)
-
-
-def _landing(account: Account) -> str:
-    if account.role == Role.STUDENT:
-        return "assignment"
-    return "dashboard" if account.role == Role.INSTRUCTOR else "marking"
+    return redirect(LANDING[account.role], name)
 
 
 def _choose(request: Request, platform: Platform, message: Launch) -> HttpResponse:
@@ -152,12 +147,8 @@ def _choose(request: Request, platform: Platform, message: Launch) -> HttpRespon
 
 def _assignments(request: Request, course: LmsCourse, message: Launch) -> list[LinkChoice]:
     people.admit(course, message.person)  # an instructor who is disabled here sees no titles
-    cache, choices = request.service.assignment_cache, []
-    for name in cache.course.names:
-        with suppress(FairmarkError):  # staff see the reason on the home page
-            record = cache.record(name)
-            choices.append(LinkChoice(record.spec.title, name, out_of(record)))
-    return choices
+    records = request.service.assignment_cache.readable()
+    return [LinkChoice(record.spec.title, record.name, out_of(record)) for record in records]
 
 
 def register(request: Request, secret: str) -> HttpResponse:
@@ -169,7 +160,7 @@ def register(request: Request, secret: str) -> HttpResponse:
         return _framed(request, "registered", script="")
     if not INVITATIONS.spend(secret):
         return _refusal(request, used)
-    site, title = request.service.address.site, request.service.assignment_cache.course.spec.title
+    site, title = request.service.address.site, request.service.course.title
     try:
         Registrar(site, title, configuration, request.GET.get("registration_token")).run()
     except FairmarkError as error:

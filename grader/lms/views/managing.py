@@ -2,31 +2,27 @@
 
 from collections import Counter
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from django.contrib import messages
 from django.db.models import Count, F
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 
 from grader.errors import FairmarkError
 from grader.gradebook.database import writing
 from grader.gradebook.models import StoredStudent
 from grader.intake.people import Member
 from grader.lms import courses, passback, people
-from grader.lms.addresses import public_url
 from grader.lms.forms import ConnectForm, PlatformForm, RowForm, SectionForm, save_platform
 from grader.lms.lti.calls import LmsError
 from grader.lms.lti.registering import INVITATIONS, ToolAddresses
 from grader.lms.models import Delivery, Enrolment, GradeColumn, Identity, LmsCourse, Platform, undelivered
 from grader.lms.views import offers
-from grader.lms.views.common import show
 from grader.reports.wording import plural
 from grader.text import listed, words
-from grader.web.models import Offering
+from grader.web.offerings import published_names
 from grader.web.service import Request
-from grader.web.views.common import cleaned, paged, warn
+from grader.web.views.common import cleaned, paged, show, warn
 
 NO_OFFER = "No course is waiting to be connected. Open Fairmark from your course in the LMS, in this browser."
 NEW_STUDENT = "/new"  # no student's id has a slash
@@ -62,7 +58,7 @@ def _people_to_confirm() -> list[PersonToConfirm]:
 
 
 def _marks_sent(connected: list[LmsCourse]) -> list[MarksSent]:
-    published = set(Offering.objects.filter(published=True).values_list("assignment", flat=True))
+    published = published_names()
     done = Delivery.objects.filter(wanted=F("accepted")).exclude(wanted="")
     accepted = dict(done.values_list("column__assignment").annotate(Count("id")))
     waiting = dict(undelivered().values_list("column__assignment").annotate(Count("id")))
@@ -85,7 +81,7 @@ def overview(request: Request, link: str = "", form: PlatformForm | None = None)
     queue = undelivered().select_related("column", "identity__account").order_by("-tries", "id")
     return show(
         request,
-        "overview",
+        "lms/overview",
         platforms=Platform.objects.order_by("id"),
         connected=connected,
         to_confirm=_people_to_confirm(),
@@ -94,8 +90,7 @@ def overview(request: Request, link: str = "", form: PlatformForm | None = None)
         page=paged(request, queue),
         outside=listed(list(outside.values_list("id", flat=True))),
         addresses=ToolAddresses.of(request.service.address.site),
-        zone=ZoneInfo(request.service.assignment_cache.course.spec.timezone or "UTC"),
-        site_url=public_url(request.service.address),
+        site_url=request.service.address.public,
         link=link,
         days=INVITATIONS.life.days,
         form=form or PlatformForm(),
@@ -104,9 +99,7 @@ def overview(request: Request, link: str = "", form: PlatformForm | None = None)
 
 
 def invite(request: Request) -> HttpResponse:
-    return overview(
-        request, request.service.address.site + reverse("lti-register", args=[INVITATIONS.make()])
-    )
+    return overview(request, request.service.link("lti-register", INVITATIONS.make()))
 
 
 def register(request: Request) -> str | HttpResponse:
@@ -128,14 +121,14 @@ def offer(request: Request) -> HttpResponse:
         messages.error(request, NO_OFFER)
         return redirect("lms")
     platform, launch = found
-    return show(request, "connect", platform=platform, launch=launch, offer=offers.offer_text(request))
+    return show(request, "lms/connect", platform=platform, launch=launch, offer=offers.offer_text(request))
 
 
 def connect(request: Request) -> str:
     given, found = cleaned(ConnectForm, request), offers.read_offer(request)
     if not found or given["offer"] != offers.offer_text(request):  # it must be the one that was shown
         raise FairmarkError(NO_OFFER)
-    course = courses.connect(*found, given["section"], request.user, public_url(request.service.address))
+    course = courses.connect(*found, given["section"], request.user, request.service.address.public)
     try:
         return f"{course.title} is connected. {_read_roster(request, course)}"
     except LmsError as error:

@@ -11,11 +11,15 @@ from django.http import HttpResponse
 
 from grader.lms.claims import Launch
 from grader.lms.models import Platform
-from grader.lms.views.common import cookie_name
 from grader.web.service import Request
 
 LIFE = timedelta(minutes=30)
 SALT = "grader.lms.offer"
+
+
+def cookie_name(request: Request, name: str) -> str:
+    """With TLS, no neighbour in the domain can set such a cookie."""
+    return f"__Host-fairmark-{name}" if request.is_secure() else f"fairmark-{name}"
 
 
 def with_offer(request: Request, response: HttpResponse, platform: Platform, launch: Launch) -> HttpResponse:

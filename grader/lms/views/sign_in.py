@@ -3,18 +3,15 @@
 from django.contrib import auth, messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 
 from grader.errors import FairmarkError
 from grader.lms import people
 from grader.lms.forms import UnlinkForm
 from grader.lms.oidc_settings import OidcSettings, oidc_settings
-from grader.lms.views.common import show
 from grader.web import accounts
 from grader.web.models import Account
 from grader.web.service import Request
-from grader.web.views.common import cleaned
+from grader.web.views.common import cleaned, onward, show
 
 ONWARD = "oidc-next"  # in the session
 
@@ -34,11 +31,9 @@ def start(request: Request) -> HttpResponse:
     settings = _settings()
     from grader.lms import oidc
 
-    onward = request.GET.get("next", "")
-    is_ours = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None)
-    request.session[ONWARD] = onward if is_ours else reverse("home")
+    request.session[ONWARD] = onward(request)
     try:
-        return oidc.to_provider(settings, request, request.service.address.site + reverse("oidc-callback"))
+        return oidc.to_provider(settings, request, request.service.link("oidc-callback"))
     except FairmarkError as error:
         return _failed(request, error)
 
@@ -51,9 +46,9 @@ def callback(request: Request) -> HttpResponse:
         account = oidc.from_provider(settings, request)
     except FairmarkError as error:
         return _failed(request, error)
-    onward = request.session.pop(ONWARD, reverse("home"))
+    page = request.session.pop(ONWARD, "home")
     auth.login(request, account)
-    return redirect(onward)
+    return redirect(page)
 
 
 def unlink(request: Request) -> str:
@@ -69,4 +64,4 @@ def unlink(request: Request) -> str:
 
 
 def without_lti(request: Request) -> HttpResponse:
-    return show(request, "without_lti")
+    return show(request, "lms/without_lti")

@@ -1,21 +1,16 @@
 """Signing in, joining by a link, and one's own password and tokens."""
 
-from zoneinfo import ZoneInfo
-
 from django.contrib import auth, messages
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
-from django.utils.http import url_has_allowed_host_and_scheme
 
 from grader.gradebook.database import writing
-from grader.gradebook.models import StoredStudent
-from grader.reports.wording import duration
 from grader.web import accounts, emails, forms
 from grader.web.models import Account, Role, Token
 from grader.web.service import Request
-from grader.web.views.common import cleaned, problem, show
+from grader.web.views.common import cleaned, onward, problem, show
 
 USED = "This link has been used, or has run out. Sign in, or ask your instructor for a new one."
 
@@ -24,9 +19,7 @@ def sign_in(request: Request) -> HttpResponse:
     form = forms.SignIn(request, request.POST or None)
     if form.is_valid():
         auth.login(request, form.get_user())
-        onward = request.GET.get("next", "")
-        is_ours = onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None)
-        return redirect(onward if is_ours else "home")
+        return redirect(onward(request))
     return show(request, "sign_in", 429 if form.has_error(NON_FIELD_ERRORS, "throttled") else 200, form=form)
 
 
@@ -35,31 +28,23 @@ def _account_for(typed: str) -> Account | None:
     if found := Account.objects.filter(username=accounts.username_for(typed)).first():
         return found
     student = accounts.student_known_as(typed)
-    return accounts.student_accounts(StoredStudent.objects.filter(id=student.id))[0] if student else None
+    return accounts.account_of(student.id) if student else None
 
 
 def forgotten(request: Request) -> HttpResponse:
     """The answer is the same whether or not there is such a person."""
-    course = request.service.assignment_cache.course.spec
+    course = request.service.course
     form = forms.Forgotten(request.POST or None)
     if not (course.email and form.is_valid()):
         return show(request, "forgotten", form=form, is_sent=False)
     typed = form.cleaned_data["username"]
     # The tries are counted apart from those at the password, so that they lock nobody out.
-    if not accounts.may_guess(
-        f"reset {accounts.username_for(typed)}", f"reset {request.META['REMOTE_ADDR']}"
-    ):
-        return problem(
-            request, 429, f"There have been too many tries. Wait {duration(accounts.GUESS_WINDOW)}."
-        )
+    username, address = accounts.username_for(typed), request.META["REMOTE_ADDR"]
+    if not accounts.may_guess(f"reset {username}", f"reset {address}"):
+        return problem(request, 429, accounts.TOO_MANY_GUESSES)
     if found := _account_for(typed):
         emails.reset_password(course, found)
     return show(request, "forgotten", form=form, is_sent=True)
-
-
-def sign_out(request: Request) -> HttpResponse:
-    auth.logout(request)
-    return redirect("sign-in")
 
 
 def join(request: Request, secret: str) -> HttpResponse:
@@ -85,9 +70,8 @@ def account(request: Request, token: str = "") -> HttpResponse:
         messages.success(request, "Your password is changed, and you are signed out everywhere else.")
         return redirect("account")
     tokens = Token.objects.filter(account=request.user).order_by("id")
-    zone = ZoneInfo(request.service.assignment_cache.course.spec.timezone or "UTC")
     site = request.service.address.site
-    return show(request, "account", form=form, tokens=tokens, token=token, site=site, zone=zone)
+    return show(request, "account", form=form, tokens=tokens, token=token, site=site)
 
 
 def make_token(request: Request) -> HttpResponse:

@@ -3,9 +3,7 @@
 from itertools import islice
 from typing import NamedTuple
 
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect
 
 from grader.course.question import Question
 from grader.errors import FairmarkError
@@ -22,8 +20,7 @@ from grader.text import clip, printable
 from grader.web.mark_form import read_line_value
 from grader.web.marker_view import MarkerView, catch_up
 from grader.web.service import Request
-from grader.web.views.common import actor
-from grader.web.views.dashboard import show_assignment
+from grader.web.views.common import actor, show_assignment, warn
 from grader.web.views.marker import find_question, fresh_pile
 
 MAX_GROUPS = 20  # of each kind
@@ -65,9 +62,8 @@ def _answer(view: MarkerView) -> str:
         if document := view.work.document(path):
             opening = view.work.opening(document, view.question)
             blocks = document.blocks[opening.block if opening else 0 :][:3]
-            texts.append(
-                " ".join(block.text[:1000] for block in blocks).strip() or document.problem or "A picture."
-            )
+            text = " ".join(block.text[:1000] for block in blocks).strip()
+            texts.append(text or document.problem or "A picture.")
     return clip(" ".join(" ".join(texts).split()), 400)
 
 
@@ -86,7 +82,8 @@ def _code(view: MarkerView) -> list[tuple[str, bool]]:
         for block in document.blocks[number:]:
             if block.kind == "code":
                 lines = list(zip(block.lines, own_lines(block, view.work.landmarks.given), strict=False))
-                return lines[line if block is document.blocks[number] else 0 :][:EXAMPLE_LINES]
+                first = line if block is document.blocks[number] else 0
+                return lines[first : first + EXAMPLE_LINES]
     return []
 
 
@@ -104,23 +101,15 @@ def groups(request: Request, record: AssignmentRecord, question: str) -> HttpRes
     )
 
 
-def comment(request: Request, record: AssignmentRecord, question: str) -> HttpResponse:
+def comment(request: Request, record: AssignmentRecord, question: str) -> str:
     """One comment to everyone who made a mistake. It becomes a line of the rubric."""
     asked, sent = find_question(record, question), request.POST
     fresh_pile(record)
     rows = list(alike(record, asked, "failure", printable(sent.get("failure", ""))))
-    try:
-        if not (rows and asked.marks):
-            raise FairmarkError("That group has changed, and nothing was saved. Here are the groups now.")
-        value = read_line_value(sent.get("value", ""))
-        count = comment_on_all(
-            record, asked, rows, sent.get("words", ""), value, actor(request, "a common mistake")
-        )
-        messages.success(request, f"{plural(count, 'student')} will read that with their marks.")
-        if count < len(rows):
-            messages.warning(
-                request, f"Left out {len(rows) - count:,} whose work has changed since it was marked."
-            )
-    except FairmarkError as error:
-        messages.error(request, str(error))
-    return redirect("alike", record.name, question)
+    if not (rows and asked.marks):
+        raise FairmarkError("That group has changed, and nothing was saved. Here are the groups now.")
+    words, value = sent.get("words", ""), read_line_value(sent.get("value", ""))
+    count = comment_on_all(record, asked, rows, words, value, actor(request, "a common mistake"))
+    if count < len(rows):
+        warn(request, [f"Left out {len(rows) - count:,} whose work has changed since it was marked."])
+    return f"{plural(count, 'student')} will read that with their marks."

@@ -1,9 +1,9 @@
 """What the views share, and the pages for errors."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from mimetypes import guess_type
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
@@ -17,19 +17,42 @@ from grader.errors import FairmarkError
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.audit_log import Actor
 from grader.text import first_few, printable, words
+from grader.web import offerings
+from grader.web.forms import errors_of
+from grader.web.models import RegradeRequest
 from grader.web.rendering import assets
 from grader.web.service import KEY, Request
+from grader.workers.queue import pending, troubles_of
 
 MAX_WARNINGS = 30
 
 
 def show(request: HttpRequest, template: str, status: int = 200, **values: object) -> HttpResponse:
-    user = getattr(request, "user", None)
+    """`template` is a name among this app's, or else a path such as `lms/overview`."""
+    course, user = request.META[KEY].course, getattr(request, "user", None)
     shared = {
-        "course": request.META[KEY].assignment_cache.course.spec,
+        "course": course,
+        "zone": ZoneInfo(course.timezone or "UTC"),
         "user": user if user and user.is_authenticated else None,
     }
-    return render(request, f"web/{template}.html", shared | values, status=status)
+    path = template if "/" in template else f"web/{template}"
+    return render(request, f"{path}.html", shared | values, status=status)
+
+
+def show_assignment(request: Request, template: str, record: AssignmentRecord, **values: Any) -> HttpResponse:
+    """With what the heading of each of an assignment's pages says."""
+    problem = request.service.assignment_cache.problems.get(record.name)
+    troubles = (problem, record.fault, *troubles_of(record.name))
+    return show(
+        request,
+        template,
+        record=record,
+        offering=offerings.offering(record.name),
+        waiting=pending().filter(assignment=record.name).count(),
+        open_requests=RegradeRequest.objects.filter(assignment=record.name, replied=None).count(),
+        troubles=list(dict.fromkeys(filter(None, troubles))),
+        **values,
+    )
 
 
 def download(name: str, data: bytes) -> HttpResponse:
@@ -44,7 +67,7 @@ def download(name: str, data: bytes) -> HttpResponse:
 def cleaned(kind: type[Form], request: Request) -> dict[str, Any]:
     form = kind(request.POST, request.FILES)
     if not form.is_valid():
-        raise FairmarkError(" ".join(f"{field.label}: {error}" for field in form for error in field.errors))
+        raise FairmarkError(errors_of(form))
     return form.cleaned_data
 
 
@@ -78,12 +101,11 @@ def confirm(request: Request, question: str, sentences: list[str], button: str, 
     )
 
 
-def readable_records(request: Request, names: list[str]) -> list[AssignmentRecord]:
-    records = []
-    for name in names:
-        with suppress(FairmarkError):  # the cache keeps the reason for staff
-            records.append(request.service.assignment_cache.record(name))
-    return records
+def onward(request: Request) -> str:
+    """Where to go after signing in: to `?next=`, unless that is on another site."""
+    asked = request.GET.get("next", "")
+    is_ours = asked.startswith("/") and url_has_allowed_host_and_scheme(asked, None)
+    return asked if is_ours else reverse("home")
 
 
 def warn(request: Request, sentences: list[str]) -> None:

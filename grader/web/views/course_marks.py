@@ -7,7 +7,7 @@ from grader.gradebook.models import StoredStudent
 from grader.reports.exports.whole_course import export_course
 from grader.web import forms, offerings, publishing
 from grader.web.service import Request
-from grader.web.views.common import cleaned, download, me, paged, readable_records, show
+from grader.web.views.common import cleaned, download, me, paged, show
 
 
 def gradebook(request: Request) -> HttpResponse:
@@ -19,9 +19,8 @@ def gradebook(request: Request) -> HttpResponse:
         for student, name, ids in everyone.values_list("id", "name", "ids")
     ]
     page = paged(request, rows, " ".join, size=50)
-    totals = course_totals(readable_records(request, cache.course.names), [row[0] for row in page])
-    problems = list(dict.fromkeys(cache.problems.values()))
-    return show(request, "gradebook", page=page, totals=totals, problems=problems)
+    totals = course_totals(cache.readable(), [row[0] for row in page])
+    return show(request, "gradebook", page=page, totals=totals, problems=cache.problems)
 
 
 def export(request: Request) -> HttpResponse:
@@ -32,8 +31,7 @@ def export(request: Request) -> HttpResponse:
 
 def own_marks(request: Request) -> HttpResponse:
     student = me(request)
-    records = readable_records(request, offerings.released_names())
-    totals = course_totals(
-        [record for record in records if publishing.may_show_marks(record, student)], [student]
-    )
+    records = request.service.assignment_cache.readable(offerings.released_names())
+    published = [record for record in records if publishing.may_show_marks(record, student)]
+    totals = course_totals(published, [student])
     return show(request, "own_marks", totals=totals, row=totals.rows[0] if totals.rows else None)

@@ -7,24 +7,17 @@ from grader.errors import FairmarkError
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.compute_grades import compute_grades
 from grader.gradebook.database import writing
-from grader.gradebook.models import Entry
 from grader.reports.exports import formats
 from grader.reports.wording import plural
-from grader.web import forms
+from grader.web import forms, offerings
 from grader.web.models import SavedExport
 from grader.web.service import Request
 from grader.web.views.common import cleaned, download, problem
 
 
-def _held(record: AssignmentRecord) -> list[str]:
-    return list(Entry.objects.filter(assignment=record.name, held=True).values_list("student", flat=True))
-
-
 def export(request: Request, record: AssignmentRecord) -> str:
-    given, own = (
-        cleaned(forms.ExportOptions, request),
-        {"assignment_id": record.name, "account": request.user},
-    )
+    given = cleaned(forms.ExportOptions, request)
+    own = {"assignment_id": record.name, "account": request.user}
     with writing():  # if this export fails, the last must not pass for it
         SavedExport.objects.filter(**own).delete()
     sheet = (given["worksheet"].name, given["worksheet"].read()) if given["worksheet"] else None
@@ -32,7 +25,7 @@ def export(request: Request, record: AssignmentRecord) -> str:
         raise FairmarkError(
             "Moodle takes back only its own grading worksheet. Download it there, and choose it here."
         )
-    held = _held(record)
+    held = offerings.held_back(record)
     everyone = compute_grades(record, detail=given["format"] == "moodle")
     made = formats.export(
         record.assignment, everyone, given["format"], sheet, given["column"] or None, given["scale"]
@@ -49,6 +42,6 @@ def exported(request: Request, record: AssignmentRecord, export: str) -> HttpRes
     made = get_object_or_404(SavedExport, assignment=record.name, account=request.user)
     if not (data := {"marks.csv": made.table, "feedback.zip": made.feedback}.get(export)):
         raise Http404
-    if not set(_held(record)) <= set(made.held):
+    if not set(offerings.held_back(record)) <= set(made.held):
         return problem(request, 409, "A student has been held back since this export was made. Export again.")
     return download(f"{record.name}-{export}", bytes(data))

@@ -16,7 +16,7 @@ from grader.gradebook.models import Attempt, StoredStudent
 from grader.web import offerings
 from grader.web.models import RegradeRequest, Role
 from grader.web.service import Request
-from grader.web.views.common import me, readable_records, show
+from grader.web.views.common import me, show
 from grader.workers.queue import pending
 
 
@@ -45,9 +45,8 @@ def _card(record: AssignmentRecord, student: str) -> AssignmentCard:
 def _count_handed_in(record: AssignmentRecord) -> int:
     """As the class list counts them: with partners, and without dropped students."""
     if record.spec.policy.group_size == 1:
-        return (
-            not_dropped(Attempt.objects.filter(assignment=record.name)).values("student").distinct().count()
-        )
+        attempts = not_dropped(Attempt.objects.filter(assignment=record.name))
+        return attempts.values("student").distinct().count()
     work = ClassWork(record.schedule)
     people = {person for author in work.authors() for person in work.circle(author)}
     return sum(not work.entry(person).dropped for person in people)
@@ -56,12 +55,10 @@ def _count_handed_in(record: AssignmentRecord) -> int:
 def home(request: Request) -> HttpResponse:
     cache = request.service.assignment_cache
     if request.user.role == Role.STUDENT:
-        cards = [
-            _card(record, me(request)) for record in readable_records(request, offerings.released_names())
-        ]
+        cards = [_card(record, me(request)) for record in cache.readable(offerings.released_names())]
         return show(request, "home_student", cards=cards, late_days=late_days_of(cache.course, me(request)))
     requests = RegradeRequest.objects.filter(replied=None).values_list("assignment").annotate(Count("id"))
-    records = readable_records(request, cache.course.names)
+    records = cache.readable()
     return show(
         request,
         "home_staff",
@@ -69,6 +66,6 @@ def home(request: Request) -> HttpResponse:
         handed_in={record.name: _count_handed_in(record) for record in records},
         waiting=dict(pending().values_list("assignment").annotate(Count("id"))),
         requests=dict(requests),
-        problems=list(dict.fromkeys(cache.problems.values())),
+        problems=cache.problems,
         has_roster=StoredStudent.objects.filter(enrolled=True).exists(),
     )

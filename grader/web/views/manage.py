@@ -23,8 +23,7 @@ from grader.reports.wording import plural
 from grader.web import forms, offerings
 from grader.web.models import Regrade, SavedExport, WaitingUpload
 from grader.web.service import Request
-from grader.web.views.common import actor, cleaned, confirm, is_confirmed, warn
-from grader.web.views.dashboard import show_assignment
+from grader.web.views.common import actor, cleaned, confirm, is_confirmed, show_assignment, warn
 from grader.workers import queue
 
 UNTIMED = "Some work has no time of hand-in, and so is not late. Upload the times below."

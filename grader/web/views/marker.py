@@ -1,6 +1,5 @@
 """Marking one student's work. A student is named by a handle, so that anonymity holds in URLs too."""
 
-from contextlib import suppress
 from typing import get_args
 
 from django.contrib import messages
@@ -12,7 +11,6 @@ from grader.course.question import Question
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.compute_grades import compute_grade
 from grader.gradebook.database import writing
-from grader.gradebook.grades import Grade
 from grader.gradebook.handing_in import attempts_of
 from grader.gradebook.models import Blob
 from grader.marking import pile
@@ -23,7 +21,7 @@ from grader.marking.together import Marking, mark_alike
 from grader.marking.work import MarkedWork
 from grader.reports.wording import plural, titled
 from grader.web.mark_form import MarkForm
-from grader.web.marker_view import MarkerView, catch_up, file_name, label
+from grader.web.marker_view import MarkerView, catch_up, file_name, hidden_names, label
 from grader.web.offerings import offering
 from grader.web.service import Request
 from grader.web.views.common import actor, download, show
@@ -53,13 +51,14 @@ def next_unmarked(request: Request, record: AssignmentRecord, question: str) -> 
     """The first after `?after=` that needs this marker and has no other."""
     asked, me = find_question(record, question), request.user.username
     fresh_pile(record)
-    place = ""
-    with suppress(Http404):
-        place = _row(record, request.GET.get("after", "")).place
+    after = PileRow.objects.filter(handle=request.GET.get("after", ""), assignment=record.name).first()
     unmarked = pile.pile_of(record, asked).filter(is_open=True)
     mine = unmarked.filter(marker__in=[me, ""]) if me in markers_of(record).get(question, ()) else unmarked
-    if row := pile.following(mine.exclude(id__in=pile.open_elsewhere(me).values("row")), place):
-        return redirect("mark", record.name, question, row.handle)
+    with writing():  # so that two markers who ask at once get different students
+        free = mine.exclude(id__in=pile.open_elsewhere(me).values("row"))
+        if row := pile.following(free, after.place if after else ""):
+            pile.note_opened(row, me)
+            return redirect("mark", record.name, question, row.handle)
     if mine.exists():
         messages.info(request, f"Other markers have the rest of {titled(asked)} open.")
     elif left := unmarked.count():
@@ -145,12 +144,9 @@ def _save(request: Request, form: MarkForm, row: PileRow, anonymous: bool) -> st
 
 def _work_seen(form: MarkForm, anonymous: bool) -> MarkedWork:
     record, grade = form.record, form.grade
-    seen: Grade = grade
-    if form.work != grade.work and (
-        attempt := attempts_of(record, grade.student).filter(work=form.work).last()
-    ):
-        seen = compute_grade(record, grade.student, attempt.pk, detail=False)
-    return MarkerView(record, seen, form.question, anonymous).work
+    if form.work != grade.work and (seen := attempts_of(record, grade.student).filter(work=form.work).last()):
+        grade = compute_grade(record, grade.student, seen.pk, detail=False)
+    return MarkedWork(record.assignment, grade, hidden_names(grade) if anonymous else ())
 
 
 def _save_for_groups(request: Request, form: MarkForm, row: PileRow, saved: list[Marking]) -> list[str]:
@@ -177,7 +173,6 @@ def file(request: Request, record: AssignmentRecord, handle: str, digest: str) -
     for attempt in attempts_of(record, _row(record, handle).student_id):
         for path, stored in attempt.files.items():
             if stored == digest:
-                return download(
-                    file_name(record, path, anonymous), bytes(Blob.objects.get(digest=digest).data)
-                )
+                data = bytes(Blob.objects.get(digest=digest).data)
+                return download(file_name(record, path, anonymous), data)
     raise Http404

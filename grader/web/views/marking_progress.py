@@ -15,8 +15,7 @@ from grader.text import printable
 from grader.web.marker_view import catch_up, label
 from grader.web.models import Account, Role
 from grader.web.service import Request
-from grader.web.views.common import actor, paged
-from grader.web.views.dashboard import show_assignment
+from grader.web.views.common import actor, paged, show_assignment
 from grader.web.views.marker import find_question, fresh_pile
 
 
@@ -67,14 +66,11 @@ def students(request: Request, record: AssignmentRecord, question: str) -> HttpR
         if key := request.GET.get(likeness, ""):
             rows, only = rows & alike(record, asked, likeness, printable(key)), likeness
     page = paged(request, rows)
-    grades = {
-        each.student: each
-        for each in compute_grades_of(record, [row.student_id for row in page], detail=False)
-    }
-    listed = [
-        (row, label(record, grades[row.student_id], anonymous), pile.part_of(grades[row.student_id], asked))
-        for row in page
-    ]
+    on_page = {row.student_id: row for row in page}
+    grades = {each.student: each for each in compute_grades_of(record, on_page, detail=False)}
+    listed = []
+    for student, row in on_page.items():
+        listed.append((row, label(record, grades[student], anonymous), pile.part_of(grades[student], asked)))
     return show_assignment(
         request, "pile", record, question=asked, page=page, rows=listed, only=only, counts=counts
     )

@@ -10,12 +10,12 @@ from grader.gradebook.database import writing
 from grader.gradebook.handing_in import attempts_of, terms_for
 from grader.gradebook.late_days import late_days_of
 from grader.gradebook.models import TOTAL, Change, StoredMark, StoredStudent
+from grader.marking.pile import handle
 from grader.reports.wording import moment
 from grader.web import forms, offerings, publishing
-from grader.web.marker_view import handle, written_answers
+from grader.web.marker_view import written_answers
 from grader.web.service import Request
-from grader.web.views.common import actor, cleaned
-from grader.web.views.dashboard import show_assignment
+from grader.web.views.common import actor, cleaned, show_assignment
 
 STILL_SHUT_OUT = (
     "They cannot hand in yet, because hidden results were published to them. "

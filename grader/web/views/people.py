@@ -6,7 +6,6 @@ from hashlib import sha256
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import reverse
 
 from grader.errors import FairmarkError
 from grader.gradebook.database import writing
@@ -25,14 +24,10 @@ from grader.web.views.common import actor, cleaned, confirm, download, is_confir
 ROSTER = "roster"  # the session's key for a file that waits for a yes
 
 
-def _link(request: Request, secret: str) -> str:
-    return request.service.address.site + reverse("join", args=[secret])
-
-
 def _link_page(request: Request, account: Account) -> HttpResponse:
     if not account.is_active:
         raise FairmarkError(f"{account.name} is disabled or off the roster, so a link would not work.")
-    link = _link(request, accounts.invite([account])[0])
+    link = request.service.link("join", accounts.invite([account])[0])
     return show(request, "link", account=account, link=link, days=accounts.LINK_LIFE.days)
 
 
@@ -58,11 +53,8 @@ def _section(student: StoredStudent) -> str:
 
 def _ask_about_leavers(request: Request, name: str, data: bytes, leavers: list[str]) -> HttpResponse:
     """The file waits in the session. The page names it by digest, as another tab may upload another."""
-    request.session[ROSTER] = {
-        "name": name,
-        "data": b64encode(data).decode(),
-        "digest": sha256(data).hexdigest(),
-    }
+    digest = sha256(data).hexdigest()
+    request.session[ROSTER] = {"name": name, "data": b64encode(data).decode(), "digest": digest}
     enrolled = StoredStudent.objects.filter(enrolled=True).count()
     sentences = [
         f"{name} lacks {len(leavers):,} of the roster's {plural(enrolled, 'student')}: {listed(leavers)}.",
@@ -70,7 +62,7 @@ def _ask_about_leavers(request: Request, name: str, data: bytes, leavers: list[s
         "To add someone and keep the rest, upload a roster that lists everyone.",
     ]
     question = f"Take {plural(len(leavers), 'student')} off the roster?"
-    return confirm(request, question, sentences, "Replace the roster", digest=sha256(data).hexdigest())
+    return confirm(request, question, sentences, "Replace the roster", digest=digest)
 
 
 def _roster_file(request: Request) -> tuple[str, bytes]:
@@ -102,7 +94,8 @@ def section(request: Request) -> str:
     given = cleaned(forms.Section, request)
     student = _student(given["student"])
     set_section(student.id, given["section"], actor(request))
-    return f"{student.name} is now in {'section ' + given['section'] if given['section'] else 'no section'}."
+    place = f"section {given['section']}" if given["section"] else "no section"
+    return f"{student.name} is now in {place}."
 
 
 def merge(request: Request) -> str | HttpResponse:
@@ -132,7 +125,12 @@ def _not_joined() -> list[Account]:
 def links(request: Request) -> HttpResponse:
     invited = _not_joined()
     rows = (
-        [account.student.id, account.student.name, account.student.email, _link(request, secret)]
+        [
+            account.student.id,
+            account.student.name,
+            account.student.email,
+            request.service.link("join", secret),
+        ]
         for account, secret in zip(invited, accounts.invite(invited), strict=True)
         if account.student
     )
@@ -140,7 +138,7 @@ def links(request: Request) -> HttpResponse:
 
 
 def invite_by_email(request: Request) -> str:
-    course = request.service.assignment_cache.course.spec
+    course = request.service.course
     if not course.email:
         raise FairmarkError("To send email, name a server under `email:` in course.yaml.")
     invited = _not_joined()
@@ -151,14 +149,14 @@ def invite_by_email(request: Request) -> str:
 
 def student_link(request: Request, who: str) -> HttpResponse:
     get_object_or_404(StoredStudent, id=who, enrolled=True)
-    return _link_page(request, accounts.student_accounts(StoredStudent.objects.filter(id=who))[0])
+    return _link_page(request, accounts.account_of(who))
 
 
 def add_staff(request: Request) -> HttpResponse:
     with writing():
         account = accounts.new_account(**cleaned(forms.NewStaff, request))
         account.save()
-        if emails.invite(request.service.assignment_cache.course.spec, [account]):
+        if emails.invite(request.service.course, [account]):
             messages.success(request, f"A link is also on its way to {account.email}.")
     return _link_page(request, account)
 

@@ -4,14 +4,15 @@ from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
+from grader.documents.concealing import Concealer
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.compute_grades import compute_grades_of
+from grader.marking.pile import handle
 from grader.web import forms, offerings, regrade_requests
-from grader.web.marker_view import concealer_for, handle, label
+from grader.web.marker_view import hidden_names, label
 from grader.web.models import RegradeRequest
 from grader.web.service import Request
-from grader.web.views.common import actor, cleaned, me, paged
-from grader.web.views.dashboard import show_assignment
+from grader.web.views.common import actor, cleaned, me, paged, show_assignment
 
 
 def ask(request: Request, record: AssignmentRecord) -> str:
@@ -26,10 +27,11 @@ def queue(request: Request, record: AssignmentRecord) -> HttpResponse:
     page = paged(request, everything.order_by(F("replied").desc(nulls_first=True), "id"), size=25)
     students = {each.student_id for each in page}
     grades = {grade.student: grade for grade in compute_grades_of(record, students, detail=False)}
-    anonymous, rows = offerings.offering(record.name).anonymous, []
+    anonymous = offerings.offering(record.name).anonymous
+    rows = []
     for each in page:
         grade = grades[each.student_id]
-        conceal = concealer_for(grade).conceal if anonymous else str
+        conceal = Concealer(hidden_names(grade) if anonymous else ()).conceal
         rows.append(
             {
                 "request": each,

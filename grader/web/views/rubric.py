@@ -15,8 +15,7 @@ from grader.marking.rubrics import rubrics_of
 from grader.reports.wording import plural
 from grader.web.mark_form import read_line_value
 from grader.web.service import Request
-from grader.web.views.common import actor, confirm, is_confirmed
-from grader.web.views.dashboard import show_assignment
+from grader.web.views.common import actor, confirm, is_confirmed, show_assignment
 from grader.web.views.marker import find_question
 
 
@@ -67,8 +66,6 @@ def _change(request: Request, record: AssignmentRecord, question: Question) -> s
 
 
 def _reached(count: int) -> str:
-    return (
-        f"Changed the rubric, and the {plural(count, 'mark')} made from it."
-        if count
-        else "Changed the rubric."
-    )
+    if count:
+        return f"Changed the rubric, and the {plural(count, 'mark')} made from it."
+    return "Changed the rubric."

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from django.http import JsonResponse
-from django.urls import reverse
 
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.judge.results import Outcome
@@ -22,10 +21,6 @@ from grader.web.views.common import me
 from grader.web.views.student import own_receipt
 
 
-def _url(request: Request, receipt: Receipt) -> str:
-    return request.service.address.site + reverse("receipt", args=[receipt.attempt.pk])
-
-
 def _answer(request: Request, receipt: Receipt, status: int = 200, **more: object) -> JsonResponse:
     attempt = receipt.attempt
     values = {
@@ -33,7 +28,7 @@ def _answer(request: Request, receipt: Receipt, status: int = 200, **more: objec
         "received": receipt.received.isoformat(),
         "hash": attempt.work,
         "files": attempt.files,
-        "url": _url(request, receipt),
+        "url": request.service.link("receipt", attempt.pk),
     }
     return JsonResponse(values | more, status=status)
 
@@ -52,7 +47,7 @@ def submit(request: Request, record: AssignmentRecord) -> JsonResponse:
     found = Receipt(record, attempt, me(request))
     lines = [
         f"Handed in {record.name} for {request.user.name}." if handed_in.is_new else UNCHANGED,
-        f"Receipt   {attempt.pk}, at {_url(request, found)}",
+        f"Receipt   {attempt.pk}, at {request.service.link('receipt', attempt.pk)}",
         f"Received  {stamp(found.received)}",
         f"Files     {', '.join(sorted(attempt.files))}",
     ]
