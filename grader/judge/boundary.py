@@ -43,7 +43,10 @@ _HARMLESS_NAMES = (
     "_ANY",
 )
 _LEAD_TO_FRAMES = ("gi_", "cr_", "ag_", "format", "gen")  # `"{0.__globals__}".format` reads any attribute
-_METADATA = ("__name__", "__qualname__", "__doc__", "__module__", "_fields", "_asdict", "_replace", "_make")
+_METADATA = (
+    *("__name__", "__qualname__", "__doc__", "__module__", "__match_args__"),
+    *("_fields", "_asdict", "_replace", "_make"),
+)
 _NEVER_FORWARDED = ("__get__", "__set__", "__delete__", "__set_name__", "__await__")
 _ONLY_PROBED = ("__annotations__", "__annotate__", "__type_params__", "__wrapped__", "__isabstractmethod__")
 

@@ -19,7 +19,10 @@ from grader.text import clip
 
 ADVICE = "Name the test under `in_sandbox` in assignment.yaml to run it beside the code."
 _ALWAYS_KNOWN = ("builtins", "collections", "_collections_abc", "abc", "numbers", "enum", "_io", "io", "re")
-_CALLBACKS = ("call", "special", "getattr", "setattr", "delattr", "dir", "issubclass", "copy", "deepcopy")
+_CALLBACKS = (
+    *("call", "special", "getattr", "setattr", "delattr", "dir", "issubclass", "copy", "deepcopy"),
+    *("signature", "field_names", "start_task"),
+)
 
 
 class AnsweringEnd(Endpoint):
@@ -62,7 +65,7 @@ class AnsweringEnd(Endpoint):
 
     def perform(self, operation: str, arguments: tuple[Any, ...]) -> Any:
         target = arguments[1] if operation == "issubclass" else arguments[0]
-        if id(target) not in self.refs or operation not in (*_CALLBACKS, "signature", "start_task"):
+        if id(target) not in self.refs or operation not in _CALLBACKS:
             self.stop_for_nonsense()
         if operation == "getattr" and arguments[1] == "__dict__":
             if self.suite.is_own_module(type(target).__module__) and any(
@@ -98,7 +101,13 @@ class AnsweringEnd(Endpoint):
             raise self.talk.stopped
         if operation == "dir":
             return [name for name in result if not name.startswith("_")]
+        if operation == "getattr" and arguments[1] == "fileno" and hasattr(target, "name"):
+            self.talk.doubt = f"The code asks for the descriptor of a file that the test opened. {ADVICE}"
         if operation == "signature":  # a default may be anything, even the answer
+            if any(default and default[0] is not None for _, _, default, _ in result[0]):
+                self.talk.doubt = (
+                    f"The code reads a signature, whose defaults a test keeps to itself. {ADVICE}"
+                )
             return tuple(
                 (name, kind, (None,) if default else (), ()) for name, kind, default, _ in result[0]
             ), ()
@@ -119,14 +128,23 @@ class AnsweringEnd(Endpoint):
         return self.refuse("gives the code a coroutine that waits for something")
 
     def failure(self, error: BaseException) -> Any:
-        if self.talk.stopped or type(error) is KeyboardInterrupt:
-            raise self.talk.stopped or error
+        if self.talk.stopped:
+            raise self.talk.stopped
         return error
 
     # What may be named, on either side.
 
     def check_export(self, item: Any) -> None:
         self.boundary.check_export(item)
+
+    def doubt_about(self, error: BaseException) -> str:
+        """A library's own C code takes no handle in place of one of its objects, and then names the class."""
+        for item in self.exported.values() if type(error) is TypeError else ():
+            kind = type(item)
+            is_library = kind.__module__ != "builtins" and not self.suite.is_secret_module(kind.__module__)
+            if is_library and kind.__module__ not in self.suite.provided and kind.__name__ in str(error):
+                return f"The code may need the test's {kind.__name__} itself, and had a handle. {ADVICE}"
+        return ""
 
     def library_function(self, item: Any) -> tuple[str, str] | None:
         return self.boundary.library_function(item)

@@ -17,9 +17,9 @@ def explain(student: Student, operator: str, left: object, right: object) -> lis
     lines = [f"{brief(left)} {operator} {brief(right)}"]
     if operator not in ("==", "is"):
         return lines
-    if right is talk.last_result and left is not right:
+    if id(right) == talk.last_result_id and left is not right:
         left, right = right, left
-    if left is talk.last_result and student.connection.log.calls:
+    if id(left) == talk.last_result_id and student.connection.log.calls:
         talk.mismatch = f"Expected {brief(right)}, but got {brief(left)}.{_kinds(left, right)}"
     printed = (last.stdout, last.stderr) if last else ()
     if (_is_long(left) or _is_long(right) or printed) and (diff := text_diff.explain(left, right, printed)):

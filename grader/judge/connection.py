@@ -6,7 +6,6 @@ import threading
 import traceback
 import types
 from collections.abc import Callable, Generator
-from dataclasses import make_dataclass
 from time import thread_time
 from typing import Any, NoReturn
 
@@ -37,7 +36,7 @@ class Connection(AnsweringEnd):
     def __init__(self, suite: Suite) -> None:
         super().__init__(suite)
         self.surroundings = Surroundings(suite, self.patches, self.boundary.can_export)
-        self.guard = Guard(suite, self.surroundings, self.refuse)
+        self.guard = Guard(suite, self.surroundings, self.refuse, self.keep)
         self.work: LoadedWork | None = None  # none while tests are collected for every submission at once
         self.assumed: set[tuple[str, str]] = set()  # the modules and functions that were imported meanwhile
         self.log = CallLog(self)
@@ -49,7 +48,8 @@ class Connection(AnsweringEnd):
         self._may_hold_state = True  # the student's process has done more than call stateless functions
         self._thread = threading.get_ident()
         self._sending: list[Any] | None = None  # the entry in the log that the next message belongs to
-        self._last_reply = b""
+        self._kept: list[Any] = []  # what the test has taken the `id` of
+        self._last_reply = self._last_output = b""
         self._last_error: BaseException | None = None
         self._awaited: dict[int | str, Generator[None, None, Any]] = {}
 
@@ -70,9 +70,9 @@ class Connection(AnsweringEnd):
 
     def _has_left_something(self) -> bool:
         """Whether the last test has marked the student's process, even if it called only stateless code."""
-        if self.talk.stopped or self.talk.memory_mb > _SMALL_MB or self.links.by_number:
+        if self.talk.stopped or self.talk.memory_mb > _SMALL_MB:
             return True
-        return any(type(ref) is int for ref in (*self.imported, *self.classes))
+        return bool(self.links.by_number or self.numbered)
 
     def note_sending(self, ref: int | str | None) -> None:
         if not self.work or not self.work.loaded or ref not in self.work.loaded.stateless:
@@ -81,8 +81,8 @@ class Connection(AnsweringEnd):
     def _forget_process(self, is_hidden: bool) -> None:
         self.new_process(is_hidden)
         self.links, self.exported, self.refs, self.sent = Links(), {}, {}, set()
-        self.links.keeps_all = self.suite.uses_ids
-        for ref in [ref for ref in self.imported if isinstance(ref, int)]:
+        self._kept, self._sweep_at = [], 0
+        for ref in list(self.numbered):
             self.forget(ref)
         self.classes = {ref: facts for ref, facts in self.classes.items() if isinstance(ref, str)}
         self._remembered, self._is_untouched, self._awaited = set(), True, {}
@@ -90,12 +90,17 @@ class Connection(AnsweringEnd):
     def new_process(self, is_hidden: bool) -> None:
         self.surroundings.new_process(is_hidden)
 
+    def keep(self, identity: int) -> None:
+        """The test has taken this `id`, so the same thing of the code's must go on having it."""
+        if identity in self.links.numbers:
+            self._kept.append(self.links.by_number[self.links.numbers[identity]].box)
+        elif identity in self.theirs:
+            self._kept.append(self.imported[self.theirs[identity]])
+
     def holds_state(self) -> bool:
         """Whether the tests have anything that only this process of the student's can answer for."""
-        numbered = (each for ref, each in self.imported.items() if isinstance(ref, int))
-        return bool(self.links.by_number) or any(
-            not issubclass(type(each), BaseException) for each in numbered
-        )
+        kinds = [type(self.imported[ref]) for ref in self.numbered]
+        return bool(self.links.by_number) or not all(issubclass(kind, BaseException) for kind in kinds)
 
     # Modules and their functions.
 
@@ -195,9 +200,6 @@ class Connection(AnsweringEnd):
             return self._module_attribute(handle, name)
         if name == "co_filename" and sys._getframe(2).f_globals.get("__name__") == "inspect":
             self.refuse("looks for the student's source")
-        if name == "__dataclass_fields__":  # `dataclasses` knows its own fields by identity
-            names = [str.__str__(each) for each in self.ask("field_names", handle)]
-            return make_dataclass("Fields", names).__dataclass_fields__  # type: ignore[attr-defined]
         if name in ("send", "throw") and facts_of(type(handle)).real is types.CoroutineType and _is_in_loop():
             return getattr(
                 self._awaited.setdefault(self.theirs[id(handle)], self.special(handle, "__await__", ())), name
@@ -221,9 +223,9 @@ class Connection(AnsweringEnd):
             self.surroundings.folders.offer((*args, *kwargs.values()))
         entry, printed = [self.describe(function), b"", b""], len(talk.output)
         self.log.calls.append(entry)
-        self._sending, talk.last_result = entry, None
+        self._sending, talk.last_result_id = entry, id(None)
         try:
-            talk.last_result = super().call(function, args, kwargs)
+            result = super().call(function, args, kwargs)
         except StopIteration:
             # In `map(f, cases)`, it would end the test's loop, and the test would pass.
             if self.describe(function) not in ("send", "throw", "__next__") and not self._may(
@@ -233,7 +235,8 @@ class Connection(AnsweringEnd):
             raise
         finally:
             entry[2], talk.last_call_printed = self._last_reply, len(talk.output) > printed
-        return talk.last_result
+        talk.last_result_id = id(result)
+        return result
 
     def ask(self, operation: str, *arguments: Any) -> Any:
         talk = self.talk
@@ -294,7 +297,7 @@ class Connection(AnsweringEnd):
         talk.cpu_seconds, talk.memory_mb = reply.cpu_seconds, reply.memory_mb
         if reply.status != "ok":
             self.stop(stop_for(reply))
-        self._last_reply = reply.payload
+        self._last_reply, self._last_output = reply.payload, reply.output
         return reply.payload
 
     def _stop_for(self, error: BaseException) -> Stop:
@@ -325,14 +328,17 @@ class Connection(AnsweringEnd):
         if type(failure) is not tuple or len(failure) != 2 or not issubclass(type(failure[0]), BaseException):
             self.stop_for_nonsense()
         error, frames = failure
-        if type.__subclasscheck__(KeyboardInterrupt, type(error)):  # it would end pytest's whole run
-            self.stop(Stop(Outcome.ERROR, "The code raised KeyboardInterrupt."))
         self._last_error = error
         if id(error) not in self.refs or not self.is_secret(error):  # or it is a failed check of the test's
             if len(self.talk.tracebacks) > 20:
                 self.talk.tracebacks.clear()
             self.talk.tracebacks[id(error)] = error, frames[:4000] if type(frames) is str else ""
         return error  # type: ignore[no-any-return]
+
+    def stop_for_interrupt(self, error: KeyboardInterrupt) -> None:
+        """One from the code, which the test has not caught, would end pytest's whole run."""
+        if id(error) in self.theirs or id(error) in self.refs:
+            self.stop(Stop(Outcome.ERROR, "The code raised KeyboardInterrupt, or let one through."))
 
     def effects(self) -> tuple[Any, ...]:
         if self.before_request:
@@ -343,6 +349,8 @@ class Connection(AnsweringEnd):
         return found
 
     def take_effects(self, effects: tuple[Any, ...]) -> None:
+        if what := self.surroundings.unshared(effects, self._last_output):
+            self._refuse_code(what)
         for name, news in tuple.__iter__(effects):
             if name == "rebound":
                 self._remembered.clear()

@@ -1,7 +1,6 @@
 """What has passed over the wire in one test."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 from grader.judge.stops import Stop
 
@@ -22,7 +21,7 @@ class Conversation:
     stopped: Stop | None = None
     doubt: str = ""  # why a shortfall may be the wire's doing
     lacking: tuple[str, str] | None = None  # the last module that did not have a name, and that name
-    last_result: Any = None
+    last_result_id: int = id(None)  # holding the result itself would keep a generator from being closed
     last_call_printed: bool = False
     mismatch: str = ""  # the last failed comparison of what the code gave, in plain words
     near_names: list[str] = field(default_factory=list)  # those that the module has, once one is lacking

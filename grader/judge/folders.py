@@ -112,7 +112,7 @@ class Folders:
         for name, folder in self.shared.items():
             changes = folder.changes()
             if folder.is_partial:
-                raise Unsendable(f"more than {MAX_ENTRIES:,} files, or {MAX_BYTES >> 20} MB of them")
+                raise Unsendable(f"a link, more than {MAX_ENTRIES:,} files, or {MAX_BYTES >> 20} MB of them")
             if changes and (name == "work" or self.is_contained):
                 found.append(("files", (name, changes)))
             elif self.user is not None:  # the code sees this very folder, but as another user

@@ -46,6 +46,8 @@ _MEASURES = {
     "time": ("process_time", "process_time_ns"),
     "resource": ("getrusage",),
     "sys": ("settrace", "setprofile"),
+    "gc": ("get_objects", "get_referrers", "get_referents"),
+    "threading": ("active_count", "enumerate"),
 }
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 _PLAIN_NODES = (
@@ -60,8 +62,14 @@ def _library_folders() -> tuple[str, ...]:
 
 
 class Guard:
-    def __init__(self, suite: Suite, surroundings: Surroundings, refuse: Callable[[str], NoReturn]) -> None:
-        self.suite, self.surroundings, self.refuse = suite, surroundings, refuse
+    def __init__(
+        self,
+        suite: Suite,
+        surroundings: Surroundings,
+        refuse: Callable[[str], NoReturn],
+        note_id: Callable[[int], None],
+    ) -> None:
+        self.suite, self.surroundings, self.refuse, self.note_id = suite, surroundings, refuse, note_id
         self.libraries = _library_folders()
         self.code_files = {PurePosixPath(path).name for path in suite.assignment.spec.files}
         self.is_on = False
@@ -69,8 +77,13 @@ class Guard:
         self.is_hidden = False  # whether the current test is
 
     def install(self) -> None:
+        uses_ids = "id" in self.suite.words
+
         def hook(event: str, arguments: tuple[Any, ...]) -> None:
-            if event in _EVENTS:
+            if event == "builtins.id":
+                if uses_ids and self.suite.is_test_code(sys._getframe(1).f_code.co_filename):
+                    self.note_id(arguments[0])
+            elif event in _EVENTS:
                 if self.is_on:
                     self.is_on = False  # checking raises events of its own
                     try:
@@ -89,10 +102,10 @@ class Guard:
     def _refuse_to_tests(self, module: ModuleType, name: str) -> None:
         usual = getattr(module, name)
 
-        def measure(*args: Any) -> Any:
+        def measure(*args: Any, **kwargs: Any) -> Any:
             if self.suite.is_test_code(sys._getframe(1).f_code.co_filename):
                 self.refuse(f"measures the code with {module.__name__}.{name}")
-            return usual(*args)
+            return usual(*args, **kwargs)
 
         vars(module)[name] = measure
 
@@ -144,7 +157,7 @@ class Guard:
             self.refuse(f"reads the student's file {os.path.basename(place)}")
         if (place + os.sep).startswith(self.surroundings.folders.root + os.sep):
             if self.surroundings.folders.is_partial and not writes:
-                self.refuse("reads files of the code's, which are too large or too many to copy")
+                self.refuse("reads files of the code's, which are links, or too large or too many to copy")
             return
         if (place + os.sep).startswith(self.suite.prefix):
             if writes:

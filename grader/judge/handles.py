@@ -7,7 +7,6 @@ from types import ModuleType
 from typing import Any
 
 from grader.python.guest.endpoint import Endpoint
-from grader.python.guest.mirrors import Mirror, facts_of
 
 
 class StudentError(Exception):
@@ -93,20 +92,3 @@ class _Globals(MutableMapping[str, Any]):
 
     def __len__(self) -> int:
         return len(dir(self.module))
-
-
-class _LooksThrough(type):
-    def __call__(cls, *arguments: Any) -> Any:
-        if len(arguments) != 1:
-            return type(*arguments)
-        kind = type(arguments[0])
-        if type(kind) is Mirror:
-            kind = facts_of(kind).real or kind
-        return cls if kind is type or kind is Mirror else kind
-
-    def __instancecheck__(cls, value: object) -> bool:
-        return isinstance(value, type)
-
-
-class TypeInTests(type, metaclass=_LooksThrough):
-    """Stands for `type` in a test file that says `type(x) is Node`, where both sides have the class Node."""

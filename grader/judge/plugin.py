@@ -123,6 +123,26 @@ class WirePlugin(BasePlugin):
         self.begin(Student(self.connection, self.work, test), seed)
         self.connection.surroundings.new_test(bool(item.get_closest_marker("filterwarnings")))
 
+    def _outlast_interrupts(self) -> Generator[None, Any, Any]:
+        try:
+            return (yield)
+        except KeyboardInterrupt as error:
+            self.has_broken_fixtures = True
+            self.connection.stop_for_interrupt(error)
+            raise
+
+    @pytest.hookimpl(wrapper=True, specname="pytest_runtest_setup")
+    def pytest_watch_setup(self) -> Generator[None, Any, Any]:
+        return (yield from self._outlast_interrupts())
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self) -> Generator[None, Any, Any]:
+        return (yield from self._outlast_interrupts())
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_teardown(self) -> Generator[None, Any, Any]:
+        return (yield from self._outlast_interrupts())
+
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any]) -> Generator[None, Any, Any]:
         if fixturedef.scope == "function":

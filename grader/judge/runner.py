@@ -133,7 +133,7 @@ class Runner:
         random.seed(0)
         try:
             value = step()
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, KeyboardInterrupt) as error:
             plugin.collection_error = plugin.collection_error or error
         plugin.collection_error = plugin.connection.talk.stopped or plugin.collection_error
         return value, plugin.end_collecting(holder)

@@ -15,8 +15,9 @@ from typing import Any
 
 from grader.course.test_files import docstrings_with_examples
 from grader.judge.connection import Connection
-from grader.judge.handles import StudentModule, TypeInTests
+from grader.judge.handles import StudentModule
 from grader.judge.suite import HIDDEN
+from grader.python.guest.mirrors import RealType, compares_types
 from grader.python.guest.plugin_base import examples_in, fill_globals
 
 # With `from area import *`, these would let the code change how the tests run.
@@ -41,9 +42,7 @@ class StudentImports:
         self.shadowing = {
             name for name in self.packages if name in sys.stdlib_module_names or name in sys.modules
         }
-        self.compares_types = bool(
-            re.search(r"\btype\(.{1,80}\) is |assertIs(Not)?\(type\(", self.suite.text)
-        )
+        self.compares_types = compares_types(self.suite.text)
         self.imported: set[str] = set()  # at the top of a file, or earlier in this test
 
     def install(self) -> None:
@@ -146,7 +145,7 @@ class StudentImports:
                 sys.modules[name] = module
         self.imported.add(name)
         if self.compares_types:
-            scope.setdefault("type", TypeInTests)
+            scope.setdefault("type", RealType)
         if "*" in fromlist:
             names = self._star_names(module, scope)
             return SimpleNamespace(**{each: getattr(module, each) for each in names}, __all__=names)

@@ -60,7 +60,6 @@ class Suite:
         )
         self.text = "\n".join(code)  # all of the tests' own code
         self.words = set(re.findall(r"\w+", self.text))
-        self.uses_ids = bool(re.search(r"\bid\(", self.text))
         self.reads_logs = bool({"caplog", "assertLogs", "assertNoLogs", "logging"} & self.words)
 
     @cached_property

@@ -19,6 +19,27 @@ from grader.judge.suite import Suite
 from grader.python.guest.patches import Patches
 from grader.python.guest.surroundings import random_state, set_random_state
 
+_UNSHARED = {
+    "module": "imports {}, and the tests look for that in sys.modules",
+    "variable": "changes {} in os.environ",
+    "folder": "changes the working folder",
+    "stream": "replaces sys.{}",
+}
+
+
+def watched_state(suite: Suite) -> tuple[tuple[str, str], ...]:
+    """What the tests look at, and the code may change only on its own side. Such a change stops the test."""
+    found = [("folder", "")] if suite.words & {"getcwd", "cwd"} else []
+    for line in suite.text.split("\n"):
+        quoted = re.findall(r"""["']([\w.]+)["']""", line)
+        if "assert" in line and "sys.modules" in line:
+            found += [("module", name) for name in quoted if name not in (*sys.modules, *suite.wanted)]
+        if "assert" in line and re.search(r"\bis\b|Is\(|==", line):
+            found += [("stream", name) for name in re.findall(r"sys\.(stdout|stderr)\b(?!\.)", line)]
+        if "environ" in line or "getenv" in line:
+            found += [("variable", name) for name in quoted]
+    return tuple(dict.fromkeys(found))
+
 
 class Surroundings:
     def __init__(self, suite: Suite, patches: Patches, can_export: Callable[[Any], bool]) -> None:
@@ -46,6 +67,8 @@ class Surroundings:
         self.told: dict[str, Any] = {}
         self.usual_limit = self.told_limit = sys.getrecursionlimit()
         self.shares_logging = suite.reads_logs
+        self.watched = watched_state(suite)
+        self.reads_descriptors = bool(suite.words & {"capfd", "capfdbinary"})
         # As the student's process was last told.
         self.is_capturing = self.is_catching = False
         self.told_arguments = self.arguments
@@ -64,6 +87,8 @@ class Surroundings:
         self.patch_watch.has_news = bool(self.patch_watch.patches.all)
         self.has_new_environment = bool(self.environment)
         self.pending = [("logging", True)] if self.shares_logging else []
+        if self.watched:
+            self.pending.append(("watched", self.watched))
         self.folders.start_again(is_hidden)
 
     def new_test(self, has_own_filters: bool) -> None:
@@ -104,6 +129,17 @@ class Surroundings:
             self.random = state
             found.append(("random", state))
         return tuple(found)
+
+    def unshared(self, effects: tuple[Any, ...], output: bytes) -> str:
+        """What the code has done, if anything, that the test would look for and not see."""
+        for name, news in effects:
+            if name == "unshared" and news in self.watched:
+                return _UNSHARED[news[0]].format(news[1])
+        if self.reads_descriptors and self.is_capturing:
+            heard = sum(len(news) for name, news in effects if name in ("stdout", "stderr"))
+            if len(output) > heard and "\ufffd".encode() not in output:
+                return "writes straight to a file descriptor"
+        return ""
 
     def take(self, name: str, news: Any) -> None:
         if name in ("stdout", "stderr"):

@@ -74,7 +74,7 @@ def _raised_by_the_code(student: Student, error: BaseException, frames: str) -> 
 def _no_result(student: Student, message: str) -> Cause | None:
     """The commonest slip of all: the last call returned nothing, and the test wanted something."""
     talk, calls = student.talk, student.connection.log.calls
-    if not calls or talk.last_result is not None or not re.search(r"\bNone(Type)?\b", message):
+    if not calls or talk.last_result_id != id(None) or not re.search(r"\bNone(Type)?\b", message):
         return None
     if re.search(r"(is|==|expected) None\b|None was|Expected None", message.partition("\n")[0]):
         return None
@@ -89,7 +89,9 @@ def _failed_check(student: Student, error: BaseException) -> Cause:
     text = (
         explain_doctest(error) or str(error) or f"A check failed{place_of(error, student.connection.suite)}."
     )
-    if student.talk.mismatch and text.startswith("assert "):  # not if the author has a message of their own
+    # Not if the author has a message of their own, nor if it may be another part of `a and b` that failed.
+    is_compound = text.startswith("assert (") and " and " in text.partition("\n")[0]
+    if student.talk.mismatch and text.startswith("assert ") and not is_compound:
         is_diff = "\n" in student.talk.mismatch
         rest = [line.strip() for line in text.split("\n") if "They first differ" in line and not is_diff]
         text = "\n".join([student.talk.mismatch, *rest])
@@ -142,6 +144,8 @@ def conclude(student: Student, error: BaseException | None) -> TestResult:
     )
     if isinstance(error, Stop) and outcome is Outcome.NEEDS_REVIEW and "in_sandbox" in message:
         message = f"{place_of(error, student.connection.suite).strip(' ()')}: {message}".removeprefix(": ")
+    if error is not None and id(error) in talk.tracebacks:
+        talk.doubt = talk.doubt or student.connection.doubt_about(error)
     if outcome in SHORTFALLS and (doubt := _doubt(student)):
         outcome, message = Outcome.NEEDS_REVIEW, f"{doubt}\n{message}"
     has_passed = outcome is Outcome.PASSED

@@ -150,3 +150,71 @@ def test_a_count_in_a_provided_module_is_the_sandbox_s(toy):
     assert [outcomes(toy, each, "local") for each in (code, f"{code}, look()")] == [["passed"], ["failed"]]
     unused = rewrite(toy, tests.replace("<= 1", "== 0"), "def f(): pass")
     assert outcomes(unused, code, "local") == ["needs_review"]
+
+
+UNSEEN = {
+    "import colorsys": 'assert "colorsys" not in sys.modules',
+    'os.environ["MODE"] = "1"': 'assert "MODE" not in os.environ',
+    'os.chdir("..")': "assert os.getcwd() == here",
+    "sys.stderr = sys.stdout": "assert sys.stderr is errors",
+    'os.write(1, b"x")': 'assert capfd.readouterr().out == ""',
+}
+
+
+@pytest.mark.parametrize("deed", UNSEEN)
+def test_a_change_that_the_test_looks_for_and_could_not_see_goes_to_a_person(toy, deed):
+    tests = "import os, sys, toy\ndef test_it(capfd):\n    here, errors = os.getcwd(), sys.stderr\n"
+    tests += f"    toy.f()\n    {UNSEEN[deed]}\n"
+    right = "import os, sys\ndef f():\n    print('fine', file=sys.stderr)\n"
+    rewrite(toy, tests, right)
+    assert outcomes(toy, right + "# a copy", "local") == ["passed"]
+    assert outcomes(toy, f"{right}    {deed}\n", "local") == ["needs_review"]
+
+
+@pytest.mark.parametrize(
+    ("given", "use"),
+    [
+        ("open('a', 'w')", "os.fstat(x.fileno() + 99)"),
+        ("lambda a=1: a", "1 / bool(inspect.signature(x).parameters['a'].default)"),
+        ("random.Random()", "random.Random.getstate(x)"),
+    ],
+)
+def test_a_failure_that_a_handle_may_have_caused_goes_to_a_person(toy, given, use):
+    rewrite(toy, f"import random, toy\ndef test_it():\n    toy.f({given})\n", "def f(x): pass")
+    assert outcomes(toy, f"import inspect, os, random\ndef f(x): {use}", "local") == ["needs_review"]
+
+
+def test_an_interrupt_that_no_test_catches_fails_only_its_test(toy):
+    tests = """
+    import unittest, toy
+    @pytest.fixture
+    def early(): toy.f(1)
+    def test_fixture(early): pass
+    def test_body(): toy.f(1)
+    class TestCase(unittest.TestCase):
+        def test_method(self): toy.f(1)
+    def test_other(): toy.f(0)
+    """
+    rewrite(toy, tests, "def f(x): pass")
+    code = "def f(x):\n    if x: raise KeyboardInterrupt"
+    assert outcomes(toy, code, "local") == ["error", "error", "error", "passed"]
+
+
+def test_a_comparison_that_held_is_not_given_as_the_cause(toy):
+    rewrite(toy, "import toy\ndef test_it():\n    assert toy.f() == 1 and toy.g()\n", "f = g = lambda: 1")
+    [result] = results(toy, "def f(): return 1\ndef g(): return 0", "local")
+    assert result.message.startswith("assert (1 == 1 and 0)")
+
+
+def test_a_link_is_not_taken_for_a_copy(toy):
+    tests = """
+    import pathlib, toy
+    def test_it():
+        pathlib.Path("a").write_text("old")
+        toy.back_up("a", "b")
+        pathlib.Path("a").write_text("new")
+        assert pathlib.Path("b").read_text() == "old"
+    """
+    rewrite(toy, tests, "from shutil import copy as back_up")
+    for name in ("link", "symlink"):
+        assert outcomes(toy, f"from os import {name} as back_up", "local") == ["needs_review"]

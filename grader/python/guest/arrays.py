@@ -64,7 +64,8 @@ class _Array(ContainerKind):
             new = numpy.fromiter(items, object, len(items))
         if box.flags.writeable:
             box[...] = new.reshape(box.shape)
-            box.flags.writeable = writeable is not False
+        if writeable is False:
+            box.flags.writeable = False
 
 
 def view_of(array: Any, linked: Any) -> tuple[Any, ...] | None:
@@ -72,7 +73,7 @@ def view_of(array: Any, linked: Any) -> tuple[Any, ...] | None:
     base = array.base
     if type(base) is not numpy.ndarray or id(base) not in linked:
         return None
-    if not base.flags.c_contiguous or not _is_raw(base.dtype) or not array.size:
+    if not base.flags.forc or not _is_raw(base.dtype) or not array.size:
         return None
     offset = array.ctypes.data - base.ctypes.data
     return "numpy.view", base, array.dtype, array.shape, offset, array.strides, array.flags.writeable
@@ -84,9 +85,39 @@ def _view(base: Any, dtype: Any, shape: Any, offset: int, strides: Any, writeabl
     first = offset + sum(min(0, (n - 1) * step) for n, step in zip(shape, strides, strict=True))
     if first < 0 or last + _raw_dtype(dtype).itemsize > base.nbytes or math.prod(shape) > MAX_BYTES:
         raise WireError("a view outside its array")
-    view = numpy.ndarray(shape, dtype, base, offset, strides)
-    view.flags.writeable = view.flags.writeable and writeable is True
+    if base.flags.forc:
+        view = numpy.ndarray(shape, dtype, base, offset, strides)
+    else:
+        view = _view_with_gaps(base, dtype, shape, offset, strides)
+    if writeable is not True:
+        view.flags.writeable = False
     return view
+
+
+def _view_with_gaps(base: Any, dtype: Any, shape: Any, offset: int, strides: Any) -> Any:
+    """Of an array such as `a[:, 1:]`, whose copy on the other side has no gaps, and so has other strides.
+
+    If no strides can reach these elements, it is a copy. That is also what `ravel` would have given here.
+    """
+    copy = numpy.ndarray(shape, dtype, numpy.ascontiguousarray(base), offset, strides)
+    if dtype != base.dtype or not copy.size or any(step % base.itemsize for step in (offset, *strides)):
+        return copy
+    offset, *strides = (step // base.itemsize * 8 for step in (offset, *strides))
+    places = numpy.ndarray(shape, "int64", _places(base.shape, base.strides), offset, strides)
+    first = int(places.flat[0])
+    steps = [int(places.take(1, axis).flat[0]) - first if n > 1 else 0 for axis, n in enumerate(shape)]
+    if not numpy.array_equal(places, first + _places(shape, steps)):
+        return copy
+    corner = numpy.unravel_index(offset // 8, base.shape)
+    return numpy.lib.stride_tricks.as_strided(base[tuple(slice(i, None) for i in corner)], shape, steps)
+
+
+def _places(shape: Any, strides: Any) -> Any:
+    """How many bytes each element lies from the first."""
+    places = numpy.zeros(shape, "int64")
+    for indexes, step in zip(numpy.indices(shape, sparse=True), strides, strict=True):
+        places += indexes * step
+    return places
 
 
 def _column(values: Any) -> Any:

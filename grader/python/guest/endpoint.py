@@ -93,8 +93,7 @@ class Endpoint(References):
             self.is_busy = False
             self.hashes.clear()
             sys.setrecursionlimit(limit)
-        if effects:
-            self.take_effects(effects)
+        self.take_effects(effects)
         return kind, body
 
     def ask(self, operation: str, *arguments: Any) -> Any:
@@ -155,6 +154,9 @@ class Endpoint(References):
             from .operations import build_signature
 
             return build_signature(self.ask("signature", handle))
+        if name == "__dataclass_fields__":  # `dataclasses` knows its own fields by identity
+            names = [str.__str__(each) for each in self.ask("field_names", handle)]
+            return values.find("dataclasses.make_dataclass")("Fields", names).__dataclass_fields__
         return self.ask("getattr", handle, name)
 
     def special(self, handle: Any, name: str, args: tuple[Any, ...]) -> Any:

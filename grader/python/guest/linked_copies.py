@@ -90,9 +90,11 @@ class _Dict(ContainerKind):
 
     def refill(self, box: Any, members: list[Any]) -> None:
         half = len(members) // 2
-        self.base.clear(box)
+        keys, before = spread(members[:half]), list(self.base.keys(box))
+        if list(map(type, keys)) != list(map(type, before)) or keys != before:
+            self.base.clear(box)  # only then, as a loop may be going through it
         store = self.base.__setitem__
-        for key, value in zip(spread(members[:half]), members[half:], strict=True):
+        for key, value in zip(keys, members[half:], strict=True):
             store(box, key, value)
 
 
@@ -193,7 +195,6 @@ class Link:
 class Links:
     def __init__(self) -> None:
         self.by_number: dict[int, Link] = {}
-        self.keeps_all = False  # for tests that compare containers by `id`
         self.numbers: dict[int, int] = {}  # by the container's id
 
     def add(self, number: int, box: Any, container: ContainerKind) -> Link:
@@ -212,8 +213,6 @@ class Links:
     def drop_unused(self) -> list[int]:
         """End the links that only this table needs, and return their numbers."""
         dropped: list[int] = []
-        if self.keeps_all:
-            return dropped
         for number in list(self.by_number):  # an outer list comes before those in it, and so frees them
             if getrefcount(self.by_number[number].box) <= _ONLY_THE_TABLE:
                 self.drop(number)

@@ -241,7 +241,7 @@ class MessageReader(Reader):
             endpoint.hashes[id(parts[0])] = int.__index__(parts[1])
             return parts[0]
         if tag == b"v":
-            return values.build(parts[0], parts[1:])
+            return _rebuilding(values.build, parts[0], parts[1:])
         if tag == b"m":
             return endpoint.module_for(str.__str__(parts[0]))
         if tag == b"N":
@@ -301,4 +301,14 @@ def _refill(link: Link, members: Any) -> None:
         members = list.__add__(*members)
     if type(members) is not list:
         raise WireError("members that are not a list")
-    link.refill(members)
+    _rebuilding(link.refill, members)
+
+
+def _rebuilding(step: Any, *parts: Any) -> Any:
+    """If a well-formed value cannot be built here, the fault may be ours. So it must cost no marks."""
+    try:
+        return step(*parts)
+    except Unsendable:
+        raise
+    except Exception as error:
+        raise Unsendable(f"a value that could not be copied ({type(error).__name__})") from None

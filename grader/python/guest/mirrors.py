@@ -38,7 +38,8 @@ _NEVER_ASKED = (
     "__test__",
     "pytestmark",
 )
-_OURS = {"__class__", "__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__"}
+# `copy` finds `__copy__` on the class. `itertools.tee` asks the object, and must hear if it has none.
+_OURS = {"__class__", "__deepcopy__", "__reduce__", "__reduce_ex__"}
 _OF_THE_MIRROR = {"__name__", "__qualname__", "__module__", "__class__"}
 # These look inside a class to see what it can do, which the mirror answers rightly.
 _INTROSPECTORS = (
@@ -85,7 +86,10 @@ def is_handle(value: object) -> bool:
 
 
 def _is_introspecting() -> bool:
-    caller = str(sys._getframe(2).f_globals.get("__name__"))
+    frame = sys._getframe(2)
+    if frame.f_code.co_name == "get_type_hints":
+        return False
+    caller = str(frame.f_globals.get("__name__"))
     return caller in _INTROSPECTORS or (caller.startswith("_pytest.") and caller != "_pytest.monkeypatch")
 
 
@@ -151,6 +155,28 @@ class Mirror(type):
 
     def __dir__(cls) -> Any:
         return facts_of(cls).endpoint.ask("dir", cls)
+
+
+class _LooksThrough(type):
+    def __call__(cls, *arguments: Any) -> Any:
+        if len(arguments) != 1:
+            return type(*arguments)
+        kind = type(arguments[0])
+        if type(kind) is Mirror:
+            kind = facts_of(kind).real or kind
+        return cls if kind is type or kind is Mirror else kind
+
+    def __instancecheck__(cls, value: object) -> bool:
+        return isinstance(value, type)
+
+
+class RealType(type, metaclass=_LooksThrough):
+    """Stands for `type` in a file that says `type(x) is Node`, where both sides have the class Node."""
+
+
+def compares_types(text: str) -> bool:
+    signs = (") is ", "assertIs(", "assertIsNot(")
+    return any("type(" in line and any(sign in line for sign in signs) for line in text.split("\n"))
 
 
 def _for_the_class(name: str) -> Callable[..., Any]:
@@ -231,7 +257,9 @@ def _exception_attribute(self: Any, name: str) -> Any:
 _EVERY_EXCEPTION: dict[str, Any] = {
     "__getattr__": _exception_attribute,
     "__str__": lambda self: vars(self).get("__text__", ""),
+    "__hash__": object.__hash__,
 }
+_ASKED_OF_EXCEPTIONS = {*OPERATORS, "__repr__", "__iter__", "__getitem__", "__contains__"}
 
 
 def special_methods(kind: type, base: type) -> dict[str, bool]:
@@ -258,6 +286,8 @@ def make_mirror(facts: Facts, parents: tuple[type, ...]) -> Any:
     namespace: dict[str, Any] = {"__fairmark__": facts, "__module__": module, "__qualname__": name}
     if any(type.__subclasscheck__(BaseException, parent) for parent in parents):
         namespace |= _EVERY_EXCEPTION
+        for method in _ASKED_OF_EXCEPTIONS.intersection(facts.special):
+            namespace[method] = _FORWARDERS[method]
     else:
         namespace |= _EVERY_HANDLE
         namespace["__hash__"] = facts.base.__hash__

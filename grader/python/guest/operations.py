@@ -20,6 +20,8 @@ def special(item: Any, name: str, args: tuple[Any, ...]) -> Any:
     kind = _type(item)
     if name == "__getitem__":
         return item[args[0]]  # for a class, that may be `__class_getitem__`
+    if name in ("__exit__", "__aexit__") and args[1] is not None:  # its real traceback cannot cross
+        args = (*args[:2], values.find("types.TracebackType")(None, sys._getframe(), 0, 0))
     for ancestor in kind.__mro__:
         if name in _vars(ancestor):
             method = _vars(ancestor)[name]

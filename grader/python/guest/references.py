@@ -29,6 +29,7 @@ class References:
         self.refs: dict[int, Ref] = {}  # by the id of such an object
         self.sent: set[int] = set()  # the ids of those that it has been told about
         self.imported: dict[Ref, Any] = {}  # our handles on its objects
+        self.numbered: set[Any] = set()  # the refs of those that last only as long as its process
         self.theirs: dict[int, Ref] = {}  # by the id of such a handle
         self.classes: dict[Ref, Facts] = {}
         self.hashes: dict[int, int] = {}  # of the handles that are keys in the message being read
@@ -108,26 +109,25 @@ class References:
             raise WireError("a reference that is no number or name")
         self.forget(ref)
         self.imported[ref], self.theirs[id(handle)] = handle, ref
+        if type(ref) is int:
+            self.numbered.add(ref)
         return handle
 
     def forget(self, ref: Ref) -> None:
         if ref in self.imported:
             key = id(self.imported.pop(ref))
+            self.numbered.discard(ref)
             self.theirs.pop(key, None)
             self.labels.pop(key, None)
 
-    def unused_handles(self) -> list[Ref]:
+    def unused_handles(self) -> list[int]:
         """Let the other end free what we no longer hold. In a large table, look only as it doubles."""
-        if len(self.imported) < self._sweep_at or self.links.keeps_all:
+        if len(self.numbered) < self._sweep_at:
             return []
-        unused: list[Ref] = [
-            ref
-            for ref in self.imported
-            if type(ref) is int and sys.getrefcount(self.imported[ref]) <= _ONLY_THE_TABLE
-        ]
+        unused = [ref for ref in self.numbered if sys.getrefcount(self.imported[ref]) <= _ONLY_THE_TABLE]
         for ref in unused:
             self.forget(ref)
-        self._sweep_at = 2 * len(self.imported) if len(self.imported) > 16 else 0
+        self._sweep_at = 2 * len(self.numbered) if len(self.numbered) > 16 else 0
         return unused
 
     def release(self, ref: Ref) -> None:

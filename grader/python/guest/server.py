@@ -11,6 +11,7 @@ from . import streams, values, wire
 from .endpoint import Endpoint
 from .loader import MEMORY_EXIT, Loader
 from .messages import COMMON
+from .mirrors import RealType, compares_types
 from .module_state import summary
 from .operations import OPERATIONS, plain_form
 from .stateless import StatelessCheck
@@ -35,6 +36,7 @@ class Server(Endpoint):
         self.named: dict[str, Any] = {}
         self.modules: dict[int, str] = {}  # the names of the student's and the course's, by id
         self.in_use: dict[str, tuple[dict[str, Any], str, Any]] = {}  # functions that the test may remember
+        self.has_mirrors = False
         self.operations: dict[str, Any] = OPERATIONS | {
             "import": self._import,
             "run_again": self._run_again,
@@ -113,6 +115,16 @@ class Server(Endpoint):
         except wire.WireError as error:
             self._give_up(error)
 
+    def call(self, function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """A stream of the test's needs real bytes to read into or write from. A view's cannot be shared."""
+        if len(args) != 1 or type(view := args[0]) is not memoryview:
+            return super().call(function, args, kwargs)
+        data = bytearray(view)
+        result = super().call(function, (data,), kwargs)
+        if data != view.tobytes():
+            view.cast("B")[:] = data
+        return result
+
     def perform(self, operation: str, arguments: tuple[Any, ...]) -> Any:
         self.patches.apply()
         try:
@@ -150,6 +162,8 @@ class Server(Endpoint):
                 streams.reset_output()
             else:
                 getattr(self.surroundings, f"take_{name}")(news)
+        if effects:
+            self.surroundings.note_own_state()
 
     # Names, by which a test knows the same thing in one process after another.
 
@@ -244,6 +258,14 @@ class Server(Endpoint):
         is_shared = module.partition(".")[0] not in values.shadowed and module in sys.modules
         parents = tuple(parent for parent in kind.__bases__ if parent is not object)
         return module, is_shared and self._find(module, kind.__qualname__) is kind, parents
+
+    def mirror_of(self, facts: Any) -> Any:
+        if not self.has_mirrors:  # until now, the built-in `type` was right, and it is quicker
+            self.has_mirrors = True
+            for name, (_, cells, _) in self.loader.setup["sources"].items():
+                if name in sys.modules and any(compares_types(text) for _, text, _ in cells):
+                    vars(sys.modules[name]).setdefault("type", RealType)
+        return super().mirror_of(facts)
 
     def real_class(self, module: str, name: str) -> Any:
         found = self._find(module, name)

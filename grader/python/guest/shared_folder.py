@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import time
-from stat import S_ISDIR, S_ISREG
+from stat import S_ISDIR, S_ISLNK, S_ISREG
 
 from .wire import WireError
 
@@ -34,7 +34,7 @@ def _stamp(status: os.stat_result) -> Stamp:
 class SharedFolder:
     def __init__(self, root: str) -> None:
         self.root = root
-        self.is_partial = False  # there has been too much to send
+        self.is_partial = False  # there has been too much to send, or a link
         self.stamps: dict[str, Stamp] = {}  # of everything in it, by its path from the root
         self.shared: dict[str, int | bool] = {}  # what the other side has: a hash of the bytes, or True
         self.watched: dict[str, Stamp] = {root: _UNSURE}  # by full path
@@ -91,6 +91,8 @@ class SharedFolder:
         room = MAX_BYTES
         for path, status in found.items():
             content: Content = True
+            if S_ISLNK(status.st_mode) or (S_ISREG(status.st_mode) and status.st_nlink > 1):
+                self.is_partial = True
             if S_ISREG(status.st_mode) and self.stamps.get(path) != _stamp(status):
                 self.is_partial = self.is_partial or status.st_size > room
                 data = b"" if status.st_size > room else self._read(path)

@@ -43,6 +43,14 @@ def set_random_state(of_python: Any, of_numpy: Any) -> None:
             numpy.random.set_state((name, numpy.frombuffer(keys, "uint32"), position, *rest))
 
 
+def _own_state(kind: str, name: str) -> Any:
+    if kind == "module":
+        return name in sys.modules
+    if kind == "stream":
+        return getattr(sys, name)
+    return os.environ.get(name) if kind == "variable" else os.stat(".").st_ino
+
+
 class _Captured(io.RawIOBase):
     """Keeps what is printed for the test, and passes it on for the report."""
 
@@ -79,6 +87,8 @@ class GuestSurroundings:
         self.displaced: dict[str, Any] = {}  # the modules that the test has put stand-ins for
         self.folders: dict[str, SharedFolder] = {}
         self.random: tuple[Any, Any] | None = None
+        self.watched: tuple[tuple[str, str], ...] = ()  # see `watched_state` in judge/surroundings.py
+        self.usual: list[Any] = []
 
     def start(self, originals: Any) -> None:
         """Once the code has loaded. `originals` are the files that it was given."""
@@ -91,12 +101,19 @@ class GuestSurroundings:
         found = [(name, bytes(data) if type(data) is bytearray else data) for name, data in self.events]
         self.events, self.captured = [], 0
         for name, folder in self.folders.items():
-            if changes := folder.changes():
+            if (changes := folder.changes()) or folder.is_partial:
                 found.append(("files", (name, changes, folder.is_partial)))
         if self.random and self.random != (state := random_state()):
             self.random = state
             found.append(("random", state))
+        for each, usual in zip(self.watched, self.usual, strict=True):
+            if _own_state(*each) != usual:
+                found.append(("unshared", each))
         return tuple(found)
+
+    def note_own_state(self) -> None:
+        """Once the test's changes are made. Any other is the code's."""
+        self.usual = [kind != "module" and _own_state(kind, name) for kind, name in self.watched]
 
     # One method for each thing that the test can send.
 
@@ -113,6 +130,9 @@ class GuestSurroundings:
                 os.environ.pop(name, None)
             else:
                 os.environ[name] = value
+
+    def take_watched(self, watched: tuple[tuple[str, str], ...]) -> None:
+        self.watched = watched
 
     def take_arguments(self, arguments: tuple[str, ...]) -> None:
         sys.argv[:] = arguments

@@ -147,6 +147,8 @@ def take_apart(name: str, value: Any) -> tuple[Any, ...] | None:
         return (name, *recipe[0](value))
     if name == "builtins.wrapper_descriptor" and value.__objclass__ is object:
         return ("inherited", value.__name__) if value.__name__ in _INHERITED else None
+    if name == "_io.TextIOWrapper" and (value is sys.stdout or value is sys.stderr):
+        return "standard stream", value is sys.stdout  # each side has its own
     if name.startswith(_LIBRARIES):
         from . import arrays
 
@@ -159,6 +161,8 @@ def take_apart(name: str, value: Any) -> tuple[Any, ...] | None:
 def build(name: str, parts: list[Any]) -> Any:
     if name == "same":
         return parts[0]
+    if name == "standard stream":
+        return sys.stdout if parts[0] is True else sys.stderr
     if name == "inherited" and parts[0] in _INHERITED:
         return getattr(object, parts[0])
     if recipe := RECIPES.get(name):

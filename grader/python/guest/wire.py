@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import marshal
 from _struct import Struct
-from sys import intern
+from sys import intern, modules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ _FLOAT = Struct("<d")
 _CONSTANTS = (False, True, None, NotImplemented, Ellipsis)
 _PACKED = {int: (b"n", b"i", 4), float: (b"g", b"g", 8)}  # our tag, marshal's, and the bytes in a number
 _BLOBS = {b"s", b"S", b"b", b"f", b"I", b"n", b"g"}
+_HAVE_A_NAN = ("math", "numpy")
 _pack, _unpack = HEAD.pack, HEAD.unpack_from
 
 
@@ -67,6 +68,16 @@ def _is_literal(text: str) -> bool:
     return intern(text[:1] + text[1:]) is text  # a copy, so that asking does not make it so
 
 
+def _has_nan(numbers: list[float]) -> bool:
+    total = sum(numbers)
+    return total != total
+
+
+def _owner_of_nan(nan: float) -> str:
+    """A NaN equals nothing, so code says `x is numpy.nan`, and lists compare it by identity."""
+    return next((name for name in _HAVE_A_NAN if getattr(modules.get(name), "nan", None) is nan), "")
+
+
 class Writer:
     max_depth = MAX_DEPTH
 
@@ -94,7 +105,10 @@ class Writer:
         elif kind is bool:
             self.out += _pack(b"k", item)
         elif kind is float:
-            self.blob(b"f", _FLOAT.pack(item))
+            if item != item and (owner := _owner_of_nan(item)):
+                self.out += _pack(b"x", _HAVE_A_NAN.index(owner))
+            else:
+                self.blob(b"f", _FLOAT.pack(item))
         elif kind is bytes:
             self.blob(b"b", item)
         elif item is NotImplemented or item is Ellipsis:
@@ -138,7 +152,8 @@ class Writer:
                 data = bytearray(marshal.dumps(members, 2))
             except ValueError:
                 data = bytearray()
-            if data[5 :: width + 1] == marker * len(members):
+            is_uniform = data[5 :: width + 1] == marker * len(members)
+            if is_uniform and not (tag == b"g" and len(members) < 100_000 and _has_nan(members)):
                 del data[5 :: width + 1]
                 del data[:5]
                 self.blob(tag, data)
@@ -164,6 +179,8 @@ class Reader:
             return size
         if tag == b"k":
             return _CONSTANTS[size]
+        if tag == b"x":
+            return getattr(modules.get(_HAVE_A_NAN[size]), "nan", float("nan"))
         if tag == b"t":
             return tuple(self.group(size, depth)) if size else ()
         if tag == b"l":
