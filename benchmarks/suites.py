@@ -3,8 +3,9 @@
     python benchmarks/suites.py [NAME ...] [--mutants N] [--keep FOLDER] [--sandbox local] [--why]
 
 The libraries come from their source archives on PyPI, and CPython's tests from this interpreter. Each test
-runs outside the sandbox if it passes there on the right code, and `in_sandbox` otherwise. A test "disagrees
-in silence" if it gets a final verdict that plain pytest does not give.
+runs outside the sandbox if it passes there on the right code, and `in_sandbox` otherwise. So does one that
+makes so many calls that the wire takes over a second of the worker's time. A test "disagrees in silence" if
+it gets a final verdict that plain pytest does not give.
 """
 
 import argparse
@@ -48,6 +49,17 @@ def pytest_runtest_logreport(report):
     is_fine = report.passed or (isinstance(report, pytest.SubtestReport) and report.skipped)
     found[report.nodeid] = found.get(report.nodeid, True) and is_fine
 def pytest_unconfigure(): json.dump(found, open("verdicts.json", "w"))
+"""
+# A conftest.py for the first run alone. Some tests make millions of calls, and would take an hour each.
+TOO_MANY_CALLS = "too many calls"
+IMPATIENCE = f"""
+import signal, pytest
+@pytest.fixture(autouse=True)
+def impatience(student):
+    signal.signal(signal.SIGVTALRM, lambda *_: student.review("{TOO_MANY_CALLS}"))
+    signal.setitimer(signal.ITIMER_VIRTUAL, 1)
+    yield
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 """
 
 
@@ -106,7 +118,8 @@ def assignment(code: Files, tests: Files, inside: list[str], scratch: Path) -> A
 
 
 def verdicts(course: Assignment, code: Files, sandbox: str) -> dict[str, TestResult]:
-    results = judge(Job(course, Work(code), 1, runtime_for(course, sandbox)))  # type: ignore[arg-type]
+    runtime = runtime_for(course, sandbox)  # type: ignore[arg-type]
+    results = judge(Job(course, Work(code), 1, runtime, doubts_tests=False))
     return {result.id.removeprefix("hidden/"): result for result in results}
 
 
@@ -130,33 +143,30 @@ def measure(name: str, options: argparse.Namespace, scratch: Path) -> None:
     code, tests = fetch(name, options.keep or scratch)
     right = plain_pytest(code, tests, scratch)
     inside: list[str] = []
+    impatient = tests | {"conftest.py": IMPATIENCE.encode()}
     try:
-        plan(course := assignment(code, tests, inside, scratch))
+        plan(course := assignment(code, impatient, inside, scratch))
     except BrokenTests as error:  # these files cannot be imported outside
         print(error if options.why else "", file=sys.stderr)
         inside += [line.partition(": ")[0].removeprefix("tests_hidden/a/") for line in str(error).split("\n")]
-        course = assignment(code, tests, inside, scratch)
+        course = assignment(code, impatient, inside, scratch)
     first = verdicts(course, code, options.sandbox)
+    counts: Counter[str] = Counter()
     for id, result in first.items():
         if result.outcome is not Outcome.PASSED and right.get(id):
-            print(
-                f"{id}: {result.message[54:260]!r}" if options.why else "",
-                end="\n" * options.why,
-                file=sys.stderr,
-            )
+            if options.why:
+                print(f"{id}: {result.message[:200]!r}", file=sys.stderr)
             inside.append(id)
+            counts["slow"] += TOO_MANY_CALLS in result.message
     course = assignment(code, tests, inside, scratch)
     is_inside = {test.id.removeprefix("hidden/"): test.in_sandbox for test in plan(course)}
-    counts: Counter[str] = Counter()
     final = verdicts(course, code, options.sandbox)
     for id in (id for id, has_passed in right.items() if has_passed):
         if id in final and final[id].outcome is Outcome.PASSED:
             counts["inside" if is_inside[id] else "outside"] += 1
         else:
             counts["refused"] += 1
-            print(
-                f"REFUSED {id}: {final[id].message[54:260] if id in final else 'absent'!r}", file=sys.stderr
-            )
+            print(f"REFUSED {id}: {final[id].message[:200] if id in final else 'absent'!r}", file=sys.stderr)
     rng = random.Random(name)
     for _ in range(options.mutants):
         changed = mutant(code, rng)
@@ -172,7 +182,7 @@ def measure(name: str, options: argparse.Namespace, scratch: Path) -> None:
             else:
                 counts["silent"] += 1
                 print(f"SILENT {id}: {result.outcome} {result.message[:200]!r}", file=sys.stderr)
-    keys = ("outside", "inside", "refused", "agree", "caught", "aloud", "silent")
+    keys = ("outside", "inside", "slow", "refused", "agree", "caught", "aloud", "silent")
     print(
         "|",
         " | ".join(map(str, (name, sum(right.values()), *(counts[key] for key in keys)))),
@@ -190,10 +200,10 @@ def main() -> None:
     parser.add_argument("--why", action="store_true", help="say why each test must run inside")
     options = parser.parse_args()
     print(
-        "| Suite | Tests | Agree outside | Agree inside | Refused "
+        "| Suite | Tests | Agree outside | Agree inside | of which for speed | Refused "
         "| Mutants: agree | of which fail | To a person | Silent |"
     )
-    print("|---" * 9 + "|")
+    print("|---" * 10 + "|")
     with TemporaryDirectory() as scratch:
         for name in options.names:
             measure(name, options, Path(scratch))

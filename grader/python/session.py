@@ -78,6 +78,7 @@ class Session:
     def __init__(self, runtime: Runtime, setup: Setup, user: int | None = None) -> None:
         self.runtime, self.setup, self.user = runtime, setup, user
         self.channel: Channel | None = None
+        self.received = bytearray()  # from the channel, and not yet used
         self.loaded: Reply | None = None
         self.limit = setup.load_seconds
         self.step = relay.NEW_PROCESS
@@ -123,6 +124,7 @@ class Session:
         memory_mb = self.setup.memory_mb + (LIBRARIES_MB if self.runtime.packages else 0)
         outer_files = {f"../{path}": data for path, data in self.setup.outer_files.items()}
         self.channel = launch(self.runtime, memory_mb, self.setup.files | outer_files, self.user)
+        self.received.clear()
         setup = vars(self.setup) | {
             "contained": contained,
             "fork": contained or (hasattr(os, "fork") and not os.environ.get("FAIRMARK_NO_FORK")),
@@ -143,13 +145,14 @@ class Session:
         assert self.channel
         # The guest enforces the limits. This is for a guest that has hung.
         patience = 600 + 100 * self.limit + 20 * self.setup.load_seconds
-        chunks = []
-        while size:
-            if not (chunk := self.channel.read(size, patience)):
+        received = self.received
+        while len(received) < size:
+            if not (chunk := self.channel.read(1 << 16, patience)):
                 raise EOFError
-            chunks.append(chunk)
-            size -= len(chunk)
-        return b"".join(chunks)
+            received += chunk
+        data = bytes(received[:size])
+        del received[:size]
+        return data
 
     def _exchange(self, message: bytes) -> Reply:
         channel = self.channel
@@ -159,7 +162,7 @@ class Session:
             status, cpu_seconds, mb, printed, size = relay.REPLY.unpack(self._read(relay.REPLY.size))
             if status >= len(relay.STATUSES) or printed + size > 2 * wire.MAX_BYTES:
                 raise ConnectionError("not a reply")
-            output = self._read(printed)
+            output = self._read(printed) if printed else b""
             return Reply(relay.STATUSES[status], self._read(size), output, cpu_seconds, mb)
         except (OSError, EOFError) as error:
             cause, last_words = channel.post_mortem()

@@ -66,13 +66,14 @@ class Endpoint(References):
             writer = MessageWriter(self)
             writer.put(kind)
             writer.put(body.pop())
-            writer.put(effects)
-            writer.head(b"t", len(changed), 0)
-            for number in changed:
-                writer.change(number)
-            del effects
-            writer.put(tuple(self.links.drop_unused()) if self.links.by_number else ())
-            writer.put(tuple(self.unused_handles()))
+            if effects or self.links.by_number or self.numbered:  # most messages end here
+                writer.put(effects)
+                writer.head(b"t", len(changed), 0)
+                for number in changed:
+                    writer.change(number)
+                del effects
+                writer.put(tuple(self.links.drop_unused()))
+                writer.put(tuple(self.unused_handles()))
             return writer.finish()
         finally:
             self.is_busy = False
@@ -82,12 +83,13 @@ class Endpoint(References):
         limit, self.is_busy = sys.getrecursionlimit(), True
         sys.setrecursionlimit(limit + _FRAMES)
         try:
-            kind, body, effects, _, dropped, unused = MessageReader(message, self).whole(6)
+            kind, body, *rest = MessageReader(message, self).whole(6)
+            effects, _, dropped, unused = rest or ((), (), (), ())
             for number in tuple.__iter__(dropped):
                 self.links.drop(number)
             for ref in tuple.__iter__(unused):
                 self.release(ref)
-        except (TypeError, KeyError):
+        except (TypeError, KeyError, ValueError):
             raise WireError("a message of the wrong shape") from None
         finally:
             self.is_busy = False

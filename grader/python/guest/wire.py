@@ -223,10 +223,12 @@ class Reader:
             members.append(self.take(depth + 1))
         return members
 
-    def whole(self, count: int) -> list[Any]:
-        """The message's values. Whatever the bytes are, this returns them or raises WireError."""
+    def whole(self, most: int) -> list[Any]:
+        """The message's values. Whatever the bytes are, this returns one or more, or raises WireError."""
         try:
-            values = self.group(count, -1)
+            values = [self.take()]
+            while self.position < len(self.data) and len(values) < most:
+                values.append(self.take())
         except WireError:
             raise
         except Exception as error:
