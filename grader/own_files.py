@@ -23,14 +23,24 @@ COURSE_EXPORT = re.compile(
     _BOM + rb"(student,name,email,section,.*,late_days_left\r?\n|"
     rb"Student,ID,SIS User ID,SIS Login ID,Section,(?!.*\(\d+\)).*\n +Points Possible,)"
 )
+SIMILARITY = re.compile(rb'(?s)\A.{0,200}"generator" content="Fairmark.{0,2000}: look-alike code</title>')
 # Every entry in a zip of ours has one of these times.
 HANDOUT_TIME = (2020, 1, 1, 0, 0, 0)
 FEEDBACK_TIME = (1980, 1, 1, 0, 0, 0)
 
 
-def is_ours(data: bytes, sign: re.Pattern[bytes]) -> bool:
-    """For a REPORT, the first 4,096 bytes are enough."""
-    return bool(sign.search(data))
+def is_report(data: bytes | None) -> bool:
+    """The first 4,096 bytes are enough."""
+    return bool(data and REPORT.search(data[:4096]))
+
+
+def check_replaceable(path: Path, sign: re.Pattern[bytes], kind: str) -> None:
+    """Refuse to write over a file that holds anything, unless it bears this sign."""
+    if path.is_file():
+        with path.open("rb") as file:
+            old = file.read(50 << 20)
+        if old and not sign.search(old):
+            raise in_the_way(path, kind)
 
 
 def names_in_our_zip(path: Path) -> list[str] | None:

@@ -7,20 +7,20 @@ from typing import Annotated
 import typer
 
 from grader.commands.options import AssignmentName, CourseDir, open_record, uses_gradebook
+from grader.commands.progress import say
 from grader.errors import FairmarkError
-from grader.text import printable
+from grader.own_files import SIMILARITY, check_replaceable
 
 app = typer.Typer()
 LISTED = 10
+PAGE = Path("similarity.html")
 
 
 @app.command()
 @uses_gradebook
 def similarity(
     name: AssignmentName,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The HTML page to write.")] = Path(
-        "similarity.html"
-    ),
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The HTML page to write.")] = PAGE,
     top: Annotated[int, typer.Option(min=1, max=1000, help="How many pairs to show.")] = 50,
     course_dir: CourseDir = Path(),
 ) -> None:
@@ -33,14 +33,11 @@ def similarity(
     from grader.reports.similarity import compare
     from grader.reports.wording import plural
 
+    check_replaceable(out, SIMILARITY, "page of look-alike code")
     record = open_record(course_dir, name)
     found = compare(record.assignment, compute_grades(record, detail=False), top)
     save(out, render("similarity.html", spec=record.spec, found=found), private=True)
     for rank, pair in enumerate(found.pairs[:LISTED], 1):
-        print(
-            printable(
-                f"{rank:2}. " + " and ".join(f"{side.student} ({side.percent}%)" for side in pair.sides)
-            )
-        )
+        say(f"{rank:2}. " + " and ".join(f"{side.student} ({side.percent}%)" for side in pair.sides))
     counts = f"{plural(found.compared, 'student')} compared; {plural(len(found.pairs), 'pair')}"
-    print(printable(f"{counts} side by side in {out}."))
+    say(f"{counts} side by side in {out}.")

@@ -119,7 +119,8 @@ class AssignmentRecord:
 
     def snapshot(self, number: int) -> Snapshot:
         if number not in self._snapshots:
-            self._snapshots[number] = Snapshot.read(models.StoredSnapshot.objects.get(id=number))
+            row = models.StoredSnapshot.objects.get(id=number)
+            self._snapshots[number] = Snapshot.read(row, self.assignment)
         return self._snapshots[number]
 
     def last_snapshot(self) -> int | None:

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from grader.errors import FairmarkError
-from grader.gradebook.models import Change
+from grader.gradebook.models import Attempt, Change, StoredMark
+from grader.gradebook.snapshots import Snapshot, TestedMarks
 from grader.text import printable
 
 
@@ -52,13 +53,28 @@ def change(
 
 
 def log_moves(
-    assignment: str, actor: Actor, student: str, attempt: int, before: dict[str, str], after: dict[str, str]
+    assignment: str, actor: Actor, student: str, attempt: int, before: TestedMarks, after: TestedMarks
 ) -> None:
-    """Log each question whose automatic marks differ between two gradings of an attempt."""
-    for question in before | after:
-        old, new = before.get(question, ""), after.get(question, "")
+    """Log each part whose automatic marks differ between two gradings of an attempt."""
+    for question in before.by_question | after.by_question:
+        old, new = before.by_question.get(question, ""), after.by_question.get(question, "")
         if old != new:
             change(assignment, actor, student, question, old, new, attempt).save()
+    if before.snapshot.from_first_release:
+        for part in _zeros_for_absence(after.snapshot, Attempt.objects.get(id=attempt)):
+            change(assignment, actor, student, part, "", "0", attempt).save()
+
+
+def _zeros_for_absence(snapshot: Snapshot, attempt: Attempt) -> Iterator[str]:
+    """The written parts that have 0 because no answer was handed in, and that nobody has marked."""
+    absent = snapshot.absent(attempt.files, attempt.refused)
+    entered = StoredMark.objects.filter(assignment=attempt.assignment_id, student=attempt.student_id)
+    last_marks = dict(entered.order_by("id").values_list("part", "marks"))
+    for question in snapshot.spec.questions:
+        for item in question.written:
+            part = f"{question.id}.{item.id}"
+            if question.id in absent and item.marks and not last_marks.get(part):
+                yield part
 
 
 def last_change(assignment: str) -> int:

@@ -186,7 +186,7 @@ class ClassWork:
         if not (latest.lateness.late_by or every):
             return [latest]
         earning, too_late = [], []
-        for attempt in reversed(self._eligible(student)):
+        for attempt in reversed(self.eligible(student)):
             lateness = self.lateness(student, attempt, days_left)
             if lateness.penalty == 1:
                 too_late.append(Candidate(attempt, lateness))
@@ -200,7 +200,7 @@ class ClassWork:
         """The last attempt within the cap, or the chosen one, with how late it is but not what that costs."""
         group = self.members(student)
         if group not in self._latest:
-            attempts = self._eligible(student)
+            attempts = self.eligible(student)
             self._latest[group] = (
                 Candidate(attempts[-1], self._timing(student, attempts[-1])) if attempts else None
             )
@@ -225,7 +225,8 @@ class ClassWork:
             due, extended, time.astimezone(self.schedule.zone), late_by if late_by > self._grace else NO_TIME
         )
 
-    def _eligible(self, student: str) -> list[AttemptRow]:
+    def eligible(self, student: str) -> list[AttemptRow]:
+        """The chosen attempt, or else those within the cap."""
         chosen = self.chosen(student)
         return [chosen] if chosen else self.attempts(student)[: self.policy.max_attempts]
 

@@ -77,11 +77,14 @@ def moves(record: AssignmentRecord, since: int) -> list[Move]:
     students = {person for own in changes.values() for person in work.circle(str(own[0].student_id))}
     for grade in compute_grades_of(record, students, detail=False):
         if record.spec.policy.attempt == "best":
-            attempts = [row.id for row in work.attempts(grade.student)]
+            attempts = [row.id for row in work.eligible(grade.student)]
         else:
             attempts = [grade.attempt]
-        if own := [change for attempt in attempts for change in changes.get(attempt, ())]:
-            found.append(Move(grade, own))
+        distinct: dict[tuple[str, str], models.Change] = {}  # several attempts often move alike
+        for attempt in attempts:
+            distinct |= {(change.what, change.movement): change for change in changes.get(attempt, ())}
+        if distinct:
+            found.append(Move(grade, list(distinct.values())))
     return found
 
 

@@ -39,7 +39,7 @@ def take_download(
     download = read_download(path, record.spec.files, roster(), seen, student)
     _follow_merges(download)
     stored = models.Attempt.objects.filter(assignment=record.name)
-    before = dict(stored.values_list("id", "student"))
+    before = set(stored.values_list("id", "student", "work"))
     whole = download.format != ONE_STUDENT
     attempts = record_attempts(record, download.submissions, actor, uploaded, alone=not whole)
     students = {submission.student for submission in download.submissions}
@@ -50,16 +50,19 @@ def take_download(
         models.StoredAssignment.objects.filter(name=record.name).update(
             unassigned=list(dict.fromkeys(kept + unclaimed))
         )
-    owners = dict(zip(attempts, (submission.student for submission in download.submissions), strict=True))
-    work, earlier = ClassWork(record.schedule), set(before.values())
+    work, earlier = ClassWork(record.schedule), {student for _, student, _ in before}
+    known = {(student, files) for _, student, files in before}
+    added, ours = set(stored.values_list("id", "student", "work")) - before, set(attempts)
+    new = {(student, files) for number, student, files in added if number in ours}
+    gone_back = {student for student, _ in new & known if not work.attempts(student)[-1].submitted}
     dropped = set(entries.filter(dropped=True).values_list("student", flat=True))
     absent = {member.student for member in download.absent if not work.all_attempts(member.student)}
+    left_out = earlier - students - dropped if whole else set()
     lists = {
         "On the roster, with nothing handed in": absent - dropped,
-        "New work, on top of earlier work": {owners[new] for new in owners.keys() - before} & earlier,
-        "Not in this download, but kept from an earlier one": earlier - students - dropped
-        if whole
-        else set(),
+        "New work, on top of earlier work": {student for student, _ in new} & earlier - gone_back,
+        "Back to files that they had replaced. If this download is old, grade the newest again": gone_back,
+        "Not in this download, but kept from an earlier one": left_out,
         "Left out, by `fairmark drop`": students & dropped,
     }
     notes = _sentences(lists | _doubts(work, students - dropped))

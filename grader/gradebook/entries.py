@@ -33,15 +33,21 @@ def extend(record: AssignmentRecord, student: str, until: str | None, actor: Act
             )
         if due and usual and due < usual:
             raise FairmarkError(f"That is before the class's own deadline, {usual:%Y-%m-%d %H:%M}.")
-        entry = entry_of(record.name, student)
         holders = [member for member in work.members(student) if work.entry(member).extension]
-        if not due and holders and not entry.extension:
+        if not due and holders and student not in holders:
             raise FairmarkError(f"The group's extension was given to {holders[0]}. Withdraw theirs.")
-        before, entry.extension = entry.extension, time.isoformat(" ") if time else ""
-        entry.save()
-        if before or entry.extension:
-            change(record.name, actor, student, "extension", before, entry.extension).save()
+        set_extension(record.name, student, time, actor)
     return due
+
+
+def set_extension(assignment: str, student: str, until: datetime | None, actor: Actor) -> None:
+    """With no checks. Call it while writing."""
+    entry = entry_of(assignment, student)
+    before = entry.extension
+    entry.extension = until.isoformat(" ") if until else ""
+    entry.save()
+    if before or entry.extension:
+        change(assignment, actor, student, "extension", before, entry.extension).save()
 
 
 def choose_attempt(record: AssignmentRecord, student: str, attempt: int | None, actor: Actor) -> None:

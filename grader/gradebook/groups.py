@@ -15,6 +15,17 @@ from grader.gradebook.models import Attempt, Entry, StoredStudent
 # What people and LMSs write for a student who has none. Two such students are not a pair.
 NO_GROUP = {"", "0", "?", "\u2013", "\u2014", "none", "n/a", "#n/a", "na", "tbd", "tba", "unassigned"}
 NO_GROUP |= {"no group", "no groups", "default group", "alone", "solo", "individual"}
+NO_GROUP |= {
+    "no",
+    "nan",
+    "null",
+    "n.a.",
+    "not assigned",
+    "not in a group",
+    "ungrouped",
+    "no team",
+    "no partner",
+}
 
 
 class Placement(NamedTuple):

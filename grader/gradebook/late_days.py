@@ -5,15 +5,11 @@ a student has left would tell them how hidden tests had ranked their attempts.
 """
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
 from grader.course.assignment import Course
-from grader.course.policy import Policy
 from grader.course.reading import read_settings
 from grader.course.schedule import Schedule
 from grader.course.spec import AssignmentSpec
@@ -97,12 +93,12 @@ def late_days_of(course: Course, student: str) -> LateDayAccount:
 def schedules(course: Course, skip: Collection[str] = ()) -> list[Schedule]:
     """Of each assignment in the gradebook. If its file is broken or gone, its last policy stands."""
     found = []
-    for name, stored in StoredAssignment.objects.exclude(name__in=list(skip)).values_list("name", "policy"):
-        path, timezone = course.root / "reference" / name / "assignment.yaml", course.spec.timezone
-        schedule = None
-        with suppress(FairmarkError, OSError):
-            schedule = _read_schedule(path, path.read_bytes(), timezone)
-        found.append(schedule or Schedule(name, msgspec.convert(stored, Policy), timezone or "UTC"))
+    for stored in StoredAssignment.objects.exclude(name__in=list(skip)):
+        path = course.root / "reference" / stored.name / "assignment.yaml"
+        try:
+            found.append(_read_schedule(path, path.read_bytes(), course.spec.timezone))
+        except (FairmarkError, OSError):
+            found.append(stored.schedule())
     return found
 
 

@@ -1,13 +1,17 @@
 """Make two records of one student into one, or give a student another id."""
 
+from datetime import datetime
+
+import msgspec
 from django.db.models import F
 from django.dispatch import Signal
 
+from grader.course.spec import AssignmentSpec
 from grader.errors import FairmarkError
 from grader.gradebook import models
 from grader.gradebook.audit_log import Actor, change, need_reason
 from grader.gradebook.database import writing
-from grader.gradebook.snapshots import Snapshot, student_seed
+from grader.gradebook.snapshots import student_seed
 from grader.intake.names import safe_id
 
 # Sent with the ids `old` and `new`, in the merge's transaction, just before the old record is deleted.
@@ -58,8 +62,8 @@ def move_work(assignment: str, old: str, new: str, actor: Actor) -> None:
             f"{old} and {new} each have an override or adjustment in {assignment}. Withdraw one."
         )
     _keep_seeds(assignment, old)
-    models.Attempt.objects.filter(**own).update(student=new)
     _merge_entries(assignment, old, new)
+    models.Attempt.objects.filter(**own).update(student=new)
     _merge_marks(assignment, old, new)
     shares = models.Share.objects.filter(attempt__assignment=assignment)
     shares.filter(student=old, attempt__in=shares.filter(student=new).values("attempt")).delete()
@@ -95,18 +99,22 @@ def _keep_seeds(assignment: str, student: str) -> None:
     class_seed = models.StoredAssignment.objects.get(name=assignment).seed
     attempts = models.Attempt.objects.filter(assignment=assignment, student=student, seed=None)
     for row in models.StoredSnapshot.objects.filter(id__in=attempts.values("snapshot")):
-        if Snapshot.read(row).spec.per_student_seeds:
+        if msgspec.json.decode(row.spec, type=AssignmentSpec).per_student_seeds:
             attempts.filter(snapshot=row).update(seed=student_seed(class_seed, student))
 
 
 def _merge_entries(assignment: str, old: str, new: str) -> None:
     entries = models.Entry.objects.filter(assignment=assignment)
     source, target = entries.filter(student=old).first(), entries.filter(student=new).first()
+    if not target and models.Attempt.objects.filter(assignment=assignment, student=new).exists():
+        target = models.Entry(assignment_id=assignment, student_id=new)  # an upload makes no entry
     if not (source and target):
         entries.filter(student=old).update(student=new)
         return
     target.lms_ids = source.lms_ids | target.lms_ids
-    target.extension = max(source.extension, target.extension)
+    if extensions := [entry.extension for entry in (source, target) if entry.extension]:
+        schedule = models.StoredAssignment.objects.get(name=assignment).schedule()
+        target.extension = max(extensions, key=lambda text: schedule.deadline(datetime.fromisoformat(text)))
     target.held = target.held or source.held
     for field in ("group", "placed_in_id", "chosen_id"):
         setattr(target, field, getattr(target, field) or getattr(source, field))

@@ -3,8 +3,12 @@
 A `Stored` model has a namesake elsewhere that is a plain value. Its table keeps the name that it first had.
 """
 
+import msgspec
 from django.db import models
 from django.utils import timezone
+
+from grader.course.policy import Policy
+from grader.course.schedule import Schedule
 
 TOTAL = ""  # the part of a mark that overrides or adjusts one student's total
 
@@ -32,6 +36,10 @@ class StoredAssignment(models.Model):
 
     class Meta:
         db_table = "gradebook_assignment"
+
+    def schedule(self) -> Schedule:
+        """By its files as they were last read."""
+        return Schedule(self.name, msgspec.convert(self.policy, Policy), self.terms["timezone"])
 
 
 class StoredSnapshot(models.Model):

@@ -7,18 +7,12 @@ roster can still part a group there, or add someone who has no work. It cannot b
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-import msgspec
-
-from grader.course.policy import Policy, label_key
-from grader.course.schedule import Schedule
+from grader.course.policy import label_key
 from grader.gradebook.audit_log import Actor
 from grader.gradebook.class_work import ClassWork
 from grader.gradebook.group_changes import partner_changes, place, share_work
 from grader.gradebook.groups import Group, Grouping, Placements
-from grader.gradebook.models import (
-    Change,
-    StoredAssignment,
-)
+from grader.gradebook.models import Change, StoredAssignment
 from grader.text import listed
 
 
@@ -27,12 +21,11 @@ def regroup(before: Placements, after: Placements, actor: Actor) -> Iterator[str
     if _groups(before) == _groups(after):
         return
     for stored in StoredAssignment.objects.filter(policy__group_size__gt=1).order_by("name"):
-        name, policy = stored.name, msgspec.convert(stored.policy, Policy)
-        schedule = Schedule(name, policy, stored.terms["timezone"])
+        name, schedule = stored.name, stored.schedule()
         old = ClassWork(schedule, None, before)
         if not old.authors():
             continue
-        if kept := _keep_work_apart(old, Grouping(name, policy.group_size, after), actor):
+        if kept := _keep_work_apart(old, Grouping(name, schedule.policy.group_size, after), actor):
             yield (
                 f"In {name}, {listed(kept)} got no new partners, as that work is done. "
                 f"To change a group there, use `fairmark group {name}`."

@@ -37,8 +37,8 @@ class Scorer:
 
     def absent(self, attempt: AttemptRow, paths: list[str], refused: list[str]) -> frozenset[str]:
         """The questions whose written parts get 0 with no marker, as no answer was handed in."""
-        if attempt.snapshot and self.record.snapshot(attempt.snapshot).from_first_release:
-            return frozenset()
+        if attempt.snapshot:
+            return self.record.snapshot(attempt.snapshot).absent(paths, refused)
         return absent_answers(self.record.assignment, paths, refused)
 
     def counted(

@@ -23,7 +23,7 @@ COLUMNS = {
     "name": ["full name", "student name"],
     "part": ["item", "question"],
     "mark": ["marks"],
-    "comment": ["comments"],
+    "comment": ["comments", "feedback"],
     "ref": [],
 }
 MAX_PROBLEMS = 20

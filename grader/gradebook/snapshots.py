@@ -5,8 +5,9 @@ An attempt keeps its outcomes as a letter for each test of that snapshot's plan.
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import msgspec
 
@@ -14,6 +15,7 @@ from grader.course.assignment import STAFF_PROBES, Assignment
 from grader.course.spec import AssignmentSpec, Experiment
 from grader.files import digest, digest_files
 from grader.gradebook import models
+from grader.intake.written_answers import absent_answers
 from grader.judge.results import Outcome, TestInfo
 from grader.judge.scoring import Status, rounded, score
 from grader.python.runtime import Runtime
@@ -75,6 +77,13 @@ def experiment_source(assignment: Assignment, experiment: Experiment) -> str:
     return digest(running_settings(assignment.spec), assignment.image, *files, experiment.question, limits)
 
 
+class TestedMarks(NamedTuple):
+    """What one grading gave an attempt."""
+
+    snapshot: "Snapshot"
+    by_question: dict[str, str]  # as the log shows them
+
+
 @dataclass(frozen=True)
 class Snapshot:
     spec: AssignmentSpec
@@ -82,28 +91,34 @@ class Snapshot:
     runtime: Runtime
     files: dict[str, str]  # as from file_digests
     from_first_release: bool
+    current: Assignment  # as it is now
 
     @classmethod
-    def read(cls, row: models.StoredSnapshot) -> "Snapshot":
+    def read(cls, row: models.StoredSnapshot, current: Assignment) -> "Snapshot":
         return cls(
             msgspec.json.decode(row.spec, type=AssignmentSpec),
             msgspec.json.decode(row.plan, type=list[TestInfo]),
             msgspec.json.decode(row.runtime, type=Runtime),
             row.files or {},
             row.from_first_release,
+            current,
         )
 
     def outcomes(self, letters: str) -> dict[str, Outcome]:
         return {test.id: OUTCOMES[letter] for test, letter in zip(self.plan, letters, strict=True)}
 
-    def marks(self, letters: str) -> dict[str, str]:
-        """Each question's automatic marks as they were then, as the log shows them."""
+    def marks(self, letters: str) -> TestedMarks:
+        """Each question's automatic marks as they were then."""
         outcomes, marks = self.outcomes(letters), {}
         for question in self.spec.questions:
             earned, status = score(question, self.plan, outcomes)
             graded = status is Status.GRADED
             marks[question.id] = str(rounded(earned, question.marks)) if graded else status.replace("_", " ")
-        return marks
+        return TestedMarks(self, marks)
+
+    def absent(self, paths: Iterable[str], refused: Sequence[str]) -> frozenset[str]:
+        """The questions whose written parts get 0 with no marker. The first release gave no such zeros."""
+        return frozenset() if self.from_first_release else absent_answers(self.current, paths, refused)
 
     def outdated(self, spec: AssignmentSpec, files: dict[str, str]) -> set[str]:
         """The tests whose outcomes an edit may have changed. A file that is gone or renamed is no edit."""

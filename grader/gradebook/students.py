@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from grader.gradebook import finding, models
 from grader.gradebook.audit_log import Actor, change
+from grader.gradebook.class_work import ClassWork
 from grader.gradebook.database import upsert, writing
+from grader.gradebook.entries import set_extension
 from grader.gradebook.groups import Placements, read_placements
 from grader.gradebook.merging import has_two_totals, move_work, student_merged
 from grader.gradebook.regrouping import regroup
@@ -43,6 +46,7 @@ def enrol(members: Sequence[Member], actor: Actor) -> list[str]:
         after = read_placements()
         notes = list(regroup(before, after, actor))
         _log_places(before, after, actor)
+        notes += _keep_deadlines(before, after, actor)
         people = Roster(members)
         for name in models.StoredAssignment.objects.order_by("name").values_list("name", flat=True):
             notes += _recognise(people, name, actor)
@@ -59,7 +63,9 @@ def set_section(student: str, section: str, actor: Actor) -> None:
         if section.strip():
             row.ids["section"] = printable(section).strip()
         row.save()
-        _log_places(before, read_placements([student]), actor)
+        after = read_placements([student])
+        _log_places(before, after, actor)
+        _keep_deadlines(before, after, actor)
 
 
 def _known(members: Sequence[Member]) -> dict[str, Member]:
@@ -96,6 +102,30 @@ def _log_places(before: Placements, after: Placements, actor: Actor) -> None:
             if policy.get("group_size", 1) > 1 and old.group != new.group:
                 changes.append(change(name, actor, student, "roster's group", old.group, new.group))
     models.Change.objects.bulk_create(changes)
+
+
+def _keep_deadlines(before: Placements, after: Placements, actor: Actor) -> list[str]:
+    """A change of section must not make finished work late, so the old deadline becomes an extension."""
+    movers = [student for student, old in before.items() if old.section not in ("", after[student].section)]
+    if not movers:
+        return []
+    notes = []
+    for stored in models.StoredAssignment.objects.order_by("name"):
+        if not stored.policy.get("due_by_section"):
+            continue
+        work, kept = ClassWork(stored.schedule(), movers), []
+        for student in sorted(movers):
+            old, new = work.schedule.due_for(before[student].section), work.deadline(student).due
+            if not (old and new and new < min(old, datetime.now(UTC))):
+                continue
+            if any(not row.submitted or work.time(row) > new for row in work.attempts(student)):
+                set_extension(stored.name, student, old, actor)
+                kept.append(student)
+        if kept:
+            notes.append(
+                f"In {stored.name}, their old section's deadline is kept as an extension for {listed(kept)}."
+            )
+    return notes
 
 
 def _recognise(people: Roster, assignment: str, actor: Actor) -> Iterator[str]:

@@ -35,6 +35,7 @@ def import_times(record: AssignmentRecord, name: str, data: bytes, actor: Actor)
     with writing():
         attempts = Attempt.objects.filter(assignment=record.name).order_by("id")
         last = {attempt.student_id: attempt for attempt in attempts if not _by_our_clock(attempt)}
+        known = {(each.student_id, each.submitted) for each in attempts}
         owners, work = _Owners(record, table.rows), ClassWork(record.schedule)
         times: dict[str, datetime] = {}
         from_partners: dict[str, datetime] = {}  # for a group's work, where its author has no row
@@ -56,7 +57,9 @@ def import_times(record: AssignmentRecord, name: str, data: bytes, actor: Actor)
                 raise FairmarkError(f"{where}: {student} has another time above. Keep one.")
         changes = []
         for student, given in (from_partners | times).items():
-            if (before := last[student].submitted) != (after := given.isoformat()):
+            before, after = last[student].submitted, given.isoformat()
+            # A time that one of their attempts has is no news, so an old table leaves newer work's time be.
+            if not before or (student, after) not in known:
                 Attempt.objects.filter(id=last[student].id).update(submitted=after)
                 changes.append(change(record.name, actor, student, "submitted", before, after))
         Change.objects.bulk_create(changes)

@@ -20,7 +20,7 @@ from grader.intake.lms import Part
 from grader.intake.people import Member, Roster
 from grader.intake.reading import MAX_ENTRIES, MAX_WORK_BYTES
 from grader.intake.submission import Submission
-from grader.own_files import REPORT, is_ours
+from grader.own_files import is_report
 from grader.text import listed
 
 MAX_DOWNLOAD_ENTRIES = 500_000
@@ -112,7 +112,7 @@ def _is_reports(entry: TreeEntry, depth: int = 3) -> bool:
         return bool(depth and inside) and all(_is_reports(e, depth - 1) for e in inside)
     try:
         readable = entry.name.endswith((".html", ".json", ".xml")) and entry.size <= MAX_WORK_BYTES
-        return readable and is_ours(entry.read()[:4096], REPORT)
+        return readable and is_report(entry.read())
     except (Unreadable, *DAMAGE):
         return False
 

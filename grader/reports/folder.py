@@ -26,7 +26,7 @@ from grader.gradebook.models import Attempt
 from grader.judge.scoring import Status
 from grader.marking.line_comments import comment_stamps, comments_on
 from grader.marking.models import LineComment
-from grader.own_files import REPORT, in_the_way, is_ours
+from grader.own_files import in_the_way, is_report
 from grader.reports.saving import save
 from grader.reports.summary import Summary
 from grader.reports.wording import number, plural
@@ -45,12 +45,8 @@ def _head(path: str | Path) -> bytes | None:
         return None
 
 
-def _is_ours(head: bytes | None) -> bool:
-    return is_ours(head or b"", REPORT)
-
-
 def _check_free(path: str | Path, head: bytes | None) -> None:
-    if head and not _is_ours(head):
+    if head and not is_report(head):
         raise in_the_way(path, "report")
 
 
@@ -74,7 +70,7 @@ def _check_origin(out: Path, name: str) -> None:
     """A gradebook never forgets work, even a dropped or renamed student's, so the right one has it all."""
     staff, names, works = out / "staff", set(), []
     for student in os.listdir(staff) if staff.is_dir() else ():
-        if (head := _head(f"{staff}/{student}/result.json")) and _is_ours(head):
+        if (head := _head(f"{staff}/{student}/result.json")) and is_report(head):
             names.update(_ASSIGNMENT.findall(head))
             works += _WORK.findall(head)
     if others := set(map(json.loads, names)) - {name}:
@@ -100,7 +96,7 @@ def _paths(out: Path, student: str) -> list[str]:
 def _up_to_date(paths: list[str], stamp: str) -> bool:
     if not stamp or stamp.encode() not in (_head(paths[0]) or b""):
         return False
-    return all(_is_ours(_head(path)) for path in paths[1:])
+    return all(is_report(_head(path)) for path in paths[1:])
 
 
 def _write_student(
@@ -138,7 +134,7 @@ def _sweep(out: Path, current: set[str]) -> None:
             twin = folded.get(folder.name.casefold())  # some disks ignore case
             if folder.name in current or folder.is_symlink() or (twin and folder.samefile(out / kind / twin)):
                 continue
-            if ours := [folder / name for name in names if _is_ours(_head(folder / name))]:
+            if ours := [folder / name for name in names if is_report(_head(folder / name))]:
                 for path in ours:
                     path.unlink()
                 with suppress(OSError):  # it holds something of someone else's

@@ -1,4 +1,4 @@
-"""Marks, times and states in the words that every report and export uses."""
+"""How reports show a mark, a time or a total's state. The words of a failed test are in judge/verdict.py."""
 
 from datetime import datetime, timedelta
 from decimal import Decimal

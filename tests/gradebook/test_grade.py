@@ -243,3 +243,11 @@ def test_reports_and_tables_are_not_taken_for_work(desk):
         desk.grade(path=path)
     desk.grade((), "--student", "gus", path="worksheet.csv")
     assert set(desk.totals) == {"ann", "bob", "cy", "di", "ed_q2", "flo", "gus"}
+
+
+def test_a_move_that_several_attempts_share_is_listed_once(desk):
+    desk.edit(YAML, "grace_minutes: 5", "attempt: best")
+    desk.grade({"bob/toy.py": WRONG})
+    desk.grade({"bob/toy.py": WRONG + "# again\n"})
+    desk.edit(YAML, "marks: 20", "marks: 40")
+    assert "  bob: q1 15 -> 30 (total: 30)" in desk.regrade()

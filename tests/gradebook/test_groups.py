@@ -171,3 +171,11 @@ def test_leaving_a_group_shows_no_hidden_results_while_a_former_partner_can_hand
     assert not terms_for(record, "ann").extension_running  # she herself has no more time
     desk("extend", "a1", "bob", "none", "--reason", "well again")
     assert not waiting_for_extensions(record) and not waits_for_an_extension(record, "ann")
+
+
+@pytest.mark.parametrize("cell", ["NaN", "NULL", "Not in a group", "-"])
+def test_students_with_no_group_are_not_a_pair(term, cell):
+    term.set("a", group_size=2)
+    term.enrol(ann=cell, bob=cell)
+    term.hand_in("a", "ann")
+    assert term.totals("a") == {"ann": 10, "bob": None}

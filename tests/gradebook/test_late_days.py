@@ -2,7 +2,8 @@ import pytest
 
 from grader.gradebook.handing_in import terms_for
 from grader.gradebook.late_days import late_days_of
-from tests.gradebook.term import at
+from grader.gradebook.students import set_section
+from tests.gradebook.term import PROF, at
 from tests.support import write
 
 pytestmark = pytest.mark.parametrize("desk", ["sqlite"], indirect=True)
@@ -96,6 +97,17 @@ def test_a_section_has_its_own_deadline_and_an_extension_never_shortens(term, de
     assert not terms_for(term["a"], "ann").extended
 
 
+def test_a_move_to_another_section_makes_no_finished_work_late(term):
+    term.set("a", due="2026-03-01 17:00", due_by_section={"B": "2026-03-03 17:00"}, penalty_percent=10)
+    term.enrol(ann={"section": "B"}, bob={"section": "B"}, cy={"section": "B"})
+    for student, time in (("ann", "2026-03-03"), ("bob", "2026-03-04"), ("cy", "2026-03-01")):
+        term.hand_in("a", student, time)
+    notes = term.enrol(ann={"section": "A"}, bob={"section": "B"}, cy={"section": "A"})
+    assert notes == ["In a, their old section's deadline is kept as an extension for ann."]
+    set_section("bob", "A", PROF)
+    assert term.totals("a") == {"ann": 10, "bob": 9, "cy": 10}
+
+
 @pytest.mark.parametrize(
     ("setting", "named"),
     [
@@ -105,6 +117,7 @@ def test_a_section_has_its_own_deadline_and_an_extension_never_shortens(term, de
         ("opens: soon", "opens: 'soon'"),
         ("due: 2026-03-01, opens: 2026-03-02", "opens (2026-03-02) must be before due"),
         ("due: 2026-03-01 09:00, opens: 2026-03-01 10:00", "opens (2026-03-01 10:00) must be before"),
+        ("due: 2026-03-01, due_by_section: {A: }", "'A' has no value"),
         ("due_by_section: {A: 2026-03-01}", "due_by_section needs a deadline"),
         ("due: 2026-03-01, due_by_section: {A: 03/04/2026}", "due_by_section: A: '03/04/2026'"),
         ("due: 2026-03-01, due_by_section: {A: 2026-03-02, a: 2026-03-03}", "due_by_section: the section"),

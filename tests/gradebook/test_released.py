@@ -60,3 +60,8 @@ def test_passwords_tokens_and_holds_still_work(course):
         )
         program = Visitor(server, token=(RELEASED / "token.txt").read_text().strip())
         assert program.get(f"/api/receipts/{attempt}").status_code == 200
+
+
+def test_a_regrade_lists_the_zeros_that_it_gives_for_absent_answers(course):
+    said = fairmark("regrade", "toy", "--sandbox", "local", "-j", "1", cwd=course).stdout
+    assert "Marks moved for 1 student:\n  dev04: q1.idea - -> 0, q1.cost - -> 0 (total: " in said, said

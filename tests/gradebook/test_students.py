@@ -80,3 +80,23 @@ def test_a_corrected_id_keeps_its_seed_and_its_results(desk):
     assert f"Seed: {seed}" in desk("explain", "toy", "20260417", "--sandbox", "local")
     assert "20260471 is 20260417" in desk.grade()
     assert desk.totals == {"20260417": 15}
+
+
+def test_merging_a_dropped_duplicate_does_not_drop_the_student(term, desk):
+    term.set("a")
+    term.enrol(ann="", alee="")
+    term.hand_in("a", "alee", "2026-01-01", passes=3)
+    term.hand_in("a", "ann", "2026-01-02", passes=8)
+    desk("drop", "a", "alee", "--reason", "a duplicate")
+    desk("roster", "--merge", "alee", "ann", "--reason", "one person", "--yes")
+    assert term.totals("a") == {"ann": 8}
+
+
+def test_a_merge_keeps_the_later_extension_whatever_its_zone(term, desk):
+    term.set("a", due="2026-03-01", penalty_percent=10)
+    term.enrol(ann="", alee="")
+    term.hand_in("a", "ann", "2026-03-05 16:00")
+    desk("extend", "a", "ann", "2026-03-05 17:00", "--reason", "ill")
+    desk("extend", "a", "alee", "2026-03-05 18:00+05:00", "--reason", "ill")
+    desk("roster", "--merge", "alee", "ann", "--reason", "one person", "--yes")
+    assert term.totals("a") == {"ann": 10}

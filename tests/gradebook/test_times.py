@@ -48,3 +48,17 @@ def test_work_that_canvas_calls_late_is_not_final_until_it_has_a_time(desk):
     times(desk, "Student,Submitted\nleeann-4171,2026-12-05 10:00\n")
     desk.grade()
     assert desk.totals["leeann-4171"] == 18
+
+
+def test_an_old_table_does_not_put_newer_work_on_time(desk, two):
+    first = "Student,Submitted\n0042,2026-12-04 10:00\n"
+    times(desk, first)
+    desk.grade({"0042/toy.py": RIGHT + "# again\n"})
+    times(desk, "Student,Submitted\n0042,2026-12-05 10:00\n")
+    assert "Saved 0 new times" in times(desk, first)
+    assert desk.totals["0042"] == 18
+
+
+def test_a_download_that_takes_students_back_to_earlier_files_names_them(desk, two):
+    assert "Back to files" not in desk.grade({"0042/toy.py": RIGHT + "# again\n"})
+    assert "grade the newest again: 0042." in desk.grade({"0042/toy.py": RIGHT})

@@ -34,3 +34,6 @@ def test_from_a_download_to_marks_and_look_alikes(toy):
     assert b"[3, 1, 2]" in (toy / "reports/staff/bob-ray/report.html").read_bytes()
     assert "1. ann-lee (100%) and cy-ito (100%)" in run("similarity toy")
     assert "Pair 1" in (toy / "similarity.html").read_text()
+    run("similarity toy")
+    assert "not an earlier page" in run("similarity toy --out reports/index.html", 2)
+    assert "not an earlier page" in run("similarity toy --out sheet.csv", 2)

@@ -2,18 +2,16 @@
 
 from pathlib import Path
 
-from grader.own_files import EXPORT, in_the_way, is_ours, names_in_our_zip
-from grader.tables import read_file
+from grader.own_files import EXPORT, check_replaceable, in_the_way, names_in_our_zip
 
 
 def check_free(out: Path, feedback: Path, *, writes_feedback: bool, fills: Path | None) -> None:
     if writes_feedback and feedback.exists() and not is_feedback(feedback):
         raise in_the_way(feedback, "export")
-    if out.is_file() and (old := read_file(out)):
-        in_place = fills and out.samefile(fills)
-        # A worksheet with no comments bears no sign of us but the zip beside it.
-        if not (in_place or is_ours(old, EXPORT) or is_feedback(feedback)):
-            raise in_the_way(out, "export")
+    in_place = fills and out.exists() and out.samefile(fills)
+    # A worksheet with no comments bears no sign of us but the zip beside it.
+    if not (in_place or is_feedback(feedback)):
+        check_replaceable(out, EXPORT, "export")
 
 
 def is_feedback(path: Path) -> bool:
