@@ -145,9 +145,8 @@ def _csv(name: str, text: str, keys: set[str]) -> Cells:
     rows: Cells = []
     try:
         # Strictly, or a quote that is never closed would swallow the rows below it.
-        for row in csv.reader(
-            StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True
-        ):
+        lines = StringIO(text, newline=None)
+        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
             rows.append(row)
     except csv.Error as error:
         raise FairmarkError(

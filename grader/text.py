@@ -35,7 +35,8 @@ def first_few(items: Sequence[str], most: int = 10, rest: str = "and {} more") -
 
 def listed(names: Sequence[str], most: int = 10) -> str:
     """Names for a sentence: `ana, ben and 3 more`."""
-    return " ".join([", ".join(names[:most]), *first_few(names, most)[most:]])
+    first = ", ".join(names[:most])
+    return first if len(names) <= most else f"{first} and {len(names) - most:,} more"
 
 
 def words(text: str) -> tuple[str, ...]:

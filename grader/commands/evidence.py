@@ -46,9 +46,10 @@ def evidence(
     if out:
         check_folder(out)
     named = {record.student(who) for who in students or ()}
-    found = list(
-        compute_grades_of(record, named, detail=False) if named else compute_grades(record, detail=False)
-    )
+    if named:
+        found = list(compute_grades_of(record, named, detail=False))
+    else:
+        found = list(compute_grades(record, detail=False))
     with Workers(sandbox, jobs, scheduler) as workers:
         run = Run.start(record, workers, Actor.local(None, "evidence"))
         todo = unmeasured(run, found, question)

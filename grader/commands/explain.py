@@ -31,7 +31,7 @@ def explain(
     """Replay a student's tests with the recorded seed. For staff: it shows hidden inputs."""
     from grader.gradebook.compute_grades import compute_grade
     from grader.reports.plain import describe
-    from grader.reports.wording import shown, state
+    from grader.reports.wording import shown, total_or_state
     from grader.workers.replay import replay
     from grader.workers.workers import Workers
 
@@ -39,10 +39,9 @@ def explain(
     found = compute_grade(record, student)
     with Workers(sandbox, 1) as workers:
         replays = replay(record, found, workers, test)
-    total = f"{shown(found.total, found.out_of)}/{shown(found.out_of)}" if found.total is not None else ""
     say(f"{found.student} ({found.name}), {name}. For staff only: this shows hidden tests' inputs.")
     say(f"From the tests: {shown(found.auto_marks, found.auto_out_of)}/{shown(found.auto_out_of)}.")
-    say(f"Total: {total or state(found)}.\nSeed: {found.seed}\nFiles: {', '.join(found.paths)}")
+    say(f"Total: {total_or_state(found)}.\nSeed: {found.seed}\nFiles: {', '.join(found.paths)}")
     for note in (*found.refused, *found.notes):
         say(f"Note: {note}")
     for info, recorded, now in replays:

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import typer
 
 from grader.commands.options import CourseDir, open_record, uses_gradebook
+from grader.commands.progress import say
 from grader.errors import FairmarkError
-from grader.text import printable
 
 app = typer.Typer()
 
@@ -24,8 +24,7 @@ def export(
     ] = None,
     whole_course: Annotated[bool, typer.Option("--all", help="Every assignment, in one table.")] = False,
     worksheet: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Moodle's worksheet, or Canvas's export."),
+        Path | None, typer.Option(metavar="FILE", help="Moodle's worksheet, or Canvas's export.")
     ] = None,
     column: Annotated[
         str | None, typer.Option(metavar="TITLE", help="The column that takes the grade.")
@@ -69,4 +68,4 @@ def export(
     elif format == "moodle" and replacing.is_feedback(feedback):
         feedback.unlink()
         lines.append(f"Removed {feedback}, which an earlier export wrote. It must not be uploaded.")
-    print(printable("\n".join(lines + made.notes())))
+    say("\n".join(lines + made.notes()))

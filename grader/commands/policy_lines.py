@@ -7,7 +7,7 @@ from grader.gradebook.compute_grades import compute_grade
 from grader.gradebook.grades import Grade
 from grader.gradebook.handing_in import attempts_of
 from grader.gradebook.late_days import late_days_of
-from grader.reports.wording import duration, moment, plural, shown, state
+from grader.reports.wording import duration, moment, plural, shown, total_or_state
 
 
 def rule_lines(record: AssignmentRecord) -> Iterator[str]:
@@ -23,9 +23,7 @@ def rule_lines(record: AssignmentRecord) -> Iterator[str]:
         if rules.max_days_late is not None:
             yield f"Work more than {plural(rules.max_days_late, 'day')} late earns nothing."
         if late_days and rules.has_penalty:
-            allowed = (
-                late_days if rules.late_days_allowed is None else min(late_days, rules.late_days_allowed)
-            )
+            allowed = rules.spendable(late_days)
             yield f"Late days: each student has {late_days} for the course, and can spend {allowed} here."
     else:
         yield "There is no deadline. Set `due` under `policy` in assignment.yaml."
@@ -52,10 +50,7 @@ def attempt_lines(record: AssignmentRecord, student: str) -> Iterator[str]:
 
 
 def total_line(grade: Grade) -> str:
-    total = (
-        state(grade) if grade.total is None else f"{shown(grade.total, grade.out_of)}/{shown(grade.out_of)}"
-    )
-    return f"{grade.student}: {'; '.join([total, *particulars(grade)])}"
+    return f"{grade.student}: {'; '.join([total_or_state(grade), *particulars(grade)])}"
 
 
 def particulars(grade: Grade) -> list[str]:
@@ -73,10 +68,8 @@ def particulars(grade: Grade) -> list[str]:
         said.append("time of hand-in unknown, so not late")
     if grade.chosen:
         said.append("staff chose the attempt")
-    if grade.adjustment:
-        said.append(
-            f"adjusted by {shown(grade.adjustment.marks)} ({grade.adjustment.by}: {grade.adjustment.comment})"
-        )
+    if mark := grade.adjustment:
+        said.append(f"adjusted by {shown(mark.marks)} ({mark.by}: {mark.comment})")
     if grade.override:
         said.append(f"overridden by {grade.override.by}: {grade.override.comment}")
     if grade.held:

@@ -117,6 +117,10 @@ class Policy(Settings, frozen=True):
     def has_penalty(self) -> bool:
         return bool(self.penalty_percent) or self.max_days_late is not None
 
+    def spendable(self, late_days: int) -> int:
+        """How many of a student's late days this assignment may take."""
+        return late_days if self.late_days_allowed is None else min(late_days, self.late_days_allowed)
+
     def lateness(self, due: datetime, submitted: datetime, zone: tzinfo, late_days: int = 0) -> LateCost:
         """Each late day moves the deadline by a day. The fewest are spent that give the least penalty.
 
@@ -135,10 +139,8 @@ class Policy(Settings, frozen=True):
         days = max(1, (submitted - end_of(0)) // DAY)
         while end_of(days) < submitted:
             days += 1
-        if self.late_days_allowed is not None:
-            late_days = min(late_days, self.late_days_allowed)
-        spendable = range(min(late_days, days) + 1)
-        percents = [self._percent(days - spent, submitted - end_of(spent)) for spent in spendable]
+        choices = range(min(self.spendable(late_days), days) + 1)
+        percents = [self._percent(days - spent, submitted - end_of(spent)) for spent in choices]
         least = min(percents)
         return LateCost(submitted - due, Fraction(least / 100), percents.index(least))
 

@@ -1,6 +1,7 @@
 """A question in assignment.yaml, with its written parts."""
 
 from decimal import Decimal
+from fractions import Fraction
 
 from msgspec.structs import replace
 
@@ -34,6 +35,11 @@ class Question(Settings, frozen=True):
     def __post_init__(self) -> None:
         check_marks(self.marks)
         no_repeats("the rubric item", (item.id for item in self.written))
+
+    @property
+    def out_of(self) -> Fraction:
+        """Its code and its written parts together."""
+        return Fraction(self.marks + sum(item.marks for item in self.written))
 
     def for_students(self) -> "Question":
         """Without what is for markers alone."""

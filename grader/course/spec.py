@@ -1,6 +1,7 @@
 """What assignment.yaml may say."""
 
 from decimal import Decimal
+from fractions import Fraction
 from pathlib import PurePosixPath
 from typing import Annotated
 
@@ -59,3 +60,8 @@ class AssignmentSpec(Settings, frozen=True):
             if experiment.question not in ids:
                 fix = suggest(experiment.question, ids)
                 raise ValueError(f"experiments: there is no question {experiment.question!r}. {fix}")
+
+    @property
+    def out_of(self) -> Fraction:
+        """Bonus questions apart."""
+        return sum((question.out_of for question in self.questions if not question.bonus), Fraction())

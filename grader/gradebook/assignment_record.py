@@ -125,10 +125,7 @@ class AssignmentRecord:
 
     def last_snapshot(self) -> int | None:
         """The one that work was last graded by."""
-        last: int | None = models.StoredAssignment.objects.values_list("snapshot", flat=True).get(
-            name=self.name
-        )
-        return last
+        return models.StoredAssignment.objects.only("snapshot").get(name=self.name).snapshot_id
 
     def take_snapshot(self, runtime: Runtime) -> int:
         """Store the assignment as it now is, unless that has been done, and grade by it from now on."""
@@ -143,10 +140,8 @@ class AssignmentRecord:
     def losses(self) -> str:
         """A sentence on the tests or files that have gone since work was last graded, if any have."""
         last = self.last_snapshot()
-        if (
-            not last
-            or not models.Attempt.objects.filter(assignment=self.name).exclude(snapshot=None).exists()
-        ):
+        graded = models.Attempt.objects.filter(assignment=self.name).exclude(snapshot=None)
+        if not (last and graded.exists()):
             return ""
         return self.snapshot(last).losses(self.spec, self.files, self.plan)
 
@@ -162,7 +157,8 @@ class AssignmentRecord:
             return plan(self.assignment), ""
         except BrokenTests as error:
             last = self.last_snapshot()
-            return self.snapshot(last).plan if last else [], str(error)
+            last_plan = self.snapshot(last).plan if last else []
+            return last_plan, str(error)
 
     @property
     def plan(self) -> list[TestInfo]:

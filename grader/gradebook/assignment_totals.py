@@ -51,10 +51,8 @@ class AssignmentTotals:
         self.work, self.late_days, self.scorer = work, late_days, scorer_for(record)
         self.marks = EnteredMarks(work, numbers_only=True)
         questions = record.spec.questions
-        worth = [(q.bonus, Fraction(q.marks + sum(item.marks for item in q.written))) for q in questions]
-        self.most = sum((marks for _, marks in worth), Fraction())
-        out_of = sum((marks for bonus, marks in worth if not bonus), Fraction())
-        self.column = Column(record.name, record.spec.title, out_of)
+        self.most = sum((q.out_of for q in questions), Fraction())
+        self.column = Column(record.name, record.spec.title, record.spec.out_of)
         self.parts = [[q.id, *(f"{q.id}.{item.id}" for item in q.written)] for q in questions]
         self.has_begun = Attempt.objects.filter(assignment=record.name).exists()
         self.cutoff = datetime.now(UTC) - timedelta(minutes=work.policy.grace_minutes)
@@ -99,10 +97,9 @@ class AssignmentTotals:
             if key not in self._marked:
                 self._marked[key] = with_marks(scored, marks, attempt.work, is_absent=False)
             question = self._marked[key]
-            if question.marks is None and parts[0] in self._absent(attempt):
-                question = with_marks(scored, marks, attempt.work, is_absent=True)
+            if question.marks is None:
+                absent = self.scorer.absent(attempt, *self.work.file_names[attempt.id])
+                if parts[0] in absent:
+                    question = with_marks(scored, marks, attempt.work, is_absent=True)
             questions.append(question)
         return questions
-
-    def _absent(self, attempt: AttemptRow) -> frozenset[str]:
-        return self.scorer.absent(attempt, *self.work.file_names[attempt.id])

@@ -76,13 +76,11 @@ def read_results(record: AssignmentRecord, attempt: int) -> list[tuple[str, Test
     if not stored:
         return []
     outcomes = record.snapshot(stored[0][0]).outcomes(stored[0][1])
-    return [
-        (
-            key,
-            msgspec.convert(msgspec.json.decode(data) | {"id": test, "outcome": outcomes[test]}, TestResult),
-        )
-        for _, _, test, key, data in stored
-    ]
+    results = []
+    for _, _, test, key, data in stored:
+        fields = msgspec.json.decode(data) | {"id": test, "outcome": outcomes[test]}
+        results.append((key, msgspec.convert(fields, TestResult)))
+    return results
 
 
 def result_row(attempt: int, key: str, result: TestResult) -> StoredResult:
@@ -142,9 +140,8 @@ def _enter(record: AssignmentRecord, submissions: list[Submission]) -> None:
     """Note who these students are. A roster's name for someone stands."""
     ids = {submission.student for submission in submissions}
     students = StoredStudent.objects.in_bulk(ids)
-    entries = {
-        entry.student_id: entry for entry in Entry.objects.filter(assignment=record.name, student__in=ids)
-    }
+    stored = Entry.objects.filter(assignment=record.name, student__in=ids)
+    entries = {entry.student_id: entry for entry in stored}
     new_students, new_entries = {}, {}
     for submission in submissions:
         who, name, group = submission.student, printable(submission.name), printable(submission.group)
@@ -171,7 +168,7 @@ def _add(record: AssignmentRecord, attempts: list[Attempt], blobs: Blobs, actor:
         same = _same(attempt, earlier)
         if same is None:
             if earlier:
-                before, after = (f"attempt {len(earlier) + step}" for step in (0, 1))
+                before, after = f"attempt {len(earlier)}", f"attempt {len(earlier) + 1}"
                 changes.append(change(record.name, actor, attempt.student_id, "work", before, after))
             earlier.append(attempt)
             new.append(attempt)
@@ -204,12 +201,11 @@ def _same(attempt: Attempt, earlier: list[Attempt]) -> Attempt | None:
 
     A download is compared with the last download, so that taking it again undoes no correction made since.
     """
-    then = [
-        other
-        for other in earlier
-        if attempt.downloaded is not None and other.downloaded == attempt.downloaded
-    ]
-    then = then or [other for other in earlier if attempt.submitted and other.submitted == attempt.submitted]
+    then = []
+    if attempt.downloaded is not None:
+        then = [other for other in earlier if other.downloaded == attempt.downloaded]
+    if not then and attempt.submitted:
+        then = [other for other in earlier if other.submitted == attempt.submitted]
     if not then:  # a time that one side lacks is no difference
         then = [other for other in earlier[-1:] if not (other.submitted and attempt.submitted)]
     return then[-1] if then and then[-1].work == attempt.work else None

@@ -201,9 +201,9 @@ class ClassWork:
         group = self.members(student)
         if group not in self._latest:
             attempts = self.eligible(student)
-            self._latest[group] = (
-                Candidate(attempts[-1], self._timing(student, attempts[-1])) if attempts else None
-            )
+            self._latest[group] = None
+            if attempts:
+                self._latest[group] = Candidate(attempts[-1], self._timing(student, attempts[-1]))
         return self._latest[group]
 
     def lateness(self, student: str, attempt: AttemptRow, days_left: AskDaysLeft) -> Lateness:
@@ -220,10 +220,8 @@ class ClassWork:
         if not attempt.submitted:
             return Lateness(due, extended, needs_time=attempt.reported_late and self.policy.has_penalty)
         time = self.time(attempt)
-        late_by = time - due if due else NO_TIME
-        return Lateness(
-            due, extended, time.astimezone(self.schedule.zone), late_by if late_by > self._grace else NO_TIME
-        )
+        late_by = time - due if due and time - due > self._grace else NO_TIME
+        return Lateness(due, extended, time.astimezone(self.schedule.zone), late_by)
 
     def eligible(self, student: str) -> list[AttemptRow]:
         """The chosen attempt, or else those within the cap."""

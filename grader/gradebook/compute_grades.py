@@ -96,10 +96,8 @@ class _Batch:
         self.work = work = ClassWork(record.schedule, ids)
         self.late_days = LateDays(record.course, ids, [work])
         self.marks = EnteredMarks(work)
-        students = models.StoredStudent.objects.filter(id__in=ids)
-        self.students = {
-            row.id: row for row in students.values_list("id", "name", "email", "ids", named=True)
-        }
+        people = models.StoredStudent.objects.values_list("id", "name", "email", "ids", named=True)
+        self.students = {row.id: row for row in people.filter(id__in=ids)}
         entries = work.rows(models.Entry).values_list("student", "lms_ids", "group")
         self.entries = {student: (lms_ids, group) for student, lms_ids, group in entries}
         attempts = work.rows(models.Attempt)
@@ -128,18 +126,18 @@ class _Batch:
             "extension_running": work.waits_for_an_extension(student),
             "held": work.entry(student).held,
         }
-        counted = (
-            self._only(student, only) if only else self.scorer.counted(work, self.late_days, student, marks)
-        )
+        if only:
+            counted = self._only(student, only)
+        else:
+            counted = self.scorer.counted(work, self.late_days, student, marks)
         if not counted:
             fields |= {"handed_in": False, "lateness": Lateness(*work.deadline(student))}
             questions = tuple(
                 QuestionGrade(q, Fraction(), Status.GRADED, written=tuple(map(Written, q.written)))
                 for q in record.spec.questions
             )
-            return Grade(
-                student, person.name, questions, **fields, fingerprint=digest(record.source, person, fields)
-            )
+            fingerprint = digest(record.source, person, fields)
+            return Grade(student, person.name, questions, **fields, fingerprint=fingerprint)
 
         attempt, content = counted.attempt, self.contents[counted.attempt.id]
         absent = self.scorer.absent(attempt, content.files, content.refused)
@@ -148,15 +146,8 @@ class _Batch:
             for scored in self.scorer.questions(attempt)
         )
         fields |= {"lateness": counted.lateness, "chosen": work.chosen(student) == attempt}
-        sources = (
-            record.source,
-            record.class_seed,
-            person,
-            attempt,
-            content,
-            marks,
-            self.measured[attempt.id],
-        )
+        measured = self.measured[attempt.id]
+        sources = (record.source, record.class_seed, person, attempt, content, marks, measured)
         fields |= {"fingerprint": digest(sources, fields)}
         return Grade(student, person.name, questions, **fields, **self._about(attempt, questions))
 

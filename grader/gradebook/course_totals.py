@@ -14,6 +14,8 @@ from grader.gradebook.late_days import LateDays
 from grader.gradebook.models import Entry, StoredStudent
 from grader.gradebook.weights import Weights
 
+_NO_WORK = (CellState.NOT_HANDED_IN, CellState.DROPPED)
+
 
 class CourseRow(NamedTuple):
     student: str
@@ -49,39 +51,22 @@ def course_totals(
     totals = [AssignmentTotals(record, work, late_days) for record, work in zip(records, works, strict=True)]
     weights = Weights(course, [each.column for each in totals])
 
-    people = (
-        StoredStudent.objects.all() if students is None else StoredStudent.objects.filter(id__in=students)
-    )
+    people = StoredStudent.objects.all()
+    if students is not None:
+        people = people.filter(id__in=students)
     canvas_ids = _canvas_ids(people)
+    details = people.values_list("id", "name", "email", "ids", "enrolled")
     rows = []
-    for student, name, email, ids, enrolled in sorted(
-        people.values_list("id", "name", "email", "ids", "enrolled")
-    ):
+    for student, name, email, ids, enrolled in sorted(details):
         cells = {each.column.name: each.cell(student) for each in totals}
-        has_work = any(
-            cell.state not in (CellState.NOT_HANDED_IN, CellState.DROPPED) for cell in cells.values()
-        )
+        has_work = any(cell.state not in _NO_WORK for cell in cells.values())
         if enrolled or has_work or students is not None:
-            lms_ids = canvas_ids.get(student, {}) | ids
-            days_left = late_days.account(student).left
-            rows.append(
-                CourseRow(
-                    student,
-                    name,
-                    email,
-                    ids.get("section", ""),
-                    lms_ids,
-                    cells,
-                    *weights.weigh(cells),
-                    days_left,
-                )
-            )
+            about = (student, name, email, ids.get("section", ""), canvas_ids.get(student, {}) | ids)
+            rows.append(CourseRow(*about, cells, *weights.weigh(cells), late_days.account(student).left))
     return CourseTotals([each.column for each in totals], list(weights.members), rows, weights.uncounted)
 
 
 def _canvas_ids(people: QuerySet[StoredStudent]) -> dict[str, dict[str, str]]:
     """Canvas knows someone by one number in every assignment, so any download's will do."""
-    entries = Entry.objects.filter(student__in=people, lms_ids__has_key="canvas").values_list(
-        "student", "lms_ids"
-    )
-    return {student: {"canvas": ids["canvas"]} for student, ids in entries}
+    entries = Entry.objects.filter(student__in=people, lms_ids__has_key="canvas")
+    return {student: {"canvas": ids["canvas"]} for student, ids in entries.values_list("student", "lms_ids")}

@@ -1,10 +1,12 @@
 """Take a download into the gradebook."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.course.policy import label_key
+from grader.errors import FairmarkError
 from grader.gradebook import models
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.attempts import record_attempts
@@ -14,7 +16,10 @@ from grader.gradebook.database import writing
 from grader.gradebook.merging import former_ids
 from grader.gradebook.students import roster
 from grader.intake.downloads import ONE_STUDENT, Download, check_download, read_download
+from grader.intake.file_names import unnamed
 from grader.text import listed, printable
+
+SAMPLE = 20  # students whose files are looked at, to tell which assignment a download is for
 
 
 class Taken(NamedTuple):
@@ -37,6 +42,7 @@ def take_download(
     entries = models.Entry.objects.filter(assignment=record.name)
     seen = dict(entries.values_list("student", "lms_ids"))
     download = read_download(path, record.spec.files, roster(), seen, student)
+    _check_assignment(record, path, download)
     _follow_merges(download)
     stored = models.Attempt.objects.filter(assignment=record.name)
     before = set(stored.values_list("id", "student", "work"))
@@ -46,10 +52,9 @@ def take_download(
     unclaimed = [printable(sentence) for sentence in download.unclaimed]
     # One student's late file says nothing of what the class's download left unassigned.
     kept = [] if whole else unassigned(record)
+    sentences = list(dict.fromkeys(kept + unclaimed))
     with writing():
-        models.StoredAssignment.objects.filter(name=record.name).update(
-            unassigned=list(dict.fromkeys(kept + unclaimed))
-        )
+        models.StoredAssignment.objects.filter(name=record.name).update(unassigned=sentences)
     work, earlier = ClassWork(record.schedule), {student for _, student, _ in before}
     known = {(student, files) for _, student, files in before}
     added, ours = set(stored.values_list("id", "student", "work")) - before, set(attempts)
@@ -67,6 +72,33 @@ def take_download(
     }
     notes = _sentences(lists | _doubts(work, students - dropped))
     return Taken(download.format, students, attempts, unclaimed, download.notes + notes + policy_notes(work))
+
+
+def _check_assignment(record: AssignmentRecord, path: Path, download: Download) -> None:
+    """Refuse another assignment's download. Attempts are kept for good, and its times could be the latest."""
+    latest = list({each.student: each for each in download.submissions}.values())
+    if len(latest) < 3:  # a student or two may have misnamed a file
+        return
+    sample = []
+    for submission in latest[:SAMPLE]:
+        paths = list(submission.read().files)
+        if _has_any(record.spec.files, paths):
+            return
+        sample.append(paths)
+    for name in record.course.names:
+        wanted: tuple[str, ...] = ()
+        with suppress(FairmarkError):  # a mistake in that assignment must not stop this one
+            wanted = record.course.assignment(name).spec.files
+        if sum(_has_any(wanted, paths) for paths in sample) > len(sample) / 2:
+            raise FairmarkError(
+                f"{path} looks like the download for {name}, so none of it was taken. It has "
+                f"{listed(wanted)}, but {record.name} wants {listed(record.spec.files)}. "
+                "To grade one student's work anyway, give it alone with --student ID."
+            )
+
+
+def _has_any(wanted: tuple[str, ...], paths: list[str]) -> bool:
+    return len(unnamed(wanted, paths)) < len(wanted)
 
 
 def _follow_merges(download: Download) -> None:
@@ -110,16 +142,13 @@ def _sentences(lists: dict[str, set[str]]) -> list[str]:
 def policy_notes(work: ClassWork) -> list[str]:
     """Where the assignment's policy and the roster do not fit each other."""
     size, sections = work.policy.group_size, {label_key(place.section) for place in work.roster.values()}
-    return _sentences(
-        {
-            f"These groups are larger than group_size ({size}), so each member counts alone": {
-                group.name or ", ".join(group.members) for group in work.grouping.too_large
-            },
-            "due_by_section names sections that nobody on the roster is in": {
-                name for name in work.schedule.sections if label_key(name) not in sections
-            },
-        }
-    )
+    too_large = {group.name or ", ".join(group.members) for group in work.grouping.too_large}
+    empty = {name for name in work.schedule.sections if label_key(name) not in sections}
+    lists = {
+        f"These groups are larger than group_size ({size}), so each member counts alone": too_large,
+        "due_by_section names sections that nobody on the roster is in": empty,
+    }
+    return _sentences(lists)
 
 
 def unassigned(record: AssignmentRecord) -> list[str]:

@@ -8,16 +8,13 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from grader.course.question import Question, RubricItem
 from grader.course.spec import Experiment
 from grader.intake.submission import Work
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.judge.scoring import Status, worst
-
-if TYPE_CHECKING:
-    from grader.python.runtime import Runtime
+from grader.python.runtime import Runtime
 
 
 def sum_of(parts: Iterable[Fraction | None]) -> Fraction | None:
@@ -81,9 +78,7 @@ class QuestionGrade:
     question: Question
     auto_marks: Fraction  # what the passed tests have earned, out of question.marks
     auto_status: Status  # the tests' own word
-    tests: tuple[
-        tuple[TestInfo, TestResult], ...
-    ] = ()  # staff's view: put through `student_view` for students
+    tests: tuple[tuple[TestInfo, TestResult], ...] = ()  # for staff: see `student_view`
     entered: Mark | None = None  # a person's mark in place of auto_marks
     written: tuple[Written, ...] = ()
     answers: tuple[str, ...] = ()  # the written answer's paths in `Grade.read().files`
@@ -114,7 +109,12 @@ class QuestionGrade:
 
     @property
     def out_of(self) -> Fraction:
-        return Fraction(self.question.marks + sum(item.marks for item in self.question.written))
+        return self.question.out_of
+
+    @property
+    def all_entered(self) -> list[Mark]:
+        """What people entered for the code and for each written part."""
+        return [mark for mark in (self.entered, *(part.mark for part in self.written)) if mark]
 
 
 @dataclass(frozen=True)
@@ -127,9 +127,7 @@ class Lateness:
     late_by: timedelta = timedelta(0)  # 0 within the grace period
     penalty: Fraction = Fraction(0)  # the share of the earned marks that is taken off, from 0 to 1
     late_days: int = 0  # how many of the student's it spends
-    needs_time: bool = (
-        False  # the penalty hangs on a time that an LMS left out, here or earlier in the course
-    )
+    needs_time: bool = False  # the penalty hangs on a time that an LMS left out, here or in earlier work
 
     def total(self, earned: Fraction | None, adjustment: Mark | None, most: Fraction) -> Fraction | None:
         """The earned marks after the penalty, and then with any adjustment, which keeps from 0 to `most`."""
@@ -145,9 +143,7 @@ class Lateness:
 class Grade:
     student: str  # the course-wide id, safe as a folder name
     name: str
-    questions: tuple[
-        QuestionGrade, ...
-    ]  # always all of them; without tests or marks if nothing was handed in
+    questions: tuple[QuestionGrade, ...]  # all of them, even if nothing was handed in
     email: str = ""
     lms_ids: dict[str, str] = field(default_factory=dict)
     section: str = ""
@@ -168,7 +164,7 @@ class Grade:
     notes: tuple[str, ...] = ()
     fault: str = ""  # for staff: what kept every test from running
     outdated: bool = False  # its tests have been edited since, so it is not graded until a regrade
-    runtime: "Runtime | None" = None
+    runtime: Runtime | None = None
     seed: int | None = None  # secret
     lateness: Lateness = Lateness()
     override: Mark | None = None  # stands in for the total, penalty and all
@@ -219,5 +215,5 @@ class Grade:
         """The final mark. None is exported as a blank."""
         if self.override:
             return self.override.marks
-        most = sum((q.out_of for q in self.questions if self.adjustment), Fraction())
+        most = sum((q.out_of for q in self.questions), Fraction()) if self.adjustment else Fraction()
         return self.lateness.total(self.earned, self.adjustment, most)

@@ -11,14 +11,7 @@ from grader.gradebook.audit_log import Actor, change
 from grader.gradebook.class_work import ClassWork
 from grader.gradebook.database import upsert, writing
 from grader.gradebook.groups import Group
-from grader.gradebook.models import (
-    Change,
-    Entry,
-    GroupInvitation,
-    Share,
-    StoredGroup,
-    StoredStudent,
-)
+from grader.gradebook.models import Change, Entry, GroupInvitation, Share, StoredGroup, StoredStudent
 
 MAX_INVITATIONS = 10  # that one student has waiting, for one assignment
 
@@ -97,10 +90,8 @@ def _check_joining(work: ClassWork, sender: str, receiver: str) -> None:
     if receiver in group.members:
         raise FairmarkError("Choose someone who is not in your group already.")
     for student in (sender, receiver):
-        if (
-            work.entry(student).dropped
-            or not StoredStudent.objects.filter(id=student, enrolled=True).exists()
-        ):
+        is_enrolled = StoredStudent.objects.filter(id=student, enrolled=True).exists()
+        if work.entry(student).dropped or not is_enrolled:
             raise FairmarkError(f"{student} is not entered for this assignment.")
     if len(group.members) > 1 and not group.chosen_by_students:
         raise FairmarkError("Your instructor set this group, and only they can change it.")
@@ -161,8 +152,7 @@ def partner_changes(
 ) -> Iterator[Change]:
     """The log's entries for these students, whose group is to have these members."""
     for student in students:
-        before, after = (
-            ", ".join(sorted(set(each) - {student})) for each in (work.members(student), members)
-        )
+        before = ", ".join(sorted(set(work.members(student)) - {student}))
+        after = ", ".join(sorted(set(members) - {student}))
         if before != after:
             yield change(work.name, actor, student, "partners", before, after)

@@ -73,15 +73,9 @@ class Grouping:
         }
         gone = {student for student, place in roster.items() if place.has_left}
         entries = Entry.objects.filter(assignment=assignment).exclude(group="", placed_in=None, dropped=False)
-        fields = (
-            "student",
-            "dropped",
-            "group",
-            "placed_in",
-            "placed_in__name",
-            "placed_in__chosen_by_students",
-        )
-        for student, dropped, downloaded, number, name, by_students in entries.values_list(*fields):
+        placed = ("placed_in", "placed_in__name", "placed_in__chosen_by_students")
+        rows = entries.values_list("student", "dropped", "group", *placed)
+        for student, dropped, downloaded, number, name, by_students in rows:
             if number:
                 labels[student] = (number, name, by_students)
             elif downloaded:
@@ -104,15 +98,7 @@ class Grouping:
                 self.groups.append(group)
 
 
-def grouping(record: AssignmentRecord) -> Grouping:
-    size = record.spec.policy.group_size
-    return Grouping(record.name, size, read_placements() if size > 1 else {})
-
-
-def groups_of(record: AssignmentRecord) -> list[Group]:
-    return grouping(record).groups
-
-
 def group_of(record: AssignmentRecord, student: str) -> Group:
     """Someone who works alone is a group of one."""
-    return grouping(record).of(student)
+    size = record.spec.policy.group_size
+    return Grouping(record.name, size, read_placements() if size > 1 else {}).of(student)

@@ -41,9 +41,8 @@ def attempts_of(record: AssignmentRecord, student: str) -> QuerySet[Attempt]:
     attempts = Attempt.objects.filter(assignment=record.name).order_by("id")
     if record.spec.policy.group_size == 1:
         return attempts.filter(student=student)
-    return attempts.filter(
-        id__in=[row.id for row in ClassWork(record.schedule, [student]).all_attempts(student)]
-    )
+    rows = ClassWork(record.schedule, [student]).all_attempts(student)
+    return attempts.filter(id__in=[row.id for row in rows])
 
 
 def waits_for_an_extension(record: AssignmentRecord, student: str) -> bool:

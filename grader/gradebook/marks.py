@@ -9,7 +9,8 @@ from grader.gradebook.audit_log import Actor, change, need_reason
 from grader.gradebook.class_work import ClassWork
 from grader.gradebook.database import writing
 from grader.gradebook.entered_marks import EnteredMarks, MarkRow, as_mark
-from grader.gradebook.models import TOTAL, Change, Entry, StoredMark
+from grader.gradebook.entries import entry_of
+from grader.gradebook.models import TOTAL, Change, StoredMark
 from grader.text import clip, printable
 
 MAX_COMMENT = 20_000  # characters; a spreadsheet's cell holds 32,767
@@ -149,37 +150,29 @@ def override(
     record: AssignmentRecord, student: str, marks: Decimal | None, actor: Actor, version: int | None = None
 ) -> None:
     """Set one student's total, whatever the work earns and however late it is. None withdraws it."""
-    _mark_total(record, student, marks, actor, version, is_adjustment=False)
+    need_reason(actor)
+    with writing():
+        old = mark_on_total(record.name, student)
+        if marks is None and (not old or old.is_adjustment):
+            raise FairmarkError(f"{student} has no override in {record.name} to withdraw.")
+        entry_of(record.name, student)
+        save_mark(record, student, TOTAL, marks, actor.why, work="", version=version, actor=actor)
 
 
 def adjust(
     record: AssignmentRecord, student: str, marks: Decimal | None, actor: Actor, version: int | None = None
 ) -> None:
     """Add marks to one student's total, or take some off, and leave their partners' be. None withdraws it."""
-    _mark_total(record, student, marks, actor, version, is_adjustment=True)
-
-
-def _mark_total(
-    record: AssignmentRecord,
-    student: str,
-    marks: Decimal | None,
-    actor: Actor,
-    version: int | None,
-    is_adjustment: bool,
-) -> None:
     need_reason(actor)
     with writing():
-        totals = StoredMark.objects.filter(assignment=record.name, student=student, part=TOTAL)
-        last = totals.order_by("version").last()
-        has_one = bool(last and last.marks and last.is_adjustment == is_adjustment)
-        if marks is None and not has_one:
-            kind = "adjustment" if is_adjustment else "override"
-            raise FairmarkError(f"{student} has no {kind} in {record.name} to withdraw.")
-        if is_adjustment and last and last.marks and not has_one:
+        old = mark_on_total(record.name, student)
+        if marks is None and not (old and old.is_adjustment):
+            raise FairmarkError(f"{student} has no adjustment in {record.name} to withdraw.")
+        if old and not old.is_adjustment:
             raise FairmarkError(
                 f"{student}'s total is overridden. Change the override, or withdraw it first."
             )
-        Entry.objects.get_or_create(assignment_id=record.name, student_id=student)
+        entry_of(record.name, student)
         save_mark(
             record,
             student,
@@ -189,5 +182,12 @@ def _mark_total(
             work="",
             version=version,
             actor=actor,
-            is_adjustment=is_adjustment,
+            is_adjustment=True,
         )
+
+
+def mark_on_total(assignment: str, student: str) -> StoredMark | None:
+    """Their override or adjustment, unless it was withdrawn."""
+    totals = StoredMark.objects.filter(assignment=assignment, student=student, part=TOTAL)
+    last = totals.order_by("version").last()
+    return last if last and last.marks else None

@@ -11,6 +11,7 @@ from grader.errors import FairmarkError
 from grader.gradebook import models
 from grader.gradebook.audit_log import Actor, change, need_reason
 from grader.gradebook.database import writing
+from grader.gradebook.marks import mark_on_total
 from grader.gradebook.snapshots import student_seed
 from grader.intake.names import safe_id
 
@@ -73,14 +74,7 @@ def move_work(assignment: str, old: str, new: str, actor: Actor) -> None:
 
 
 def has_two_totals(assignment: str, old: str, new: str) -> bool:
-    return bool(_total(assignment, old) and _total(assignment, new))
-
-
-def _total(assignment: str, student: str) -> models.StoredMark | None:
-    """Their override or adjustment, unless it was withdrawn."""
-    marks = models.StoredMark.objects.filter(assignment=assignment, student=student, part=models.TOTAL)
-    last = marks.order_by("version").last()
-    return last if last and last.marks else None
+    return bool(mark_on_total(assignment, old) and mark_on_total(assignment, new))
 
 
 def _new_student(new: str, source: models.StoredStudent) -> models.StoredStudent:
@@ -124,7 +118,7 @@ def _merge_entries(assignment: str, old: str, new: str) -> None:
 
 def _merge_marks(assignment: str, old: str, new: str) -> None:
     """Number each part's versions again, in the order that they were entered."""
-    standing = _total(assignment, old) or _total(assignment, new)
+    standing = mark_on_total(assignment, old) or mark_on_total(assignment, new)
     marks = models.StoredMark.objects.filter(assignment=assignment, student__in=(old, new))
     rows = list(marks.order_by("id"))
     marks.update(version=-F("id"))

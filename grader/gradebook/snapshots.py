@@ -70,9 +70,8 @@ def running_settings(spec: AssignmentSpec) -> dict[str, object]:
 
 def experiment_source(assignment: Assignment, experiment: Experiment) -> str:
     """A digest of all in the course that can change what an experiment measures."""
-    files = map(
-        digest_files, (assignment.provided, assignment.public, assignment.hidden, assignment.dockerfile)
-    )
+    folders = (assignment.provided, assignment.public, assignment.hidden, assignment.dockerfile)
+    files = map(digest_files, folders)
     limits = (experiment.cpu_seconds, experiment.give_up_after)
     return digest(running_settings(assignment.spec), assignment.image, *files, experiment.question, limits)
 

@@ -82,8 +82,9 @@ def _start_of_day(
 ) -> datetime:
     """A date alone will do if no hour of that day costs more than another."""
     start = datetime.combine(end, time(second=1), end.tzinfo)
-    for late_days in range(record.course.spec.late_days + 1) if due else ():
-        assert due
+    if not due:
+        return start
+    for late_days in range(record.course.spec.late_days + 1):
         costs = [
             record.spec.policy.lateness(due, instants(each, record.zone)[0], record.zone, late_days)
             for each in (start, end.replace(second=0, microsecond=0))

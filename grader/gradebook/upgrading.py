@@ -17,15 +17,8 @@ def finish_upgrade(assignment: Assignment) -> None:
     # The first release's digest of an experiment held the repr of the two limits that there were then.
     Limits = namedtuple("Limits", "cpu_seconds memory_mb")
     limits = Limits(spec.limits.cpu_seconds, spec.limits.memory_mb)
-    settings = [
-        spec.files,
-        spec.provided,
-        spec.packages,
-        spec.preload,
-        spec.stubs,
-        limits,
-        spec.per_student_seeds,
-    ]
+    lists = [spec.files, spec.provided, spec.packages, spec.preload, spec.stubs]
+    settings = [*lists, limits, spec.per_student_seeds]
     files = (assignment.provided, assignment.public, assignment.hidden)
     common = digest(settings, assignment.image, *map(digest_files, files))
     for experiment in spec.experiments:

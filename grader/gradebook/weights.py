@@ -69,9 +69,9 @@ class Weights:
                 weighted.append(None if percent is None else weight * percent)
                 weights.append(weight)
         total, weight_so_far = sum_of(weighted), sum_of(weights)
-        return Weighed(
-            left_out, percents, total / weight_so_far if weight_so_far and total is not None else None
-        )
+        if total is None or not weight_so_far:
+            return Weighed(left_out, percents, None)
+        return Weighed(left_out, percents, total / weight_so_far)
 
     def _average(
         self, marks: dict[str, Fraction | None], drop_lowest: int

@@ -97,8 +97,7 @@ def check_download(path: Path, answers: Iterable[str], student: str | None = Non
             " `fairmark grade --student ID`."
         )
     if top.children or suffix == ".zip":
-        entries = [entry for entry in _open(path, top) if not entry.is_litter]
-        work = [entry for entry in entries if folders.could_be_work(entry)]
+        work = _possible_work(_open(path, top))
         if work and all(map(_is_reports, work)):
             raise FairmarkError(
                 f"{path} holds Fairmark's reports, not submissions. Give the download itself."
@@ -156,8 +155,12 @@ def _sort_out(
     return download, parts
 
 
+def _possible_work(entries: list[TreeEntry]) -> list[TreeEntry]:
+    return [entry for entry in entries if not entry.is_litter and folders.could_be_work(entry)]
+
+
 def _wrapper(entries: list[TreeEntry]) -> TreeEntry | None:
-    work = [entry for entry in entries if not entry.is_litter and folders.could_be_work(entry)]
+    work = _possible_work(entries)
     return work[0] if len(work) == 1 else None
 
 
@@ -177,15 +180,12 @@ def _labelled(entries: list[TreeEntry], stems: Collection[str]) -> tuple[str, li
     for name, read in _FORMATS.items():
         if parts := list(read(entries)):
             claimed = {id(part.entry) for part in parts}
-            rest = [
-                e for e in entries if id(e) not in claimed and not e.is_litter and folders.could_be_work(e)
-            ]
-            # A student's own results_1_2_a.csv would pass for Canvas's.
-            chance = read is lms.canvas and not any(folders.could_be_work(part.entry) for part in parts)
-            chance |= (
-                read is lms.canvas and len(claimed) < 3 and any(folders.is_wanted(e, stems) for e in rest)
-            )
-            if len(claimed) >= len(rest) and not (chance and rest):
+            rest = [entry for entry in _possible_work(entries) if id(entry) not in claimed]
+            if read is lms.canvas and rest:  # a student's own results_1_2_a.csv would pass for Canvas's
+                has_work = any(folders.could_be_work(part.entry) for part in parts)
+                if not has_work or (len(claimed) < 3 and any(folders.is_wanted(e, stems) for e in rest)):
+                    continue
+            if len(claimed) >= len(rest):
                 return name, parts
     return None
 

@@ -14,9 +14,7 @@ from pathlib import Path
 from grader.text import printable
 
 MAX_DEPTH = 30  # folders within folders
-LONGEST_NAME = (
-    1000  # a longer name is cut to this before any pattern sees it, and is then refused as too long
-)
+LONGEST_NAME = 1000  # a longer name is cut to this before any pattern sees it, and is then refused
 PYTHON = (".py", ".ipynb")
 OTHER_CODE = (
     *(".java", ".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".go", ".hs", ".js", ".jl", ".kt", ".ml", ".pl"),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import islice
 
 from grader.intake.entries import ARCHIVE, ESCAPES, OTHER_CODE, PYTHON, TreeEntry
 from grader.intake.lms import Author, Part
@@ -21,7 +22,9 @@ def stem(entry: TreeEntry) -> str:
     if entry.children or entry.problem:
         return entry.name
     ending = ARCHIVE.search(entry.name) or _CODE.search(entry.name) or re.search(r"\.\w+$", entry.name)
-    return entry.name[: ending.start()] or entry.name if ending else entry.name
+    if ending and ending.start():
+        return entry.name[: ending.start()]
+    return entry.name
 
 
 def could_be_work(entry: TreeEntry) -> bool:
@@ -47,7 +50,7 @@ def holds_several(entries: list[TreeEntry], stems: Collection[str]) -> bool:
         entry for entry in entries if not _PIECE.fullmatch(entry.name) and entry.name.casefold() not in stems
     )
     found = (entry for entry in others if entry.is_archive or (entry.children and _holds(entry, stems)))
-    return next(found, None) is not None and next(found, None) is not None
+    return len(list(islice(found, 2))) == 2
 
 
 def is_named_as_class(entry: TreeEntry | None) -> bool:
@@ -59,9 +62,8 @@ def is_one_student(top: TreeEntry, entries: list[TreeEntry], stems: Collection[s
         return False
     work = [entry for entry in entries if could_be_work(entry)]
     if any(is_wanted(entry, stems) for entry in entries):  # in a class's folder, it is a stray skeleton
-        return not is_named_as_class(top) or all(
-            is_wanted(e, stems) or _PIECE.fullmatch(e.name) for e in work
-        )
+        are_pieces = all(is_wanted(e, stems) or _PIECE.fullmatch(e.name) for e in work)
+        return are_pieces or not is_named_as_class(top)
     if is_named_as_class(top):
         return False
     if len(work) == 1 and (top.is_archive or _CODE.search(work[0].name)):

@@ -53,10 +53,8 @@ _NO_TIME = "Handed in at a time that cannot be read, so not counted as late"
 
 
 def _matches(pattern: re.Pattern[str], entries: list[TreeEntry]) -> list[tuple[TreeEntry, re.Match[str]]]:
-    names = (
-        (entry, entry.name) for entry in entries if len(entry.name) < LONGEST_NAME and entry.name[:2] != "._"
-    )
-    return [(entry, found) for entry, name in names if "/" not in name and (found := pattern.fullmatch(name))]
+    usable = [e for e in entries if len(e.name) < LONGEST_NAME and e.name[:2] != "._" and "/" not in e.name]
+    return [(entry, found) for entry in usable if (found := pattern.fullmatch(entry.name))]
 
 
 def moodle(entries: list[TreeEntry]) -> Iterator[Part]:
@@ -89,7 +87,9 @@ def _moodle_groups(matches: list[tuple[TreeEntry, re.Match[str]]]) -> dict[str, 
     shared = {
         name: shared_start(names, "-")[:-1] for names in copies.values() if len(names) > 1 for name in names
     }
-    return {found[1]: found[1].partition("-")[0] for _, found in matches} | shared if shared else {}
+    if not shared:
+        return {}
+    return {found[1]: found[1].partition("-")[0] for _, found in matches} | shared
 
 
 def canvas(entries: list[TreeEntry]) -> Iterator[Part]:
@@ -113,7 +113,8 @@ def blackboard(entries: list[TreeEntry]) -> Iterator[Part]:
     shared = shared_start((found[1] for _, found in matches), "_")
     title = titles.most_common(1)[0][0] if titles else shared
     for entry, found in matches:
-        name, user = receipts.get(found[1]) or (found[1].removeprefix(title),) * 2
+        login = found[1].removeprefix(title)
+        name, user = receipts.get(found[1], (login, login))
         author = Author(user, name, safe_id(user), {"blackboard": user}, (user,))
         part = Part(entry, author, found[3] or "blackboard-receipt.txt", found[2])
         try:

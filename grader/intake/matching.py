@@ -138,9 +138,8 @@ class Matcher:
         if len(alike) > 1 or file_name(wanted).kind not in LANGUAGES:
             return []
         sole = self.unimported([path for path in free if _name(path) != "__init__.py"])
-        return [
-            path for path in sole if is_notebook(path, self.own[path]) == is_notebook(wanted, b"")
-        ] or sole
+        same_form = [path for path in sole if is_notebook(path, self.own[path]) == is_notebook(wanted, b"")]
+        return same_form or sole
 
     def choose(self, wanted: str) -> None:
         layout, likeliest = self.layout, self.likeliest(wanted)

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
-from grader.errors import FairmarkError
 from grader.text import clip, listed, words
 
 LOGINS = ("id", "username", "number", "github")
@@ -92,13 +91,6 @@ class Roster:
             ]
             for key in keys:
                 self._index[key][member.student] = member
-
-    def who(self, clues: Clues) -> Member | None:
-        """The one person meant, or None if nobody fits. Raises FairmarkError in doubt, saying why."""
-        match = self.match(clues)
-        if match.doubt:
-            raise FairmarkError(f"{match.doubt}.")
-        return match.member
 
     def match(self, clues: Clues) -> Match:
         by_number = [m for lms, number in clues.lms_ids.items() for m in self.by_number(lms, number)]

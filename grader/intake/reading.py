@@ -39,9 +39,8 @@ def read_uploads(uploads: Iterable[tuple[str, bytes]]) -> Work:
 def collect(entries: Iterable[TreeEntry], folders: Iterable[TreeEntry] = ()) -> Work:
     """These entries, side by side with what is in these folders."""
     reader = _Collector()
-    reader.take(
-        [*entries, *(entry for folder in folders for entry in reader.inside(folder.name, folder))], "", 0
-    )
+    inner = [entry for folder in folders for entry in reader.inside(folder.name, folder)]
+    reader.take([*entries, *inner], "", 0)
     notes = reader.notes
     if reader.litter:
         notes.append(f"Left out as litter: {listed(sorted(reader.litter), MAX_NAMED)}.")

@@ -31,9 +31,8 @@ _NOT_STUDENTS = {("points", "possible"), ("test", "student")}  # in Canvas's gra
 
 def read_roster(name: str, data: bytes) -> list[Member]:
     table = read_table(name, data, _COLUMNS)
-    if not table.columns.keys() - {"first", "last", "group", "section", "identifier"} and not _has_names(
-        table
-    ):
+    identifying = table.columns.keys() - {"first", "last", "group", "section", "identifier"}
+    if not (identifying or _has_names(table)):
         raise FairmarkError(
             f"{name} needs a header with a column such as 'Student ID', 'Username', 'Name' or 'Email'."
             f" It begins: {clip(', '.join(table.header), 200)}"
@@ -44,9 +43,8 @@ def read_roster(name: str, data: bytes) -> list[Member]:
     for row in table.rows:
         if words("".join(row.cells)) and (member := _member(f"{name}, row {row.number}", row, named)):
             number, first = members.setdefault(id_key(member.student), (row.number, member))
-            if first != member or (
-                number != row.number and not (member.ids.keys() - {"group", "section"} or member.email)
-            ):
+            has_only_a_name = not (member.ids.keys() - {"group", "section"} or member.email)
+            if first != member or (number != row.number and has_only_a_name):
                 raise FairmarkError(
                     f"{name}: rows {number} and {row.number} are both {member.student!r}."
                     " Remove one, or give each student an id of their own."
@@ -74,15 +72,14 @@ def _member(where: str, row: TableRow, named: bool) -> Member | None:
 
     name = cell("student" if named else "name")
     if "first" in row.columns:  # beside it, Name may be the surname
-        name = f"{cell('first')} {cell('last')}".strip() if cell("last") else name
-        name = name if cell("first") in name else f"{cell('first')} {name}".strip()
+        if cell("last"):
+            name = f"{cell('first')} {cell('last')}".strip()
+        elif cell("first") not in name:
+            name = f"{cell('first')} {name}".strip()
     name = re.sub(r"^([^,]+), ?(?!(?:Jr|Sr|II|III)\b)([^,]+)$", r"\2 \1", name)
     ids = {key: code(key) for key in (*LOGINS, "canvas")}
-    ids |= {
-        "group": cell("group"),
-        "section": cell("section"),
-        "participant": re.sub(r"\D", "", row["identifier"]),
-    }
+    ids["group"], ids["section"] = cell("group"), cell("section")
+    ids["participant"] = re.sub(r"\D", "", row["identifier"])
     own = "" if named else code("student")
     if "sis login id" in row.columns:
         if words(name) in _NOT_STUDENTS:
@@ -96,12 +93,10 @@ def _member(where: str, row: TableRow, named: bool) -> Member | None:
     ids["id"] = ids["id"] or own
     if " " in ids["id"] and not (name or email):
         raise FairmarkError(f"{where}: {ids['id']!r} does not look like a student. Remove the row.")
-    if student := own or next(
-        filter(None, (*(ids[key] for key in LOGINS), email.lower())), name and slug(name)
-    ):
-        return Member(
-            safe_id(student), name or student, email, {key: text for key, text in ids.items() if text}
-        )
+    filled = {key: text for key, text in ids.items() if text}
+    for student in (own, *(ids[key] for key in LOGINS), email.lower(), name and slug(name)):
+        if student:
+            return Member(safe_id(student), name or student, email, filled)
     if ids["canvas"] or ids["participant"] or ids["group"]:
         raise FairmarkError(f"{where} has no id, name or email address. Add one, or remove the row.")
     return None
@@ -116,10 +111,8 @@ def known_as(
     """
     earlier, pairs = Roster(known), []
     for new in members:
-        found = [
-            *map(earlier.by_login, _keys(new).values()),
-            earlier.by_number("canvas", new.ids.get("canvas", "")),
-        ]
+        found = [earlier.by_login(key) for key in _keys(new).values()]
+        found.append(earlier.by_number("canvas", new.ids.get("canvas", "")))
         near = [*earlier.by_name(new.name), *(fit[0] for fit in found if len(fit) == 1)]
         for old in {old.student: old for old in near}.values():
             if _is_same(new, old, (old.student, new.ids.get("participant")) in numbers):

@@ -29,7 +29,7 @@ from grader.marking.models import LineComment
 from grader.own_files import in_the_way, is_report
 from grader.reports.saving import save
 from grader.reports.summary import Summary
-from grader.reports.wording import number, plural
+from grader.reports.wording import plural, shown
 from grader.tables import csv_bytes
 
 CLASS_FILES = ("marks.csv", "index.html")
@@ -151,15 +151,10 @@ def _index(summary: Summary, stamp: str, old: bytes) -> bytes:
 
 def marks_csv(summary: Summary) -> bytes:
     header = ["student", "status", *(question.id for question in summary.spec.questions), "total"]
-    rows = (
-        [
-            row.student,
-            row.status.value if row.handed_in else "not_handed_in",
-            *row.marks,
-            number(row.total, summary.out_of),
-        ]
-        for row in summary.rows
-    )
+    rows = []
+    for row in summary.rows:
+        status = row.status.value if row.handed_in else "not_handed_in"
+        rows.append([row.student, status, *row.marks, shown(row.total, summary.out_of)])
     return csv_bytes([header, *rows], bom=False)
 
 
@@ -177,9 +172,8 @@ def write_reports(
     if `detail` fills one in: it is called only where that is needed.
     """
     check_folder(out)
-    layout = digest(
-        __version__, assignment.name, assignment.spec, digest_files(read_folder(Path(__file__).parent))
-    )
+    own_source = digest_files(read_folder(Path(__file__).parent))
+    layout = digest(__version__, assignment.name, assignment.spec, own_source)
     summary = Summary(assignment, unassigned)
     current: set[str] = set()
     fingerprints, index = [], out / "index.html"

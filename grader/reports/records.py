@@ -19,13 +19,16 @@ _encoder = msgspec.json.Encoder(decimal_format="number")
 
 def _test(test: TestInfo, result: TestResult) -> dict[str, object]:
     about = {
+        "id": test.id,
         "title": test.title,
         "ordinal": test.ordinal,
         "hidden": test.hidden,
         "weight": test.weight,
         "in_sandbox": test.in_sandbox,
+        "option": test.option,
+        "hint": test.hint,
     }
-    return {"id": test.id, **about, "option": test.option, "hint": test.hint, **msgspec.to_builtins(result)}
+    return {**about, **msgspec.to_builtins(result)}
 
 
 def _mark(mark: Mark | None, out_of: Fraction | Decimal) -> dict[str, object] | None:
@@ -103,9 +106,9 @@ def result_json(assignment: Assignment, grade: Grade, stamp: str = "") -> bytes:
 
 def junit_xml(assignment: Assignment, grade: Grade) -> bytes:
     tests = [pair for part in grade.questions for pair in part.tests]
-    if not tests:  # an empty suite would read as a pass
+    if grade.fault and not tests:  # an empty suite would read as a pass
         info = TestInfo("tests", "all", "The tests run", 1, False, "")
-        tests = [(info, TestResult(info.id, Outcome.NOT_GRADED, grade.fault))] if grade.fault else []
+        tests = [(info, TestResult(info.id, Outcome.NOT_GRADED, grade.fault))]
     properties = {
         "generator": GENERATOR,
         "student": grade.student,

@@ -51,9 +51,8 @@ class ShownFile:
         for comment in self.comments:
             if comment.cell == block.cell:
                 on_line.setdefault(comment.line, []).append(comment)
-        for number, (html, is_own) in enumerate(
-            zip(block.lines, own_lines(block, self.given), strict=False), 1
-        ):
+        lines = zip(block.lines, own_lines(block, self.given), strict=False)
+        for number, (html, is_own) in enumerate(lines, 1):
             yield CodeLine(number, Markup(html), is_own and bool(self.given), on_line.get(number, ()))
 
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from statistics import mean, median
 
 from grader.course.assignment import Assignment
 from grader.course.question import Question
@@ -65,8 +66,7 @@ def spread(marks: Iterable[Fraction | None], out_of: Fraction) -> Spread | None:
     if not known or not out_of:
         return None
     bands = Counter(min(10, 10 * mark // out_of) for mark in known)
-    middle = (known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2
-    return Spread(out_of, tuple(bands[n] for n in range(11)), sum(known, Fraction()) / len(known), middle)
+    return Spread(out_of, tuple(bands[n] for n in range(11)), mean(known), median(known))
 
 
 def attention(grade: Grade) -> Iterator[str]:
@@ -86,8 +86,7 @@ def attention(grade: Grade) -> Iterator[str]:
     if not grade.override and (names := grade.lacking()):
         yield f"No file is named {' or '.join(names)}, and the tests for that gave 0."
     for part in grade.questions:
-        marks = (part.entered, *(written.mark for written in part.written))
-        for doubt in dict.fromkeys(mark.doubt for mark in marks if mark and mark.doubt):
+        for doubt in dict.fromkeys(mark.doubt for mark in part.all_entered if mark.doubt):
             yield f"Confirm the mark for {part.question.id}: {doubt}"
     unquoted = [sentence for sentence in grade.refused if sentence not in quoted]
     yield from first_few(unquoted, 3, "And {} more could not be taken.")

@@ -60,6 +60,13 @@ def state(grade: Grade) -> str:
     return "incomplete" if grade.status is Status.GRADED else grade.status.replace("_", " ")
 
 
+def total_or_state(grade: Grade) -> str:
+    """Such as `14/15`, or why there is no total."""
+    if grade.total is None:
+        return state(grade)
+    return f"{shown(grade.total, grade.out_of)}/{shown(grade.out_of)}"
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -251,3 +251,13 @@ def test_a_move_that_several_attempts_share_is_listed_once(desk):
     desk.grade({"bob/toy.py": WRONG + "# again\n"})
     desk.edit(YAML, "marks: 20", "marks: 40")
     assert "  bob: q1 15 -> 30 (total: 30)" in desk.regrade()
+
+
+def test_another_assignment_s_download_is_not_taken(desk):
+    spec = "title: Other\nfiles: [sorting.py]\nquestions: [{id: q1, marks: 1}]\n"
+    write(desk.course / "reference/other", {"assignment.yaml": spec, "sorting.py": ""})
+    files = {f"{student}/sorting.py": RIGHT for student in ("ann", "bob", "cy")}
+    assert "looks like the download for other" in desk.grade(files, code=2)
+    assert desk.totals == {}
+    desk.grade({"dee/toy.py": RIGHT})
+    assert desk.totals == dict.fromkeys(("ann", "bob", "cy", "dee"), 20)

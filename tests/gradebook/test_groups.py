@@ -5,8 +5,8 @@ import pytest
 from grader.errors import FairmarkError
 from grader.gradebook import models
 from grader.gradebook.attempts import not_dropped
+from grader.gradebook.class_work import ClassWork
 from grader.gradebook.group_changes import accept, decline, invitations, invite, leave
-from grader.gradebook.groups import groups_of
 from grader.gradebook.handing_in import attempts_of, terms_for, waiting_for_extensions, waits_for_an_extension
 from grader.gradebook.marks import Conflict, save_mark
 from tests.gradebook.desk import YAML, read_csv, write_csv
@@ -18,7 +18,7 @@ LATE = {"due": "2026-03-01 17:00", "penalty_percent": 10, "group_size": 2}
 
 
 def members(record):
-    return [group.members for group in groups_of(record)]
+    return [group.members for group in ClassWork(record.schedule).grouping.groups]
 
 
 def test_a_group_is_marked_and_extended_once_and_one_member_is_adjusted(term, desk):

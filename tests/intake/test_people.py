@@ -1,6 +1,5 @@
 import pytest
 
-from grader.errors import FairmarkError
 from grader.intake.people import Clues, Member, Roster
 
 CLASS = Roster(
@@ -17,7 +16,7 @@ CLASS = Roster(
     "cell", ["20260417.0", "20260417,00", "'20260417", "#020260417", "20,260,417", "20 260 417", " MIRA "]
 )
 def test_an_id_is_matched_as_a_spreadsheet_saved_it(cell):
-    assert CLASS.who(Clues(logins=[cell])).student == "20260417"
+    assert CLASS.match(Clues(logins=[cell])).member.student == "20260417"
 
 
 @pytest.mark.parametrize(
@@ -31,7 +30,7 @@ def test_an_id_is_matched_as_a_spreadsheet_saved_it(cell):
     ],
 )
 def test_one_sure_clue_is_enough(clues, student):
-    assert CLASS.who(clues).student == student
+    assert CLASS.match(clues).member.student == student
 
 
 @pytest.mark.parametrize(
@@ -47,12 +46,12 @@ def test_one_sure_clue_is_enough(clues, student):
     ],
 )
 def test_clues_that_disagree_are_refused(clues, cause):
-    with pytest.raises(FairmarkError, match=cause):
-        CLASS.who(clues)
+    match = CLASS.match(clues)
+    assert match.member is None and cause in match.doubt
 
 
 def test_a_stranger_is_nobody():
-    assert CLASS.who(Clues("Zed", ["zed@x.edu"])) is None
+    assert CLASS.match(Clues("Zed", ["zed@x.edu"])).candidates == []
 
 
 def test_of_two_rows_for_one_person_only_a_surer_one_counts():

@@ -21,28 +21,35 @@ _LOGINS = ("SIS User ID", "SIS Login ID", "Integration ID")
 _IDENTITY = (*_NAMES, "ID", *_LOGINS, "Root Account", "Section")
 
 
+def new_header(titles: list[str], points: list[str], fix: str) -> list[list[str]]:
+    """The top of a table made afresh. Canvas matches each column by its title, or offers to add it."""
+    for title in titles:
+        if re.search("(Current|Final) (Score|Points|Grade)", title):
+            raise FairmarkError(f"Canvas would ignore a column called {title!r}. {fix}")
+    header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *titles]
+    return [header, [POINTS, "", "", "", "", *points]]
+
+
+def id_cells(student: str, email: str, number: str, export: Export) -> list[str]:
+    """Someone's ID, SIS User ID and SIS Login ID, below a new header."""
+    if number:
+        return [number, "", ""]
+    export.usual["No Canvas id, so Canvas will match by login or name"].append(student)
+    return ["", "", email or student]
+
+
 def new_column(assignment: Assignment, grades: Iterable[Grade], column: str | None = None) -> Export:
-    """Without a downloaded gradebook: Canvas matches the column by its title, or offers to add it."""
-    title = column or assignment.spec.title
-    if re.search("(Current|Final) (Score|Points|Grade)", title):
-        raise FairmarkError(f"Canvas would ignore a column called {title!r}. Choose a title with --column.")
-    export, rows, out_of = Export(), [], ""
-    for result in (FinalMark.of(grade, "canvas") for grade in grades):
-        out_of = shown(result.out_of)
-        if result.total is None:
-            export.withhold(result)
-        else:
-            export.marks += 1
-        if result.handed_in or result.total is not None:
-            if not result.number:
-                export.usual["No Canvas id, so Canvas will match by login or name"].append(result.student)
-            login = "" if result.number else result.member.email or result.student
-            rows.append(
-                [result.member.name, result.number, "", login, "", shown(result.total, result.out_of)]
-            )
-    header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", title]
+    """Without a downloaded gradebook."""
+    export, out_of = Export(), shown(assignment.spec.out_of)
+    rows = new_header([column or assignment.spec.title], [out_of], "Choose a title with --column.")
+    for grade in grades:
+        result = FinalMark.of(grade, "canvas")
+        export.count(result)
+        if result.is_wanted:
+            ids = id_cells(grade.student, grade.email, result.number, export)
+            rows.append([grade.name, *ids, "", shown(result.total, result.out_of)])
     export.noted["Importing this sets the assignment's points in Canvas to"].append(out_of)
-    export.table = csv_bytes([header, [POINTS, "", "", "", "", out_of], *rows], bom=False)
+    export.table = csv_bytes(rows, bom=False)
     return export
 
 
@@ -80,10 +87,8 @@ def fill_gradebook(
         return [row[identity[title]].strip() for title in titles if title in identity]
 
     # Its label may be translated, but it is the one row with a number that is nobody's.
-    points = next(
-        (row[grade] for row in body if not any(texts(row, ("ID", "Section"))) and amount(row[grade])), ""
-    )
-    if not (most := amount(points)):
+    amounts = [amount(row[grade]) for row in body if not any(texts(row, ("ID", "Section")))]
+    if not (most := next(filter(None, amounts), None)):
         raise FairmarkError(
             f"{name} gives no Points Possible for {header[grade]!r}. Export it from Canvas again."
         )
@@ -107,12 +112,11 @@ def fill_gradebook(
         result, cell = owners.get(place), row[grade].strip()
         if result and cell.upper() == "EX":
             export.noted["Excused in Canvas, and left so"].append(result.student)
-        elif result and result.total is not None:
-            cell = str(on_scale(result.total, result.out_of, most, scale))
-            export.marks += 1
         elif result:
-            export.withhold(result)
-            if cell:
+            export.count(result)
+            if result.total is not None:
+                cell = str(on_scale(result.total, result.out_of, most, scale))
+            elif cell:
                 export.noted["Canvas holds an earlier grade, which stays"].append(result.student)
         row[identity["ID"]] = person.number
         filled.append([*texts(row, identity), cell if amount(cell) is None else shown(amount(cell))])

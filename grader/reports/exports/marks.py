@@ -42,6 +42,11 @@ class FinalMark(NamedTuple):
     def student(self) -> str:
         return self.member.student
 
+    @property
+    def is_wanted(self) -> bool:
+        """Whether an LMS's sheet should have a row for them."""
+        return self.handed_in or self.total is not None
+
 
 class LmsRow(NamedTuple):
     """Whom a row of an LMS's sheet is about."""
@@ -62,8 +67,12 @@ class Export:
     usual: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     noted: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
-    def withhold(self, result: FinalMark) -> None:
-        self.usual[f"No mark ({result.state})"].append(result.student)
+    def count(self, result: FinalMark) -> None:
+        """Count a mark as exported, or note why there is none."""
+        if result.total is None:
+            self.usual[f"No mark ({result.state})"].append(result.student)
+        else:
+            self.marks += 1
 
     def notes(self) -> list[str]:
         usual = [f"{remark}: {listed(who)}." for remark, who in self.usual.items()]
@@ -116,7 +125,7 @@ def match(
 
     A match by the LMS's number counts only if `agree` confirms it.
     """
-    concerned = [result for result in results if result.handed_in or result.total is not None]
+    concerned = [result for result in results if result.is_wanted]
     teams = teams_among(concerned, people)
     by_id = {result.student: result for result in results if words(result.member.name) not in teams}
     roster = Roster(result.member for result in by_id.values())
@@ -126,7 +135,7 @@ def match(
         result = by_id[matched.member.student] if matched.member else None
         if result and matched.basis is Basis.LMS_NUMBER and not agree(result, person):
             result = None
-        if result and (result.handed_in or result.total is not None):
+        if result and result.is_wanted:
             found[row] = result
         elif words(person.group) in teams:
             found[row] = teams[words(person.group)]

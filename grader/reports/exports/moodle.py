@@ -25,6 +25,7 @@ from grader.text import printable, words
 
 MAX_NAME = 200  # characters that are compared
 _EARLIER = re.compile(r'<div class="fairmark">(?:[^<]|<(?!/?div))*+</div>')
+CAPPED = "Capped at the maximum, as Moodle ignores a grade above it"
 NO_TEAM_ZIP = (
     "No feedback zip for teams, as Moodle could give one team's file to another. Their feedback is in"
 )
@@ -42,9 +43,7 @@ def _comment(grade: Grade, with_tests: bool) -> str:
                 for test, result in part.tests
                 if result.outcome is not Outcome.PASSED
             ]
-        lines += [
-            mark.comment for mark in (part.entered, *(w.mark for w in part.written)) if mark and mark.comment
-        ]
+        lines += [mark.comment for mark in part.all_entered if mark.comment]
     if grade.override:
         lines.append("The instructor set the total.")
     elif (late := grade.lateness).penalty:
@@ -66,11 +65,8 @@ def _same_person(result: FinalMark, person: LmsRow) -> bool:
     """Participants' numbers are per assignment and site, so another person's name overrules one."""
     ours, theirs = words(result.member.name[:MAX_NAME]), words(person.name[:MAX_NAME])
     spellings = ["".join(theirs), "".join(words(person.alias))]  # a folder's name may have lost its accents
-    if (
-        {*ours} <= {*theirs}
-        or {*theirs} <= {*ours}
-        or get_close_matches("".join(ours), spellings, cutoff=0.85)
-    ):
+    is_part = set(ours) <= set(theirs) or set(theirs) <= set(ours)
+    if is_part or get_close_matches("".join(ours), spellings, cutoff=0.85):
         return True
     return bool({*map(words, [result.student, *result.member.logins])} & {*map(words, person.logins)})
 
@@ -104,9 +100,8 @@ def export_moodle(
             if grade.extension_running:
                 export.noted["No feedback file, as they may still hand in"].append(grade.student)
             else:
-                pages[grade.student] = zlib.compress(
-                    student_page(assignment, grade, comments_on(grade.attempt)), 1
-                )
+                page = student_page(assignment, grade, comments_on(grade.attempt))
+                pages[grade.student] = zlib.compress(page, 1)
     owners = match(results, sheet.people, export, _same_person)
     is_for_teams = sheet.has_teams or bool(teams_among(results, sheet.people))
     if is_for_teams:
@@ -116,13 +111,13 @@ def export_moodle(
         result, comment = owners.get(place), ""
         if amount(row[sheet.grade]) is not None:  # Moodle in English would read a kept 7,5 as 7
             row[sheet.grade] = row[sheet.grade].strip(" '").replace(",", ".")
+        if result:
+            export.count(result)
         if result and result.total is not None:
             most = amount(row[sheet.maximum]) or Decimal(0)
             mark = on_scale(result.total, result.out_of, most, scale)
             if mark > most:
-                export.noted["Capped at the maximum, as Moodle ignores a grade above it"].append(
-                    result.student
-                )
+                export.noted[CAPPED].append(result.student)
             if not mark:
                 export.noted["Check these zeros in Moodle, as some versions skip them"].append(result.student)
             if sheet.changeable is not None and words(row[sheet.changeable]) == ("no",):
@@ -130,11 +125,8 @@ def export_moodle(
             row[sheet.grade], comment = shown(min(mark, most)), comments[result.student]
             if result.student in pages:
                 files.append((person.name, person.number, pages[result.student]))
-            export.marks += 1
-        elif result:
-            export.withhold(result)
-            if row[sheet.grade].strip():
-                export.noted["Moodle holds an earlier grade, which stays"].append(result.student)
+        elif result and row[sheet.grade].strip():
+            export.noted["Moodle holds an earlier grade, which stays"].append(result.student)
         if sheet.comments is not None:
             row[sheet.comments] = _with_comment(row[sheet.comments], comment)
     export.table = csv_bytes([sheet.header, *rows])

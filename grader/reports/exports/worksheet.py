@@ -91,9 +91,8 @@ def read_worksheet(name: str, cells: list[list[str]], column: str | None = None)
             f"{name} is graded on a scale of labels. In Moodle, set the grade's type to Point."
         )
     english = "identifier" in titles or "maximum grade" in titles
-    if english and (
-        lacking := [t for t in ("grade", "maximum grade", "last modified grade") if t not in titles]
-    ):
+    lacking = [title for title in ("grade", "maximum grade", "last modified grade") if title not in titles]
+    if english and lacking:
         raise FairmarkError(f"{name} has no column {lacking[0].capitalize()!r}. {DOWNLOAD}")
     grade = find(" ".join(words(column or "grade")))
     if column and grade is None:
