@@ -135,6 +135,7 @@ def hand_in(
             new_seed = has_seen_hidden_results(record, student)
             attempt = record_upload(record, student, work, received, new_seed=new_seed)
             queue.add_public(attempt, lane)
-        WaitingUpload.objects.filter(assignment=record.name, account=account).delete()
+        if is_new or earlier is not Earlier.WANTED:  # a rerun in CI must not discard an upload that waits
+            WaitingUpload.objects.filter(assignment=record.name, account=account).delete()
     service.dispatcher.wake()
     return HandedIn(attempt, is_new, kept, earlier_files.lacking(last.files if last else [], work.files))

@@ -65,6 +65,16 @@ def test_each_role_lands_on_its_own_page_for_the_linked_assignment(site):
         assert who_is(visitor) == account
 
 
+def test_staff_who_come_only_from_the_lms_must_launch_again_each_day(site):
+    def hours_signed_in(person):
+        site.lms.launch(visitor := Visitor(site), person)
+        [expires] = [cookie.expires for cookie in visitor.cookies if cookie.name == "fairmark-session"]
+        return round((expires - time.time()) / 3600)
+
+    assert hours_signed_in(LmsUser("m1", "Mara Costa", roles=ASSISTANT)) == 12
+    assert hours_signed_in(ZOE) == 14 * 24
+
+
 def test_an_unreleased_assignment_stays_hidden_from_students(site):
     site.lms.add_link(Visitor(site), TEACHER, "Next week&#39;s surprise")
     account, page = launched(site, ZOE, link="Next week's surprise")

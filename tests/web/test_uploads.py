@@ -52,6 +52,7 @@ def test_the_page_asks_and_keeps_the_earlier_files_and_the_time(site):
     assert "Your last attempt also had toy.py" in text(asked)
     assert "not handed in yet" in site.ada.get("/assignments/toy/").text
     assert "no longer waiting" in site.ben.confirm(asked, earlier="keep").text
+    assert Visitor(site, token=site.ada.make_token()).post(API, RIGHT).status_code == 200  # a rerun in CI
     assert attempts(site, "ada01") == [["toy.py"]]
     assert "Kept from your last attempt: toy.py" in site.ada.confirm(asked, earlier="keep").text
     assert attempts(site, "ada01")[-1] == ["toy.py", "why.txt"]

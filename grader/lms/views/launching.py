@@ -5,6 +5,7 @@ So Deep Linking and registration use no cookie, and sign nobody in. Any other la
 
 import base64
 import hashlib
+from datetime import timedelta
 from urllib.parse import urlencode
 
 from django.contrib import auth, messages
@@ -36,6 +37,7 @@ CLOSE_HASH = base64.b64encode(hashlib.sha256(CLOSE.encode()).digest()).decode()
 FRAMED_POLICY = (
     f"default-src 'none'; style-src 'self'; img-src 'self'; script-src 'sha256-{CLOSE_HASH}'; base-uri 'none'"
 )
+STAFF_SESSION = timedelta(hours=12)  # only another launch shows that they are still on the LMS's staff
 LANDING = {Role.STUDENT.value: "assignment", Role.MARKER.value: "marking", Role.INSTRUCTOR.value: "dashboard"}
 NOT_CONNECTED = (
     "This course in the LMS is not connected to this Fairmark site. "
@@ -118,6 +120,8 @@ def _enter(request: Request, platform: Platform, message: Launch) -> HttpRespons
         courses.learn_column(course, name, message.grades.lineitem)
     account = people.admit(course, message.person, message.section)
     auth.login(request, account)
+    if account.role != Role.STUDENT and not account.has_usable_password():
+        request.session.set_expiry(STAFF_SESSION)
     if not name:
         return redirect("home")
     if account.role == Role.STUDENT and not (is_known and offerings.offering(name).released):
