@@ -89,11 +89,11 @@ def serve(
         server.channel_class = TimingChannel
         if secret := invite_instructor(invite):
             print(f"An instructor can join, once, at {service.link('join', secret)}")
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        lanes.callback(dispatcher.stop)
         title = service.course.title
         print(f"Serving {title} at {address.site}/ (port {address.port}). Ctrl-C stops.", flush=True)
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
         chores.start(service)
         service.dispatcher.start()
         server.run()  # it returns on Ctrl-C
-        service.dispatcher.stop()
         raise KeyboardInterrupt  # so that running jobs are abandoned: they are still pending

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack
 from itertools import chain
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from grader.course.assignment import Assignment
 from grader.judge.results import TestResult
@@ -33,11 +33,17 @@ class Workers(ExitStack):
         self.sandbox, self._jobs, self._niceness = sandbox, jobs, niceness
         self._lock = threading.Lock()
         self._pool: Executor | None = None
+        self._has_ended = False
         self._cluster: Cluster | None = None
         if scheduler:
             from grader.workers import cluster
 
             self._pool = self._cluster = self.enter_context(cluster.Cluster(scheduler))
+
+    def __exit__(self, *details: Any) -> bool | None:
+        with self._lock:  # another thread may be starting the pool, which must then be shut down too
+            self._has_ended = True
+        return super().__exit__(*details)
 
     @property
     def jobs(self) -> int:
@@ -67,5 +73,7 @@ class Workers(ExitStack):
         from grader.workers.pool import local_pool
 
         with self._lock:
+            if self._has_ended:
+                raise RuntimeError("The workers have been shut down.")
             self._pool = self._pool or self.enter_context(local_pool(self.jobs, self._niceness))
             return self._pool

@@ -49,6 +49,12 @@ def groups(site):
     return until(lambda: "still being" not in (page := site.mara.get(QUESTION + "alike/")).text and page)
 
 
+def test_two_markers_who_ask_at_once_are_sent_to_different_students(site):
+    sent_to = [marker.get(QUESTION + "next/", allow_redirects=False) for marker in (site.mara, site.ines)]
+    first, second = (response.headers["Location"] for response in sent_to)
+    assert first != second and QUESTION not in (first, second)
+
+
 def test_an_absent_answer_has_its_zero_and_is_listed(site):
     assert "3 with no answer, and so 0" in text(site.mara.get("/marking/stats/"))
     listed = re.findall(
@@ -178,9 +184,3 @@ def test_an_adjustment_follows_a_regrade_and_reports_have_it_all(site):
         assert words in feedback
     assert "dominates" not in feedback and "Timings alone" not in feedback
     assert (site.course / "out/staff/s20/report.html").read_text().count('alt="Page') == 3
-
-
-def test_two_markers_who_ask_at_once_are_sent_to_different_students(site):
-    sent_to = [marker.get(QUESTION + "next/", allow_redirects=False) for marker in (site.mara, site.ines)]
-    first, second = (response.headers["Location"] for response in sent_to)
-    assert first != second and QUESTION not in (first, second)

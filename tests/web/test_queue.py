@@ -105,3 +105,10 @@ def test_only_many_recent_uploads_are_a_rush(hand_in):
 def test_the_sites_workers_yield_the_processor_to_its_requests():
     with Lanes(1, None) as lanes:
         assert [lanes.workers[lane].submit(os.nice, 0).result() > os.nice(0) for lane in Lane] == [True] * 3
+
+
+def test_a_late_thread_starts_no_workers_once_the_site_has_stopped():
+    with Lanes(1, None) as lanes:
+        pass
+    with pytest.raises(RuntimeError, match="shut down"):
+        lanes.workers[Lane.QUICK].submit(os.nice, 0)
