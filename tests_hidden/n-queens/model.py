@@ -44,10 +44,15 @@ def ask(student, n, questions):
     check_consistent(student, n, [(*question, oracle.is_safe(*question)) for question in questions])
 
 
+def is_about(name, column, row, placed):
+    """Whether two queens are safe, or else are this generator's to forbid."""
+    return oracle.is_safe(column, row, placed) or (row in placed.values()) == (name == "diffRow")
+
+
 def two_queens(n, name):
     """Each way to put a queen to the right of another, except those that only the other generator forbids."""
     for (i, j), a, b in product(combinations(range(n), 2), range(n), range(n)):
-        if oracle.is_safe(j, b, {i: a}) or (a == b) == (name == "diffRow"):
+        if is_about(name, j, b, {i: a}):
             yield j, b, {i: a}
 
 
@@ -143,9 +148,8 @@ def check_complete(student, sizes=(4, 5, 6)):
 def check_pairs(student, name):
     for n in SMALL:
         ask(student, n, two_queens(n, name))
-    wanted = two_queens(8, name)
-    spots = list(spot_checks(8, combinations(range(8), 2)))
-    ask(student, 8, [question for question in wanted if question in spots])
+    spots = spot_checks(8, combinations(range(8), 2))
+    ask(student, 8, [question for question in spots if is_about(name, *question)])
 
 
 def check_crowded(student):

@@ -1,7 +1,7 @@
 """The rules of the puzzle, with no sympy and no CSP. A placement is a dict from columns to rows."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from operator import contains
 
 Placement = dict[int, int]
 Rows = Sequence[Sequence[int]]  # the rows open to each column
@@ -20,11 +20,20 @@ def tree(open_rows: Rows, rows: tuple[int, ...] = ()) -> Iterator[tuple[int, ...
                 yield from tree(open_rows, (*rows, row))
 
 
-def solutions(open_rows: Rows) -> list[list[int]]:
+def _search(open_rows: Rows) -> list[list[int]]:
     return [list(rows) for rows in tree(open_rows) if len(rows) == len(open_rows)]
 
 
-@cache
+# Worked out once, as the tests are collected. A cache would start empty for each submission.
+SOLUTIONS = {n: _search([range(n)] * n) for n in range(1, 8)}
+
+
+def solutions(open_rows: Rows) -> list[list[int]]:
+    if len(open_rows) not in SOLUTIONS:
+        return _search(open_rows)
+    return [rows for rows in SOLUTIONS[len(open_rows)] if all(map(contains, open_rows, rows))]
+
+
 def all_solutions(n: int) -> list[list[int]]:
     return solutions([range(n)] * n)
 
@@ -36,7 +45,6 @@ def is_solution(n: int, queens: Placement) -> bool:
     )
 
 
-@cache
 def plain_nodes(n: int) -> int:
     """How many nodes the plain search visits, up to its first solution."""
     return next(count for count, rows in enumerate(tree([range(n)] * n), 1) if len(rows) == n)

@@ -92,7 +92,7 @@
   about: The search counts to a global 8, so it is right for the usual board alone.
   edits:
     - {file: n_queens.ipynb, old: "if csp.is_complete(assignment):", new: "if len(assignment) == num_queens:"}
-    - {file: n_queens.ipynb, old: "board = NQueensCSP(7)", new: "num_queens = 8\nboard = NQueensCSP(num_queens)"}
+    - {file: n_queens.ipynb, append: "num_queens = 8\nprint(backtracking_search(NQueensCSP(num_queens)))\n"}
   expect: {search: 2.75, heuristics: 0}
   hint: not from a global
 - name: gives-up-half-way

@@ -19,6 +19,7 @@ from test_public import NOTEBOOK, check_answer, either, gaps, on_either_csp, pas
 basics = pytest.mark.needs("test_finds_a_solution")
 backtracking_ends = pytest.mark.needs("test_backtracking_ends")
 BONUS_BOARDS = (8, 9, 10)
+PLAIN_NODES = sum(map(oracle.plain_nodes, BONUS_BOARDS))
 
 
 def solve(student, boards, own):
@@ -42,9 +43,7 @@ def check_solution(n, found):
     assert oracle.is_solution(n, found), f"the queens at {found} are no solution for N = {n}"
 
 
-def mend(
-    student,
-):
+def mend(student):
     """Mend the search for the rest of this test. Says what was wrong with it."""
     return student.load("probe_slips").mend(student.load(NOTEBOOK), [(n, gaps(n)) for n in (5, 4, 3)])
 
@@ -198,7 +197,7 @@ def check_nodes(student, share):
     notebook = student.load(NOTEBOOK)
 
     def count(own):
-        left = int(share * sum(map(oracle.plain_nodes, BONUS_BOARDS)))
+        left = int(share * PLAIN_NODES)
         for n in BONUS_BOARDS:
             found, nodes = student.probes.search(notebook, n, None if own else gaps(n), most_nodes=left)
             assert nodes >= n // 2 or nodes > left, "the search does not ask is_complete about each node"
