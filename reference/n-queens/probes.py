@@ -3,13 +3,14 @@
 Here a queen is a column and a row, and a placement is a dict from columns to rows.
 """
 
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from difflib import get_close_matches
 from functools import cache, cached_property, wraps
 from itertools import combinations, count, permutations, product
 from traceback import walk_tb
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 import sympy
@@ -17,11 +18,40 @@ from util import constraint
 
 Placement = dict[int, int]
 Gaps = dict[int, tuple[int, ...]]
+MOST_STEPS = 1_000_000  # of your own bytecode, for a question about 4 queens, which takes about a thousand
 MOST_CALLS = 100_000  # of is_complete in one search: hundreds of times what these boards need
 MOST_CALLS_UP_TO_FIVE = 10_000  # on boards whose every placement makes fewer nodes than this
 CHECKS_PER_CALL = 20  # so that a search that only ever calls is_consistent is stopped too
 
 _errors: list[NameError | AttributeError] = []  # what the notebook has raised in this test
+
+
+class _GaveUp(BaseException):
+    """Not an Exception, so that the notebook's own `except` lets it through."""
+
+
+def ends(probe: Callable[..., Any], notebook: ModuleType, *args: Any) -> bool:
+    """Does this probe end, with an answer or an error? A count of steps spares a wait for the time limit."""
+    steps = count()
+
+    def trace(frame: FrameType, event: str, argument: object) -> Any:
+        if frame.f_globals is not vars(notebook):
+            return None
+        frame.f_trace_opcodes = True  # a loop on one line is a single line
+        if next(steps) > MOST_STEPS:
+            raise _GaveUp
+        return trace
+
+    debugger = sys.gettrace()
+    sys.settrace(debugger or trace)
+    try:
+        with suppress(Exception):
+            probe(notebook, *args)
+    except _GaveUp:
+        return False
+    finally:
+        sys.settrace(debugger)
+    return True
 
 
 def _noting_errors(probe: Callable[..., Any]) -> Callable[..., Any]:
@@ -237,7 +267,7 @@ class GapCSP:
         self.size, self.gaps = n, gaps
         self.variables = sympy.symbols(f"x:{n}")
         self.domains = {x: set(range(n)) for x in self.variables}
-        self.places = {x: place for place, x in enumerate(self.variables)}
+        self.places = {x.name: place for place, x in enumerate(self.variables)}  # a symbol is slow to hash
 
     @cached_property
     def _constraints(self) -> dict[Any, set[Any]]:
@@ -246,8 +276,8 @@ class GapCSP:
             d: constraint("avoid", sympy.Ne(sympy.prod(u - v - gap for gap in gaps), 0))
             for d, gaps in self.gaps.items()
         }
-        pairs = combinations(self.variables, 2)
-        rules = [avoid[self.places[y] - self.places[x]].subs({u: x, v: y}) for x, y in pairs]
+        pairs = combinations(enumerate(self.variables), 2)
+        rules = [avoid[j - i].subs({u: x, v: y}) for (i, x), (j, y) in pairs]
         return {x: {rule for rule in rules if x in rule.args} for x in self.variables}
 
     @property
@@ -255,12 +285,13 @@ class GapCSP:
         return list(set().union(*self._constraints.values()))
 
     def is_complete(self, assignment: Any) -> bool:
-        return not self.places.keys() - assignment.keys()
+        return not set(self.variables) - assignment.keys()
 
     def is_consistent(self, var: Any, value: Any, assignment: Any) -> bool:
-        here, value = self.places[var], int(value)
+        places, gaps = self.places, self.gaps
+        here, value = places[var.name], int(value)
         for other, taken in assignment.items():
-            if taken is not None and value - int(taken) in self.gaps.get(abs(here - self.places[other]), ()):
+            if taken is not None and value - int(taken) in gaps.get(abs(here - places[other.name]), ()):
                 return False
         return True
 
@@ -269,10 +300,6 @@ class GapCSP:
 
     def show(self, assignment: Any) -> None:
         pass
-
-
-class _GaveUp(BaseException):
-    """Not an Exception, so that the search's own `except` lets it through."""
 
 
 class _Watch:
@@ -303,8 +330,12 @@ class _Watch:
             answer = own_consistent(csp, *args, **kwargs)
             if not self.closed:
                 return answer
-            square = (*args, *(kwargs[name] for name in ("var", "value") if name in kwargs))[:2]
-            return False if all(part.__hash__ for part in square) and square in self.closed else answer
+            if kwargs:
+                args += tuple(kwargs[name] for name in ("var", "value") if name in kwargs)
+            try:
+                return False if args[:2] in self.closed else answer
+            except TypeError:  # its arguments come in an order of its own, and one of these is a dict
+                return answer
 
         with _replaced(kind, "is_complete", is_complete), _replaced(kind, "is_consistent", is_consistent):
             yield

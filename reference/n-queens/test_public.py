@@ -100,6 +100,11 @@ def check_search(student, n, own):
     check_answer(student, n, found, SOLUTIONS[n])
 
 
+def check_ends(student, probe, n, *args):
+    if not student.probes.ends(probe, student.load(NOTEBOOK), n, *args):
+        pytest.fail(f"With N = {n}, it was still running after {student.probes.MOST_STEPS:,} steps.")
+
+
 def ends(question):
     """Marks a test that only an endless loop fails. Others need it, so that the loop is waited for once."""
 
@@ -113,21 +118,21 @@ def ends(question):
 @ends("csp")
 def test_constructor_ends(student):
     """NQueensCSP(4) does not run for ever."""
-    passes(student.probes.describe, student.load(NOTEBOOK), 4)
+    check_ends(student, student.probes.describe, 4)
 
 
 @ends("csp")
 @pytest.mark.needs("test_constructor_ends")
 def test_is_complete_ends(student):
     """is_complete does not run for ever."""
-    passes(student.probes.ask_complete, student.load(NOTEBOOK), 4, [{}, {0: 1, 1: 3, 2: 0, 3: 2}])
+    check_ends(student, student.probes.ask_complete, 4, [{}, {0: 1, 1: 3, 2: 0, 3: 2}])
 
 
 @ends("csp")
 @pytest.mark.needs("test_constructor_ends")
 def test_is_consistent_ends(student):
     """is_consistent does not run for ever."""
-    passes(student.probes.ask_consistent, student.load(NOTEBOOK), 4, [(1, row, {0: 0}) for row in range(4)])
+    check_ends(student, student.probes.ask_consistent, 4, [(1, row, {0: 0}) for row in range(4)])
 
 
 @ends("search")

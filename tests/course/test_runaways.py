@@ -18,6 +18,7 @@ from tests.support import ROOT
         ("u2-bridge", "self.walkers, self.deadline = walkers, deadline", 1, {"warmup"}),
         ("u2-bridge", "enqueue = orderingFn or BFS", 1, {"warmup", "state", "extra"}),
         ("n-queens", "var = select(csp, assignment)", 1, {"constraints", "csp"}),
+        ("n-queens", "self.size = N", 0, {"constraints"}),
         ("latin-squares", "columns = zip(*state, strict=True)", 0, {"q2", "q3", "q4", "ac3"}),
     ],
 )

@@ -14,7 +14,7 @@ from random import Random
 import model
 import oracle
 import pytest
-from test_public import NOTEBOOK, check_answer, either, gaps, on_either_csp, passes
+from test_public import NOTEBOOK, check_answer, check_ends, either, gaps, on_either_csp, passes
 
 basics = pytest.mark.needs("test_finds_a_solution")
 backtracking_ends = pytest.mark.needs("test_backtracking_ends")
@@ -166,6 +166,7 @@ def test_one_queen(student):
 
     def check():
         check_search(student, [1])
+        check_ends(student, student.probes.describe, 1)
         if passes(model.check_one_square, student):
             solve(student, [1], own=True)
 
