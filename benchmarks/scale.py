@@ -3,6 +3,10 @@
     python benchmarks/scale.py [--no-code] [SIZE ...]
 
 The last steps run the students' code in Docker. They take most of the time, and --no-code leaves them out.
+There, one submission in ten is distinct, and the rest are copies. Identical work is graded once, so 3,000
+students start 300 containers in each step, and all 3,000 are stored and reported. `evidence` would run each
+copy too, so it is given only the 300. `release` and `validate` run beside the class's gradebook.
+
 Each command is a process of its own, so its figures include starting up. Growth is the cost of the largest
 class over that of the one before, divided by the ratio of their sizes: 1 or less is linear. The exit code
 is 1 if a target is missed.
@@ -18,9 +22,10 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 MAX_SECONDS, MAX_MB, MAX_GROWTH = 30, 500, 1.25
+COPIES = 10  # of each distinct submission whose code is run
 CLI, CLASS, COURSE = "cli.py", "benchmarks/scale_class.py", "benchmarks/scale_course.py"
 STEPS = [  # those with no title only prepare for the next
-    ("", CLASS, "make {size}"),
+    ("", CLASS, f"make {{size}} {COPIES}"),
     ("roster", CLI, "roster roster.csv"),
     ("intake", CLASS, "intake"),
     ("", CLASS, "judge"),
@@ -38,6 +43,8 @@ STEPS = [  # those with no title only prepare for the next
     ("log", CLI, "log squares"),
     ("regrade, unchanged", CLI, "regrade squares --sandbox local"),
     ("explain", CLI, "explain squares s1000 q1.1 --sandbox local"),
+    ("release", CLI, "release squares --out handout.zip"),
+    ("validate", CLI, "validate squares --sandbox local"),
     ("backup", CLI, "backup backup.zip"),
     ("", COURSE, "make {size}"),
     ("course totals", COURSE, "totals"),
@@ -56,7 +63,8 @@ RUNNING_CODE = [  # only their growth and memory have targets
     ("", CLASS, "edit"),
     ("regrade", CLI, "regrade double"),
     ("explain, in Docker", CLI, "explain double s1000"),
-    ("evidence", CLI, "evidence double"),
+    ("evidence", CLI, "evidence double {distinct}"),
+    ("validate, in Docker", CLI, "validate squares"),
 ]
 
 
@@ -87,8 +95,9 @@ def main(sizes: list[int], run_code: bool) -> int:
     with TemporaryDirectory() as scratch:
         for size in sizes:
             (folder := Path(scratch, str(size))).mkdir()
+            distinct = " ".join(f"s{1000 + number}" for number in range(0, size, COPIES))
             for title, script, arguments in steps:
-                cost = measure(script, arguments.format(size=size), folder)
+                cost = measure(script, arguments.format(size=size, distinct=distinct), folder)
                 if title:
                     costs[title].append(cost)
     print(f"{'students':20}" + "".join(f"{size:>20,}" for size in sizes))

@@ -1,8 +1,9 @@
-"""The invented class that scale.py times. `make SIZE`, `intake` and `judge` work in the current folder.
+"""The invented class that scale.py times. `make SIZE COPIES`, `intake` and `judge` use the current folder.
 
 Each student hands in four programs of their own, 8 KB in all, and four written answers. There are 60 tests.
 No code is run: `judge` stores invented results as a run would, and a fifth of them are failures with output.
-A second assignment, `double`, is one line of code that is really run. `edit` changes its hidden test.
+A second assignment, `double`, is one line of code that is really run. Each distinct answer to it is handed in
+COPIES times. `edit` changes its hidden test.
 """
 
 import random
@@ -85,10 +86,13 @@ def program(rng: random.Random) -> Iterator[str]:
         yield f"    return {term()}\n\n\n"
 
 
-def make(size: int) -> None:
+def make(size: int, copies: int = 1) -> None:
     write_folder(Path(), {path: text.encode() for path, text in course().items()})
     people = [(1000 + n, f"Student {n}", f"s{n}@example.org") for n in range(size)]
-    answers = {f"doubles/s{n}/double.py": f"def double(n):\n    return n + n  # {n}\n" for n, _, _ in people}
+    answers = {
+        f"doubles/s{n}/double.py": f"def double(n):\n    return n + n  # {n // copies}\n"
+        for n, _, _ in people
+    }
     write_folder(Path(), {path: text.encode() for path, text in (SMALL | answers).items()})
     with ZipFile("download.zip", "w", ZIP_DEFLATED, compresslevel=1) as download:
         for number, name, _ in people:
@@ -159,8 +163,8 @@ def judge() -> None:
 if __name__ == "__main__":
     set_up()
     match sys.argv[1:]:
-        case ["make", size]:
-            make(int(size))
+        case ["make", size, copies]:
+            make(int(size), int(copies))
         case ["intake"]:
             intake()
         case ["judge"]:
