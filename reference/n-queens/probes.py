@@ -91,11 +91,6 @@ def _truths(rule: Any, symbols: Any, cases: Any) -> list[bool | None]:
     return [bool(answer) if answer in (True, False) else None for answer in answers]
 
 
-def arity(notebook: ModuleType, name: str) -> int:
-    """How many symbols a generator has."""
-    return len(getattr(notebook, name).free_symbols)
-
-
 def generator_answers(notebook: ModuleType, name: str, cases: list[tuple[int, ...]]) -> list[Any]:
     """A generator's answers to the cases, for each order of its symbols, as their names tell us nothing."""
     generator = getattr(notebook, name)

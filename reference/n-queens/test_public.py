@@ -3,9 +3,9 @@
 from contextlib import suppress
 from functools import partial
 
+import n_queens
 import pytest
 
-NOTEBOOK = "n_queens"
 SOLUTIONS = {  # all of them, as the row of each column's queen
     3: [],
     4: [[1, 3, 0, 2], [2, 0, 3, 1]],
@@ -44,7 +44,7 @@ def on_either_csp(student, check):
         if not passes(partial(check, own=True)):
             raise wrong_answer from None
     except Exception:
-        if not passes(student.probes.describe, student.load(NOTEBOOK), 4):
+        if not passes(student.probes.describe, n_queens, 4):
             raise
         check(own=True)
 
@@ -52,15 +52,19 @@ def on_either_csp(student, check):
 def check_through_the_csp(student, name, cases):
     """A generator of another form is right if the CSP depends on it, and answers rightly."""
     check_consistent(student, 4, cases)
-    assert student.probes.uses_generator(student.load(NOTEBOOK), name), f"the CSP does not use {name}"
+    assert student.probes.uses_generator(n_queens, name), f"the CSP does not use {name}"
+
+
+def arity(name):
+    """How many symbols a generator has."""
+    return len(getattr(n_queens, name).free_symbols)
 
 
 def check_generator(student, name, examples):
     """`examples` maps each number of symbols allowed to a dict from their values to the right answer."""
-    notebook = student.load(NOTEBOOK)
-    count = student.probes.arity(notebook, name)
+    count = arity(name)
     assert count in examples, f"{name} has {count} symbols, not {' or '.join(map(str, examples))}"
-    answers = student.probes.generator_answers(notebook, name, list(examples[count]))
+    answers = student.probes.generator_answers(n_queens, name, list(examples[count]))
     assert list(examples[count].values()) in answers, (
         f"in no order of its symbols does {name} give {examples[count]}"
     )
@@ -73,7 +77,7 @@ def draw(student, n, queens, caption, marked=()):
 
 def check_consistent(student, n, cases):
     """Each case is (column, row, queens already placed, the right answer)."""
-    answers = student.probes.ask_consistent(student.load(NOTEBOOK), n, [case[:3] for case in cases])
+    answers = student.probes.ask_consistent(n_queens, n, [case[:3] for case in cases])
     for (column, row, placed, expected), answer in zip(cases, answers, strict=True):
         if answer is not expected:
             draw(student, n, {**placed, column: row}, "The marked queen is the new one", [(row, column)])
@@ -96,12 +100,12 @@ def check_answer(student, n, found, solutions):
 
 
 def check_search(student, n, own):
-    found, _ = student.probes.search(student.load(NOTEBOOK), n, None if own else gaps(n))
+    found, _ = student.probes.search(n_queens, n, None if own else gaps(n))
     check_answer(student, n, found, SOLUTIONS[n])
 
 
 def check_ends(student, probe, n, *args):
-    if not student.probes.ends(probe, student.load(NOTEBOOK), n, *args):
+    if not student.probes.ends(probe, n_queens, n, *args):
         pytest.fail(f"With N = {n}, it was still running after {student.probes.MOST_STEPS:,} steps.")
 
 
@@ -138,14 +142,14 @@ def test_is_consistent_ends(student):
 @ends("search")
 def test_search_ends(student):
     """The search does not run for ever on 5 queens."""
-    passes(student.probes.search, student.load(NOTEBOOK), 5, gaps(5))
+    passes(student.probes.search, n_queens, 5, gaps(5))
 
 
 @ends("search")
 @pytest.mark.needs("test_search_ends")
 def test_backtracking_ends(student):
     """The search does not run for ever on 4 queens, where it meets dead ends."""
-    passes(student.probes.search, student.load(NOTEBOOK), 4, gaps(4))
+    passes(student.probes.search, n_queens, 4, gaps(4))
 
 
 @pytest.mark.question("constraints", weight=0)
@@ -178,7 +182,7 @@ def test_diagonal_examples(student):
 @pytest.mark.hint("Set size, variables (one symbol per column) and domains (rows 0 to N - 1 for each).")
 def test_four_queens_csp(student):
     """NQueensCSP(4) has its size, variables and domains."""
-    size, variables, domains = student.probes.describe(student.load(NOTEBOOK), 4)
+    size, variables, domains = student.probes.describe(n_queens, 4)
     assert (size, variables, domains) == (4, 4, [[0, 1, 2, 3]] * 4)
 
 
@@ -188,7 +192,7 @@ def test_four_queens_csp(student):
 def test_complete_examples(student):
     """is_complete with no queens, three and all four."""
     placements = [{}, {0: 1, 1: 3, 2: 0}, {0: 1, 1: 3, 2: 0, 3: 2}]
-    assert student.probes.ask_complete(student.load(NOTEBOOK), 4, placements) == [False, False, True]
+    assert student.probes.ask_complete(n_queens, 4, placements) == [False, False, True]
 
 
 @pytest.mark.question("csp", weight=0)
@@ -222,9 +226,8 @@ def test_six_queens(student):
 @pytest.mark.hint("Improve select, order_values or inference. Call csp.is_complete once at each node.")
 def test_fewer_nodes_example(student):
     """8 queens take fewer than the plain search's 114 nodes."""
-    notebook = student.load(NOTEBOOK)
-    own = student.probes.infers(notebook) or not passes(check_search, student, 4, False)
-    found, nodes = student.probes.search(notebook, 8, None if own else gaps(8), most_nodes=113)
+    own = student.probes.infers(n_queens) or not passes(check_search, student, 4, False)
+    found, nodes = student.probes.search(n_queens, 8, None if own else gaps(8), most_nodes=113)
     assert nodes < 114, "the search visited 114 nodes or more"
     assert nodes >= 4, f"the search asked is_complete about only {nodes} assignments, so it cannot be counted"
     assert isinstance(found, dict), f"the search gave {found}"

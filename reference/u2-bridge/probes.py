@@ -42,16 +42,17 @@ def _put_right(state: Any, puzzle: Puzzle, seen: View, parent: Any) -> Any:
     return state
 
 
-def _state(u2: Any, puzzle: Puzzle, seen: View, parent: Any = None) -> Any:
+def state_at(u2: Any, puzzle: Puzzle, seen: View, parent: Any = None) -> Any:
     """A state that is right even if the constructor is not."""
     return _put_right(u2.U2State(*puzzle, *seen, parent), puzzle, seen, parent)
 
 
 def _start(u2: Any, puzzle: Puzzle) -> Any:
-    return _state(u2, puzzle, (frozenset(puzzle[0]), "left", 0))
+    return state_at(u2, puzzle, (frozenset(puzzle[0]), "left", 0))
 
 
-def _follows(state: Any, parent: Any, puzzle: Puzzle) -> bool:
+def follows(state: Any, parent: Any, puzzle: Puzzle) -> bool:
+    """Whether a state has this parent, and this puzzle's walkers and deadline."""
     return state.parent is parent and (state.walkers, state.deadline) == puzzle
 
 
@@ -78,7 +79,7 @@ def _mended(u2: Any, puzzle: Puzzle, tables: bytes | None) -> Iterator[None]:
     def prunes() -> bool:
         """Does successors() leave out late states? The searches may count on either answer."""
         with suppress(Exception):
-            return not list(own(_state(u2, puzzle, (frozenset(puzzle[0]), "left", deadline + 1))))
+            return not list(own(state_at(u2, puzzle, (frozenset(puzzle[0]), "left", deadline + 1))))
         return True
 
     def successors(state: Any) -> list[Any]:
@@ -89,11 +90,11 @@ def _mended(u2: Any, puzzle: Puzzle, tables: bytes | None) -> Iterator[None]:
             found = list(own(state))
             views = set(map(view, found))
             is_whole = in_time <= views <= right and len(views) == len(found) and view(state) == before
-            if is_whole and all(_follows(child, state, puzzle) for child in found):
+            if is_whole and all(follows(child, state, puzzle) for child in found):
                 return found
         _put_right(state, puzzle, before, parent)
         wanted = sorted(in_time if prunes() else right, key=lambda seen: sorted(seen[0]))
-        return [_state(u2, puzzle, seen, state) for seen in wanted]
+        return [state_at(u2, puzzle, seen, state) for seen in wanted]
 
     def is_goal(state: Any) -> bool:
         return not state.left and state.time <= deadline
@@ -119,32 +120,8 @@ def has_own_representation(u2: Any) -> bool:
     return True
 
 
-def build(u2: Any, puzzle: Puzzle) -> None:
-    _start(u2, puzzle)
-
-
-def construct(u2: Any, arguments: dict[str, Any], with_parent: bool = False) -> dict[str, Any]:
-    """What a new state keeps. Its `parent` is reported as whether it is the one passed in."""
-    parent = u2.U2State() if with_parent else None
-    state = u2.U2State(**arguments, parent=parent) if with_parent else u2.U2State(**arguments)
-    kept = {name: getattr(state, name) for name in ("deadline", "flashlight", "time")}
-    return kept | {"walkers": dict(state.walkers), "left": set(state.left), "parent": state.parent is parent}
-
-
-def are_goals(u2: Any, puzzle: Puzzle, views: list[View]) -> list[bool]:
-    return [bool(_state(u2, puzzle, seen).isGoal()) for seen in views]
-
-
 def successors(u2: Any, puzzle: Puzzle, views: list[View]) -> list[list[View]]:
-    return [[view(child) for child in _state(u2, puzzle, seen).successors()] for seen in views]
-
-
-def family(u2: Any, puzzle: Puzzle, seen: View) -> tuple[list[bool], View, list[View], list[View]]:
-    """Whether each successor has its parent and puzzle; the state afterwards; two calls' successors."""
-    state = _state(u2, puzzle, seen)
-    first, second = list(state.successors()), list(state.successors())
-    linked = [_follows(child, state, puzzle) for child in first]
-    return linked, view(state), list(map(view, first)), list(map(view, second))
+    return [[view(child) for child in state_at(u2, puzzle, seen).successors()] for seen in views]
 
 
 def estimates(
@@ -152,7 +129,7 @@ def estimates(
 ) -> list[Any]:
     """What a heuristic says of each state."""
     with _mended(u2, puzzle, tables):
-        return [getattr(u2, name)(_state(u2, puzzle, seen)) for seen in views]
+        return [getattr(u2, name)(state_at(u2, puzzle, seen)) for seen in views]
 
 
 def queues(
@@ -164,7 +141,7 @@ def queues(
         state = _start(u2, puzzle)
         for seen in route:
             children = (child for child in state.successors() if view(child) == seen)
-            state = next(children, None) or _state(u2, puzzle, seen, state)
+            state = next(children, None) or state_at(u2, puzzle, seen, state)
         return state
 
     def number(entry: Any) -> int | None:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import pytest
+import u2
 from bridge import DEADLINE, LEFT, RIGHT, WALKERS, in_words
 from check_heuristic import NO_HURRY, judge, positions
 
@@ -64,13 +65,13 @@ def told(view):
 
 
 def watch(student, algorithm, puzzle, most=MOST, **options):
-    seen = student.probes.watch(student.load("u2"), algorithm, puzzle, most=most, **options)
+    seen = student.probes.watch(u2, algorithm, puzzle, most=most, **options)
     steps = [Step(frozenset(left), *rest) for left, *rest in json.loads(seen.pop("steps"))]
     return Run(puzzle, steps=steps, **seen)
 
 
 def confine(student, puzzle, memory, **options):
-    return Run(puzzle, **student.probes.confine(student.load("u2"), puzzle, memory, MOST_FOR_SMA, **options))
+    return Run(puzzle, **student.probes.confine(u2, puzzle, memory, MOST_FOR_SMA, **options))
 
 
 def replay(puzzle, parties):
@@ -160,19 +161,27 @@ def check_memory(run, memory):
 def queues(student, name, limit=None, depths=(1, 3, 2)):
     """The queue after each of ROUTE's states is added, as the depths of the states in it."""
     routes = [ROUTE[:depth] for depth in depths]
-    after = student.probes.queues(student.load("u2"), name, (WALKERS, 60), routes, limit, None)
+    after = student.probes.queues(u2, name, (WALKERS, 60), routes, limit, None)
     return [[None if index is None else depths[index] for index in queue] for queue in after]
 
 
-def load_skeleton_work(student):
-    """The student's module. If its states have another form, the tests cannot tell, so a person looks."""
-    u2 = student.load("u2")
+def kept_by(state):
+    """What a state holds, but for its parent."""
+    plain = {name: getattr(state, name) for name in ("deadline", "flashlight", "time")}
+    return plain | {"walkers": dict(state.walkers), "left": set(state.left)}
+
+
+def are_goals(student, puzzle, views):
+    return [bool(student.probes.state_at(u2, puzzle, view).isGoal()) for view in views]
+
+
+def require_skeleton_states(student):
+    """If the states have another form, the tests cannot tell, so a person looks."""
     if student.probes.has_own_representation(u2):
         student.review(
             "The states in u2.py do not take the skeleton's six arguments, so the tests cannot build them. "
             "It may follow the original handout: run it, and mark it by reading."
         )
-    return u2
 
 
 def ends(question):
@@ -195,9 +204,8 @@ needs_successors = pytest.mark.needs("test_successors_end")
 )
 def test_warmup(student):
     """WARMUP gets the band across in time."""
-    u2 = student.load("u2")
     if not hasattr(u2, "WARMUP"):
-        load_skeleton_work(student)  # the plan may be in its written answers
+        require_skeleton_states(student)  # the plan may be in its written answers
     crossings = [[party] if isinstance(party, str) else party for party in u2.WARMUP]
     replay(BAND, [[str(name).strip().title() for name in party] for party in crossings])
 
@@ -205,9 +213,9 @@ def test_warmup(student):
 @ends("state")
 def test_constructor_ends(student):
     """U2State(...) does not run for ever."""
-    u2 = load_skeleton_work(student)
+    require_skeleton_states(student)
     with suppress(Exception):
-        student.probes.build(u2, BAND)
+        student.probes.state_at(u2, BAND, (EVERYONE, LEFT, 0))
 
 
 @ends("state")
@@ -215,7 +223,7 @@ def test_constructor_ends(student):
 def test_successors_end(student):
     """successors() does not run for ever."""
     with suppress(Exception):
-        student.probes.successors(student.load("u2"), BAND, [(EVERYONE, LEFT, 0)])
+        student.probes.successors(u2, BAND, [(EVERYONE, LEFT, 0)])
 
 
 @ends("search")
@@ -240,12 +248,13 @@ def test_dls_ends(student):
 @pytest.mark.limits(cpu_seconds=2)
 def test_start_example(student):
     """U2State() is the start, and no goal."""
-    u2 = student.load("u2")
     start = {"walkers": WALKERS, "deadline": 17, "left": EVERYONE, "flashlight": LEFT, "time": 0}
-    assert student.probes.construct(u2, {}) == start | {"parent": True}
+    state = u2.U2State()
+    assert kept_by(state) == start
+    assert state.parent is None
     views = [(EVERYONE, LEFT, 0), (frozenset(), RIGHT, 17), (frozenset(), RIGHT, 18)]
     require(
-        student.probes.are_goals(u2, BAND, views) == [False, True, False],
+        are_goals(student, BAND, views) == [False, True, False],
         "isGoal() is wrong for the start, or for everyone across at 17 or at 18",
     )
 
@@ -256,7 +265,7 @@ def test_start_example(student):
 @pytest.mark.limits(cpu_seconds=2)
 def test_successor_example(student):
     """The successors of Bono and Edge on the left, with the flashlight, at time 10."""
-    [found] = student.probes.successors(student.load("u2"), BAND, [(frozenset({"Bono", "Edge"}), LEFT, 10)])
+    [found] = student.probes.successors(u2, BAND, [(frozenset({"Bono", "Edge"}), LEFT, 10)])
     expected = [({"Edge"}, RIGHT, 11), ({"Bono"}, RIGHT, 12), (set(), RIGHT, 12)]
     assert sorted(map(told, found)) == sorted(map(told, expected))
 
@@ -323,7 +332,7 @@ def test_deepening_example(student):
 def test_h_examples(student):
     """h at the start, with only Adam on the left, and at a goal."""
     views = [(EVERYONE, LEFT, 0), ROUTE[-1], (frozenset(), RIGHT, 17)]
-    assert student.probes.estimates(student.load("u2"), "h", BAND, views) == [10, 5, 0]
+    assert student.probes.estimates(u2, "h", BAND, views) == [10, 5, 0]
 
 
 @pytest.mark.question("astar", weight=0)
@@ -332,7 +341,7 @@ def test_h_examples(student):
 def test_astar_example(student):
     """A* solves the band's puzzle, in order of f."""
     run = watch(student, "AStar", BAND)
-    values = student.probes.estimates(student.load("u2"), "h", BAND, [step[:3] for step in run.steps])
+    values = student.probes.estimates(u2, "h", BAND, [step[:3] for step in run.steps])
     h = dict(zip(run.steps, values, strict=True))
     check_order(run, lambda step: step.time + h[step], "A* takes the least f first")
     check_plan(run)
@@ -344,7 +353,7 @@ def test_astar_example(student):
 @pytest.mark.hint("Run `python check_heuristic.py h2`. You need only one of the two options.")
 def test_h2_example(student):
     """For the band, h2 is admissible and dominates h."""
-    u2, puzzle, places = student.load("u2"), (WALKERS, NO_HURRY), positions(WALKERS)
+    puzzle, places = (WALKERS, NO_HURRY), positions(WALKERS)
     views = [(*place, 0) for place in places]
     h2, h = (student.probes.estimates(u2, name, puzzle, views) for name in ("h2", "h"))
     moves = [{view[:2]: view[2] for view in found} for found in student.probes.successors(u2, puzzle, views)]

@@ -4,8 +4,9 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import combinations, permutations, product
 
+import n_queens
 import oracle
-from test_public import NOTEBOOK, check_consistent, check_generator, either, passes
+from test_public import arity, check_consistent, check_generator, either, passes
 
 SMALL = (2, 3, 4)
 LARGE = 16  # past the one-digit column numbers, and the ten or so letters that a list of names might hold
@@ -35,7 +36,7 @@ def misspellings_go_to_a_person(student):
     try:
         yield
     except Exception:
-        if slip := student.probes.misspelling(student.load(NOTEBOOK)):
+        if slip := student.probes.misspelling(n_queens):
             student.review(f"{slip}. Charge for that once, and judge the rest by reading it.")
         raise
 
@@ -68,7 +69,7 @@ def spot_checks(n, pairs):
 
 def check_table(student, names=("diffRow", "diffDiag")):
     """The constraints filed under each variable rule out what they should, whatever is_consistent does."""
-    filed = student.probes.filed_constraints(student.load(NOTEBOOK), 4)
+    filed = student.probes.filed_constraints(n_queens, 4)
     for name in names:
         for j, b, placed in two_queens(4, name):
             ((i, a),) = placed.items()
@@ -84,7 +85,7 @@ def check_sound(student, name):
 
     def through_the_csp():
         either(lambda: ask(student, 4, two_queens(4, name)), lambda: check_table(student, [name]))
-        assert student.probes.uses_generator(student.load(NOTEBOOK), name)
+        assert student.probes.uses_generator(n_queens, name)
 
     either(lambda: check_generator(student, name, EXAMPLES[name]), through_the_csp)
 
@@ -93,15 +94,14 @@ def with_sound_generators(student, check):
     """Check the CSP. A faulty generator has cost marks already, so it is replaced with a right one."""
 
     def mended():
-        notebook = student.load(NOTEBOOK)
         faulty = [name for name in FORMULAS if not passes(check_sound, student, name)]
-        choices = [FORMULAS[name].get(student.probes.arity(notebook, name), []) for name in faulty]
+        choices = [FORMULAS[name].get(arity(name), []) for name in faulty]
         assert faulty
         assert all(choices)
 
         def attempt(formulas):
             for name, formula in zip(faulty, formulas, strict=True):
-                student.probes.replace_generator(notebook, name, formula)
+                student.probes.replace_generator(n_queens, name, formula)
             check(student)
 
         either(*(partial(attempt, formulas) for formulas in product(*choices)))
@@ -112,22 +112,21 @@ def with_sound_generators(student, check):
 
 def check_shape(student, sizes=(*SMALL, 5, 8)):
     for n in sizes:
-        assert student.probes.describe(student.load(NOTEBOOK), n) == (n, n, [list(range(n))] * n)
+        assert student.probes.describe(n_queens, n) == (n, n, [list(range(n))] * n)
 
 
 def check_filing(student):
     def is_readable():
         """Whether constraints are filed by variable, and each is on two variables."""
-        notebook = student.load(NOTEBOOK)
-        if not passes(student.probes.filed_constraints, notebook, 4):
+        if not passes(student.probes.filed_constraints, n_queens, 4):
             return False
-        filed = student.probes.filed_constraints(notebook, 4)
+        filed = student.probes.filed_constraints(n_queens, 4)
         return any(filed) and all(map(all, filed))
 
     def used_another_way():
         # Say, with the distance left free until is_consistent: the table cannot be read, but it works.
-        assert not is_readable() or student.probes.needs_constraints(student.load(NOTEBOOK))
-        assert student.probes.keeps_constraints(student.load(NOTEBOOK))
+        assert not is_readable() or student.probes.needs_constraints(n_queens)
+        assert student.probes.keeps_constraints(n_queens)
         check_pairs(student, "diffRow")
         check_pairs(student, "diffDiag")
         check_any_order(student)
@@ -141,7 +140,7 @@ def check_complete(student, sizes=(4, 5, 6)):
         first_few = [{c: full[c] for c in range(count)} for count in range(n)]
         all_but_one = [{c: row for c, row in full.items() if c != gap} for gap in range(n)]
         placements = [*first_few, *all_but_one, full, dict(reversed(full.items()))]
-        answers = student.probes.ask_complete(student.load(NOTEBOOK), n, placements)
+        answers = student.probes.ask_complete(n_queens, n, placements)
         assert answers == [len(placed) == n for placed in placements]
 
 
@@ -179,7 +178,7 @@ def check_large(student):
 def check_one_square(student):
     check_shape(student, [1])
     ask(student, 1, [(0, 0, {})])
-    assert student.probes.ask_complete(student.load(NOTEBOOK), 1, [{}, {0: 0}]) == [False, True]
+    assert student.probes.ask_complete(n_queens, 1, [{}, {0: 0}]) == [False, True]
 
 
 def check_small_boards(student):

@@ -3,6 +3,7 @@
 from functools import partial
 
 import model
+import n_queens
 import pytest
 from model import with_sound_generators
 
@@ -31,7 +32,7 @@ def test_diff_diag(student):
 def test_builds_a_csp(student):
     """NQueensCSP builds the 8-queens problem."""
     with model.misspellings_go_to_a_person(student):
-        size, variables, _ = student.probes.describe(student.load(model.NOTEBOOK), 8)
+        size, variables, _ = student.probes.describe(n_queens, 8)
     assert (size, variables) == (8, 8)
 
 

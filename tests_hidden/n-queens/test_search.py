@@ -12,9 +12,10 @@ from functools import partial
 from random import Random
 
 import model
+import n_queens
 import oracle
 import pytest
-from test_public import NOTEBOOK, check_answer, check_ends, either, gaps, on_either_csp, passes
+from test_public import check_answer, check_ends, either, gaps, on_either_csp, passes
 
 basics = pytest.mark.needs("test_finds_a_solution")
 backtracking_ends = pytest.mark.needs("test_backtracking_ends")
@@ -24,12 +25,11 @@ PLAIN_NODES = sum(map(oracle.plain_nodes, BONUS_BOARDS))
 
 def solve(student, boards, own):
     """A board is N, or a list of the rows open to each column."""
-    notebook = student.load(NOTEBOOK)
     # A CSP that infers may keep domains of its own making, where we cannot close squares.
-    can_close = not (own and student.probes.infers(notebook))
+    can_close = not (own and student.probes.infers(n_queens))
     for board in boards:
         n, open_rows = (board, None) if isinstance(board, int) else (len(board), board if can_close else None)
-        found, _ = student.probes.search(notebook, n, None if own else gaps(n), open_rows)
+        found, _ = student.probes.search(n_queens, n, None if own else gaps(n), open_rows)
         if open_rows or n < 8:
             check_answer(
                 student, n, found, oracle.solutions(open_rows) if open_rows else oracle.all_solutions(n)
@@ -45,7 +45,7 @@ def check_solution(n, found):
 
 def mend(student):
     """Mend the search for the rest of this test. Says what was wrong with it."""
-    return student.load("probe_slips").mend(student.load(NOTEBOOK), [(n, gaps(n)) for n in (5, 4, 3)])
+    return student.load("probe_slips").mend(n_queens, [(n, gaps(n)) for n in (5, 4, 3)])
 
 
 def despite_slips(student, check):
@@ -186,7 +186,7 @@ def test_together(student):
     boards = [2, 3, 4, 5, 6, 7]
 
     def fault_lies_in_the_model():
-        student.probes.describe(student.load(NOTEBOOK), 4)  # there must be a CSP to speak of
+        student.probes.describe(n_queens, 4)  # there must be a CSP to speak of
         assert not passes(model.check_small_boards, student)
         solve(student, boards, own=False)
 
@@ -195,19 +195,18 @@ def test_together(student):
 
 def check_nodes(student, share):
     """Over the bonus boards, the search visits at most this share of the plain search's nodes."""
-    notebook = student.load(NOTEBOOK)
 
     def count(own):
         left = int(share * PLAIN_NODES)
         for n in BONUS_BOARDS:
-            found, nodes = student.probes.search(notebook, n, None if own else gaps(n), most_nodes=left)
+            found, nodes = student.probes.search(n_queens, n, None if own else gaps(n), most_nodes=left)
             assert nodes >= n // 2 or nodes > left, "the search does not ask is_complete about each node"
             left -= nodes
             assert left >= 0, "too many nodes"
             check_solution(n, found)
 
     # Without inference or methods of its own, its CSP would give the same count, at far greater cost.
-    if student.probes.infers(notebook) or not passes(solve, student, [4], False):
+    if student.probes.infers(n_queens) or not passes(solve, student, [4], False):
         on_either_csp(student, count)
     else:
         count(own=False)

@@ -1,8 +1,9 @@
 """U2State, asked direct questions."""
 
 import pytest
+import u2
 from oracle import BAND, PAIR, SIX, random_bridge
-from test_public import needs_a_state, needs_successors, told
+from test_public import are_goals, kept_by, needs_a_state, needs_successors, told
 
 NOBODY = frozenset()
 
@@ -10,7 +11,7 @@ pytestmark = [needs_a_state, pytest.mark.limits(cpu_seconds=2)]  # nothing here 
 
 
 def check_successors(student, bridge, deadline, views):
-    found = student.probes.successors(student.load("u2"), (bridge.walkers, deadline), views)
+    found = student.probes.successors(u2, (bridge.walkers, deadline), views)
     for view, successors in zip(views, found, strict=True):
         right = bridge.after(view)
         needed = {after for after in right if after[2] <= deadline and view[0]}
@@ -27,15 +28,18 @@ def views_of(bridge, time, side=None):
 
 @pytest.mark.question("state")
 @pytest.mark.hint("Keep all six arguments. Only left=None means everyone: an empty set means nobody.")
-def test_constructor(student, rng):
+def test_constructor(rng):
     """A state keeps what it is given, and starts with everyone on the left."""
-    u2, walkers = student.load("u2"), random_bridge(rng).walkers
-    start = {"walkers": BAND.walkers, "deadline": 17, "flashlight": "left", "time": 0, "parent": True}
+    walkers = random_bridge(rng).walkers
+    start = {"walkers": BAND.walkers, "deadline": 17, "flashlight": "left", "time": 0}
     other = {"walkers": walkers, "deadline": 31}
     later = other | {"flashlight": "right", "time": 9}
     for given in ({}, other, later | {"left": frozenset(list(walkers)[1:3])}, later | {"left": NOBODY}):
         expected = start | {"left": set(given.get("walkers", BAND.walkers))} | given
-        assert student.probes.construct(u2, given, with_parent="left" in given) == expected
+        parent = {"parent": u2.U2State()} if "left" in given else {}
+        state = u2.U2State(**given, **parent)
+        assert kept_by(state) == expected
+        assert state.parent is parent.get("parent")
 
 
 @pytest.mark.question("state")
@@ -44,7 +48,7 @@ def test_goal_needs_everyone(student):
     """Only a state with everyone across is a goal."""
     for bridge in (BAND, PAIR):
         views = views_of(bridge, 3)
-        found = student.probes.are_goals(student.load("u2"), bridge.puzzle(5), views)
+        found = are_goals(student, bridge.puzzle(5), views)
         assert found == [view[:2] == bridge.goal for view in views]
 
 
@@ -54,7 +58,7 @@ def test_goal_meets_the_deadline(student, rng):
     """A goal is on time, to the minute."""
     for deadline in (17, rng.randint(5, 14), rng.randint(20, 60)):
         views = [(NOBODY, "right", deadline + late) for late in (-2, 0, 1, 4)]
-        found = student.probes.are_goals(student.load("u2"), (BAND.walkers, deadline), views)
+        found = are_goals(student, (BAND.walkers, deadline), views)
         assert found == [True, True, False, False]
 
 
@@ -88,9 +92,12 @@ def test_other_walkers(student, rng):
 @pytest.mark.hint("Give each successor its parent, walkers and deadline. Do not change or share `left`.")
 def test_family(student):
     """Successors know their parent and their puzzle, and leave the parent as it was."""
+    probes = student.probes
     for side in ("left", "right"):
         view = (frozenset({"Ada", "Cal", "Flo"}), side, 4)
-        linked, afterwards, first, second = student.probes.family(student.load("u2"), SIX.puzzle(), view)
+        state = probes.state_at(u2, SIX.puzzle(), view)
+        first, second = list(state.successors()), list(state.successors())
+        linked = [probes.follows(child, state, SIX.puzzle()) for child in first]
         assert linked and all(linked), "a successor has the wrong parent, walkers or deadline"
-        assert afterwards == view
-        assert sorted(map(told, second)) == sorted(map(told, first))
+        assert probes.view(state) == view
+        assert sorted(map(told, map(probes.view, second))) == sorted(map(told, map(probes.view, first)))

@@ -4,6 +4,7 @@ from itertools import pairwise
 from random import Random
 
 import pytest
+import u2
 from check_heuristic import NO_HURRY
 from oracle import BAND, FIVE, PAIR, SIX, TRIO, random_bridge
 from runs import ended, run, solved, variety
@@ -29,7 +30,7 @@ needs_search = pytest.mark.needs("test_search_basics")
 def queues(student, name, bridge, routes, limit=None):
     """The queue after the end of each route is added, as the routes' numbers."""
     tables = bridge.tables(h=False)
-    return student.probes.queues(student.load("u2"), name, bridge.puzzle(500), routes, limit, tables)
+    return student.probes.queues(u2, name, bridge.puzzle(500), routes, limit, tables)
 
 
 def check_dls(student, rng, depths, limit):
@@ -194,7 +195,7 @@ def test_h(student, rng):
     """h has the right value at every position."""
     for bridge in (BAND, SIX, random_bridge(rng)):
         views = [(*place, 3) for place in bridge.h]
-        found = student.probes.estimates(student.load("u2"), "h", (bridge.walkers, NO_HURRY), views)
+        found = student.probes.estimates(u2, "h", (bridge.walkers, NO_HURRY), views)
         for view, value in zip(views, found, strict=True):
             assert value == bridge.h[view[:2]], f"for walkers {bridge.walkers} and [{told(view)}]"
 

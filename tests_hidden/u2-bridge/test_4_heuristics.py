@@ -1,6 +1,7 @@
 """The verdicts that stand beside the written proofs, and the bonus."""
 
 import pytest
+import u2
 from check_heuristic import NO_HURRY, judge
 from oracle import BAND, ESCORTED, FIVE, PAIR, SIX, SLOW, TRIO, random_bridge
 from runs import run
@@ -23,7 +24,7 @@ def verdict_on(student, name, bridge):
     """Judge a heuristic on the oracle's moves, and tell the marker."""
     views = [(*place, 0) for place in bridge.moves]
     tables = bridge.tables(moves=False, h=name != "h")
-    values = student.probes.estimates(student.load("u2"), name, (bridge.walkers, NO_HURRY), views, tables)
+    values = student.probes.estimates(u2, name, (bridge.walkers, NO_HURRY), views, tables)
     verdict = judge(bridge.moves, dict(zip(bridge.moves, values, strict=True)), bridge.h)
     student.remark(f"Their {name}, for {bridge.walkers}. {' '.join(str(verdict).splitlines())}")
     return verdict
