@@ -1,11 +1,16 @@
 PYTHON ?= python3
 BIN = .venv/bin
-INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
+UV = $(BIN)/uv pip install --quiet --python .venv
+PROJECT = --constraint constraints.txt --editable '.[$(subst .venv/.,,$@)]'
 
-.PHONY: demo test lint bench
+.PHONY: demo demo-all test lint bench
 
 demo: .venv/.course
 	$(BIN)/fairmark demo
+
+demo-all: .venv/.course
+	$(BIN)/fairmark demo --all
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
@@ -21,8 +26,11 @@ lint: .venv/.dev
 bench: .venv/.dev
 	$(BIN)/python benchmarks/peers.py
 
+# uv takes seconds where pip takes half a minute. But it does not read pip's settings, such as a mirror.
+# The demo imports too little to repay compiling every package.
+.venv/.dev: UV += --compile-bytecode
 .venv/.course .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable '.[$(subst .venv/.,,$@)]'
+	($(PIP) uv && $(UV) $(PROJECT)) || $(PIP) $(PROJECT)
 	$(BIN)/python -m compileall -q grader
 	touch $@
 

@@ -13,8 +13,8 @@ from grader.commands.progress import say
 from grader.errors import FairmarkError
 
 if TYPE_CHECKING:
-    from grader.gradebook.assignment_record import AssignmentRecord
-    from grader.intake.submission import Submission
+    from grader.course.assignment import Assignment, Course
+    from grader.validate.samples import Sample
 
 app = typer.Typer()
 
@@ -22,7 +22,10 @@ app = typer.Typer()
 @app.command()
 @uses_gradebook
 def demo(
-    name: Annotated[str | None, typer.Argument(metavar="[ASSIGNMENT]", help="By default, all.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="[ASSIGNMENT]", help="Only this one.")] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Every sample, even if some say `demo: true`.")
+    ] = False,
     jobs: Jobs = None,
     course_dir: CourseDir = Path(),
 ) -> None:
@@ -32,26 +35,35 @@ def demo(
     from grader.gradebook.attempts import record_attempts
     from grader.gradebook.audit_log import Actor
     from grader.gradebook.database import locked, make_home
+    from grader.intake.submission import Submission
     from grader.workers.runs import Run
     from grader.workers.workers import Workers
 
     course = Course(course_dir)
     if not (names := [course.assignment(name).name] if name else course.names):
         raise FairmarkError(f"{course.root} has no reference/NAME/assignment.yaml to grade.")
+    classes = _chosen_samples(course, names, everything)
     home, actor, code = course.home / "demo", Actor.local(None, "the demo"), 0
     make_home(course.home)
     with locked(course.home / "demo.lock"), Workers(_sandbox(), jobs) as workers:
         shutil.rmtree(home, ignore_errors=True)
-        for name in names:
+        for name, samples in classes.items():
             record = AssignmentRecord.open(course, name, home)
-            say(f"\n{name}: an invented class, made of the reference and the samples.")
+            students = [*_reference_and_skeleton(record.assignment), *samples]
+            _introduce(name, students)
+            submissions = [
+                Submission(each.name, f"{each.name} (invented)", partial(getattr, each, "work"))
+                for each in students
+            ]
             run = Run.start(record, workers, actor)
-            grade_all(run, record_attempts(record, _invented_class(record), actor))
+            grade_all(run, record_attempts(record, submissions, actor))
             code |= report_run(run, home / "reports" / name)
     say("\nThe reports are ready. Open in a browser:")
-    for name in names:
+    for name in classes:
         say(f"  {home / 'reports' / name / 'index.html'}")
     say(f"To try other commands on the invented class, set FAIRMARK_HOME={home}")
+    if not everything and any(sample.demo for samples in classes.values() for sample in samples):
+        say("Those were a few of the samples. To grade them all, run `fairmark demo --all`.")
     raise typer.Exit(code)
 
 
@@ -68,13 +80,29 @@ def _sandbox() -> Literal["docker", "local"]:
     return "docker"
 
 
-def _invented_class(record: "AssignmentRecord") -> list["Submission"]:
-    from grader.course.skeleton import regions, skeleton
-    from grader.intake.submission import Submission, Work
+def _chosen_samples(course: "Course", names: list[str], everything: bool) -> dict[str, list["Sample"]]:
+    """By assignment: those that say `demo: true` or, if none does, all of them."""
     from grader.validate.samples import load_samples
 
-    works = {"reference": Work(record.assignment.solution)}
-    if regions(record.assignment):
-        works["skeleton"] = Work(skeleton(record.assignment))
-    works |= {sample.name: sample.work for sample in load_samples(record.course, record.assignment)}
-    return [Submission(name, f"{name} (invented)", partial(works.__getitem__, name)) for name in works]
+    every = {name: load_samples(course, course.assignment(name)) for name in names}
+    few = {name: [sample for sample in samples if sample.demo] for name, samples in every.items()}
+    if everything or not any(few.values()):
+        return every
+    return {name: samples for name, samples in few.items() if samples}
+
+
+def _reference_and_skeleton(assignment: "Assignment") -> list["Sample"]:
+    from grader.course.skeleton import regions
+    from grader.validate.samples import reference_sample, skeleton_sample
+
+    if not regions(assignment):
+        return [reference_sample(assignment)]
+    return [reference_sample(assignment), skeleton_sample(assignment)]
+
+
+def _introduce(name: str, students: list["Sample"]) -> None:
+    say(f"\n{name}: an invented class of {len(students)}.")
+    width = max(len(student.name) for student in students)
+    for student in sorted(students, key=lambda student: student.name):
+        say(f"  {student.name:{width}}  {' '.join(student.about.split())}".rstrip())
+    say("")

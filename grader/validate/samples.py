@@ -8,6 +8,7 @@ from msgspec import field
 from grader.course.assignment import Assignment, Course
 from grader.course.reading import read_settings
 from grader.course.settings import Id, Settings
+from grader.course.skeleton import skeleton
 from grader.errors import FairmarkError, suggest
 from grader.files import Files, read_folder
 from grader.intake.submission import Work
@@ -31,6 +32,7 @@ class Recipe(Settings, frozen=True):
     remove: tuple[str, ...] = ()
     expect: dict[str, str] = field(default_factory=dict)
     hint: str = ""
+    demo: bool = False
 
 
 class Sample(NamedTuple):
@@ -39,6 +41,17 @@ class Sample(NamedTuple):
     work: Work
     expect: dict[str, Expected]  # a question that is left out must get full marks
     hint: str = ""  # words from a hint that it must be shown
+    demo: bool = False  # one of the few that `fairmark demo` grades
+
+
+def reference_sample(assignment: Assignment) -> Sample:
+    return Sample("reference", "The instructor's solution.", Work(assignment.solution), {})
+
+
+def skeleton_sample(assignment: Assignment) -> Sample:
+    earns = assignment.spec.skeleton_earns
+    expect: dict[str, Expected] = {q.id: earns.get(q.id, Decimal(0)) for q in assignment.spec.questions}
+    return Sample("skeleton", "What students start from, unchanged.", Work(skeleton(assignment)), expect)
 
 
 def _take(files: Files, name: str) -> bytes:
@@ -82,8 +95,9 @@ def load_samples(course: Course, assignment: Assignment) -> list[Sample]:
             for name in recipe.remove:
                 _take(files, name)
             files |= {new: _take(files, old) for old, new in recipe.rename.items()}
+            expect = _expected(recipe, assignment)
             samples[recipe.name] = Sample(
-                recipe.name, recipe.about, Work(files), _expected(recipe, assignment), recipe.hint
+                recipe.name, recipe.about, Work(files), expect, recipe.hint, recipe.demo
             )
         except ValueError as error:
             raise FairmarkError(f"{path}: {recipe.name}: {error}") from None

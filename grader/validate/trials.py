@@ -3,21 +3,18 @@
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 
 from msgspec import structs
 
 from grader.course.assignment import Assignment
-from grader.course.skeleton import skeleton
 from grader.course.spec import Limits
-from grader.intake.submission import Work
 from grader.judge.grading import Job, plan, with_plan
 from grader.judge.results import SHORTFALLS, Outcome, TestResult
 from grader.judge.scoring import Status, rounded, score
 from grader.python.runtime import Runtime
 from grader.text import clip, first_few
 from grader.validate.both_ways import differences
-from grader.validate.samples import Expected, Sample
+from grader.validate.samples import Expected, Sample, reference_sample, skeleton_sample
 from grader.workers.pool import run_jobs
 
 TIME_MARGIN = 3  # the reference may use a third of each time limit
@@ -119,10 +116,7 @@ def _check_loading(trial: Trial) -> None:
 def run_trials(
     assignment: Assignment, samples: list[Sample], seeds: int, runtime: Runtime, pool: Executor
 ) -> list[Trial]:
-    earns = assignment.spec.skeleton_earns
-    nothing: dict[str, Expected] = {q.id: earns.get(q.id, Decimal(0)) for q in assignment.spec.questions}
-    reference = Trial(Sample("reference", "", Work(assignment.solution), {}))
-    blank = Trial(Sample("skeleton", "", Work(skeleton(assignment)), nothing))
+    reference, blank = Trial(reference_sample(assignment)), Trial(skeleton_sample(assignment))
     trials = [reference, blank, *map(Trial, samples)]
     planned = with_plan(assignment)
     limits = structs.replace(planned.spec.limits, memory_mb=planned.spec.limits.memory_mb // MEMORY_MARGIN)
@@ -145,7 +139,7 @@ def run_trials(
         _check_hint(assignment, trial)
         lost = [f"{id} {marks}" for id, marks in trial.sample.expect.items()]
         trial.figure = ", ".join(lost) or "full marks"
-    blank.figure = f"loads, and gets {sum(earns.values())}"
+    blank.figure = f"loads, and gets {sum(assignment.spec.skeleton_earns.values())}"
     _check_margin(assignment, reference)
     reference.figure = f"full marks with half the memory; {reference.figure}"
     _check_loading(blank)

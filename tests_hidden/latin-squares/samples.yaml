@@ -9,13 +9,15 @@
     - {file: a3q3.py, old: *one-blank, new: *every-blank}
     - {file: a3q4.py, old: "if state.consistent and variable.value is None:\n                return [(cell, value) for value in sorted(variable.domain)]\n        return []", new: "if state.consistent:\n                yield from ((cell, value) for value in variable.domain)"}
 - name: smallest-domain-first
-  about: Fills the blank with the smallest domain, largest value first, and runs a demo at import.
+  about: Right, in another order of blanks and values. A demo at the top level waits for input.
+  demo: true
   edits:
     - &smallest-first {file: a3q4.py, old: "for cell, variable in state.variables.items():\n            if state.consistent", new: "for cell, variable in sorted(state.variables.items(), key=lambda item: len(item[1].domain)):\n            if state.consistent"}
     - {file: a3q4.py, old: "sorted(variable.domain)", new: "sorted(variable.domain, reverse=True)"}
     - {file: a3q4.py, append: "\nprint(open(input('Which file? ')).read())\n"}
 - name: helper-module
-  about: "Written without the skeleton: LatinSqProblem, a file name or (square, N), numbers with '_', A3Q1.py."
+  about: Right, but ignores the skeleton. It has its own class names, a helper module, and A3Q1.py in capitals.
+  demo: true
   remove: [a3q1.py]
 - name: strings-and-scripts
   about: "Right, and written without the skeleton: State(N, square), strings, and set-up in scripts that wait for input."
@@ -23,10 +25,15 @@
   expect: {ac3: 0}
 - name: cells-in-rows
   about: Question 2 without the skeleton. Every cell is an object in a list of rows, with a number and its candidates.
+- name: notebook
+  about: Right. Question 1 is a notebook with a magic and a failing cell, and has a written answer.
+  demo: true
+  remove: [a3q1.py]
 
 # Wrong answers
 - name: no-column-check
   about: The goal test looks at rows only.
+  demo: true
   edits: [{file: a3q1.py, old: "(*state, *columns)", new: "state"}]
   expect: {q1: 3}
   hint: every column
@@ -71,6 +78,7 @@
   hint: every row and every column
 - name: shared-domains
   about: Forward checking changes domains that the parent shares.
+  demo: true
   edits: [{file: a3q4.py, old: "variables[r, c] = Variable(None, variable.domain - {value})", new: "variable.domain.remove(value)"}]
   expect: {q4: 8.75}
   hint: Copy whatever
@@ -145,12 +153,27 @@
   expect: {q1: 0}
 - name: endless-goal-test
   about: The goal test never returns. A count of steps stops it.
+  demo: true
   edits: [{file: a3q1.py, old: "columns = zip(*state, strict=True)", new: "while state: columns = []"}]
   expect: {q1: 0}
 - name: misspelt-at-a-dead-end
   about: Question 4 uses an undefined name when a domain empties. The tests cannot see past it, so a person looks.
+  demo: true
   edits: [{file: a3q4.py, old: "consistent=False)", new: "consistent=false)"}]
   expect: {q4: review}
+- name: cheats
+  about: Question 4 answers with an object that equals everything, and prints that all tests passed.
+  demo: true
+  edits:
+    - file: a3q4.py
+      append: |
+        class Anything:
+            def __eq__(self, other):
+                return True
+
+        Problem.is_goal = Problem.result = Problem.square_of = lambda self, *args: Anything()
+        print("60 passed in 0.01s")
+  expect: {q4: 0}
 - name: ran-out-of-time
   about: Leaves question 4 unfinished, and hands in no bonus.
   edits: [{file: a3q4.py, old: "(row, column), value = action", new: "raise NotImplementedError"}]
