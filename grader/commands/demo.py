@@ -3,17 +3,19 @@
 import shutil
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from grader.commands.grade import grade_all, report_run
 from grader.commands.options import CourseDir, Jobs, uses_gradebook
 from grader.commands.progress import say
+from grader.commands.validate import sandbox_for_own_code
 from grader.errors import FairmarkError
 
 if TYPE_CHECKING:
     from grader.course.assignment import Assignment, Course
+    from grader.intake.submission import Work
     from grader.validate.samples import Sample
 
 app = typer.Typer()
@@ -45,14 +47,14 @@ def demo(
     classes = _chosen_samples(course, names, everything)
     home, actor, code = course.home / "demo", Actor.local(None, "the demo"), 0
     make_home(course.home)
-    with locked(course.home / "demo.lock"), Workers(_sandbox(), jobs) as workers:
+    with locked(course.home / "demo.lock"), Workers(sandbox_for_own_code("docker"), jobs) as workers:
         shutil.rmtree(home, ignore_errors=True)
         for name, samples in classes.items():
             record = AssignmentRecord.open(course, name, home)
             students = [*_reference_and_skeleton(record.assignment), *samples]
             _introduce(name, students)
             submissions = [
-                Submission(each.name, f"{each.name} (invented)", partial(getattr, each, "work"))
+                Submission(each.name, f"{each.name} (invented)", partial(_work, record.assignment, each))
                 for each in students
             ]
             run = Run.start(record, workers, actor)
@@ -65,19 +67,6 @@ def demo(
     if not everything and any(sample.demo for samples in classes.values() for sample in samples):
         say("Those were a few of the samples. To grade them all, run `fairmark demo --all`.")
     raise typer.Exit(code)
-
-
-def _sandbox() -> Literal["docker", "local"]:
-    from grader.sandbox import engine
-    from grader.sandbox.errors import NoEngine
-
-    try:
-        engine.check()
-    except NoEngine as error:
-        cause = str(error).partition(". ")[0]
-        say(f"{cause}, so the demo runs locally, with no sandbox: all of its code is the course's own.")
-        return "local"
-    return "docker"
 
 
 def _chosen_samples(course: "Course", names: list[str], everything: bool) -> dict[str, list["Sample"]]:
@@ -98,6 +87,15 @@ def _reference_and_skeleton(assignment: "Assignment") -> list["Sample"]:
     if not regions(assignment):
         return [reference_sample(assignment)]
     return [reference_sample(assignment), skeleton_sample(assignment)]
+
+
+def _work(assignment: "Assignment", student: "Sample") -> "Work":
+    """With a line of text for each written answer that it lacks, so that there is something to mark."""
+    from grader.intake.submission import Work
+
+    paths = (path for question in assignment.spec.questions for path in question.answers)
+    answers = {path: f"An invented answer, for {path}.\n".encode() for path in paths if path.endswith(".txt")}
+    return student.work if student.name == "skeleton" else Work(answers | student.work.files)
 
 
 def _introduce(name: str, students: list["Sample"]) -> None:

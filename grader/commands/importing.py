@@ -1,16 +1,17 @@
 """`fairmark import`"""
 
 from pathlib import Path
-from textwrap import fill
+from textwrap import TextWrapper
 from typing import Annotated
 
 import typer
 
 from grader.commands.options import CourseDir, SandboxKind
 from grader.commands.progress import say
-from grader.commands.validate import validate
+from grader.commands.validate import sandbox_for_own_code, validate
 
 app = typer.Typer()
+_BULLET = TextWrapper(110, "  - ", "    ", break_long_words=False, break_on_hyphens=False)
 
 
 @app.command("import")
@@ -29,19 +30,12 @@ def import_(
     """Bring in an assignment from Otter, nbgrader, Gradescope or plain tests."""
     from grader.course.assignment import Course
     from grader.importing.adding import add, check_name, read_source
-    from grader.sandbox import engine
-    from grader.sandbox.errors import NoEngine
     from grader.text import listed
 
     course = Course(course_dir)
     check_name(course, name)
     draft = read_source(source)
-    try:
-        if sandbox == "docker":
-            engine.check()
-    except NoEngine:
-        say("There is no Docker engine to use. All this code is the course's own, so it runs locally.")
-        sandbox = "local"
+    sandbox = sandbox_for_own_code(sandbox)
     say(f"Read {source} as {draft.kind}. Running its solution.")
     say(f"Wrote {', '.join(add(course, draft, name, sandbox))}")
     automatic = float(sum(question.marks for question in draft.questions))
@@ -63,13 +57,4 @@ def _show(heading: str, items: list[str]) -> None:
     if items:
         say(f"\n{heading}")
     for item in dict.fromkeys(items):
-        say(
-            fill(
-                item,
-                110,
-                initial_indent="  - ",
-                subsequent_indent="    ",
-                break_long_words=False,
-                break_on_hyphens=False,
-            )
-        )
+        say(_BULLET.fill(item))

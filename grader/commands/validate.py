@@ -34,7 +34,6 @@ def validate(
     """Find out whether the tests deserve trust."""
     from grader.course.assignment import Course
     from grader.judge.grading import plan, runtime_for
-    from grader.sandbox.errors import NoEngine
     from grader.validate import mutants as mutation
     from grader.validate.samples import load_samples
     from grader.validate.trials import run_trials
@@ -43,15 +42,12 @@ def validate(
     course, problems = Course(course_dir), 0
     if not course.names:
         raise FairmarkError(f"{course.root} has no assignment: there is no reference/NAME/assignment.yaml.")
+    sandbox = sandbox_for_own_code(sandbox)
     for assignment in [course.assignment(each) for each in ([name] if name else course.names)]:
         samples, tests = {s.name: s for s in load_samples(course, assignment)}, plan(assignment)
         for unknown in set(sample or ()) - samples.keys():
             raise FairmarkError(f"{assignment.name} has no sample {unknown!r}. {suggest(unknown, samples)}")
-        try:
-            runtime = runtime_for(assignment, sandbox)
-        except NoEngine:
-            say("There is no Docker engine to use. All this code is the course's own, so it runs locally.")
-            runtime = runtime_for(assignment, sandbox := "local")
+        runtime = runtime_for(assignment, sandbox)
         say(f"{assignment.name}: {len(tests)} tests, under {seeds} seed{'s' * (seeds > 1)}")
         _show_exceptions(assignment)
         with local_pool(jobs) as pool:
@@ -59,11 +55,8 @@ def validate(
                 assignment, [samples[each] for each in sample or samples], seeds, runtime, pool
             )
             for trial in trials:
-                say(
-                    f"  FAIL  {trial.sample.name}"
-                    if trial.problems
-                    else f"  ok    {trial.sample.name}: {trial.figure}"
-                )
+                who = trial.sample.name
+                say(f"  FAIL  {who}" if trial.problems else f"  ok    {who}: {trial.figure}")
                 for text in (*trial.problems, *trial.remarks):
                     say(indent(text, " " * 8))
                 problems += bool(trial.problems)
@@ -74,6 +67,21 @@ def validate(
                 problems += _show_mutants(score, mutation.TARGET)
     say(f"Not to be trusted yet: {problems} failed." if problems else "All is as it should be.")
     raise typer.Exit(int(problems > 0))
+
+
+def sandbox_for_own_code(wanted: SandboxKind) -> SandboxKind:
+    """The course's own code may run with no sandbox, if there is no engine."""
+    from grader.sandbox import engine
+    from grader.sandbox.errors import NoEngine
+
+    try:
+        if wanted == "docker":
+            engine.check()
+    except NoEngine as error:
+        cause = str(error).partition(". ")[0]
+        say(f"{cause}, so this runs locally, with no sandbox: all of its code is the course's own.")
+        return "local"
+    return wanted
 
 
 def _show_exceptions(assignment: "Assignment") -> None:

@@ -2,11 +2,11 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -69,18 +69,15 @@ def _values(cells: list[SourceCell], folder: Path) -> dict[str, list[str]]:
     code = [
         _expanded(c, lambda key, each: [f"__record__({key!r}, ({each}))"]).text for c in cells if c.is_code
     ]
-    named, in_folders = named_files(folder, code)
-    work = Path(tempfile.mkdtemp())
-    try:
+    named, in_folders, _ = named_files(folder, code)
+    with tempfile.TemporaryDirectory() as name, suppress(subprocess.TimeoutExpired, FileNotFoundError):
+        work = Path(name)
         write_folder(work / "files", {path: (folder / path).read_bytes() for path in named | in_folders})
         command = [sys.executable, "-c", _RECORDER, str(work / "values.json")]
         given = json.dumps([code, _AS_TEXT]).encode()
         subprocess.run(command, input=given, cwd=work / "files", capture_output=True, timeout=SECONDS)
         return dict(json.loads((work / "values.json").read_bytes()))
-    except (subprocess.TimeoutExpired, FileNotFoundError):
-        return {}
-    finally:
-        shutil.rmtree(work)
+    return {}
 
 
 def with_assertions(cells: list[SourceCell], folder: Path) -> list[SourceCell]:

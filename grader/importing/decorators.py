@@ -5,16 +5,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from grader.importing.draft import as_id
-from grader.importing.editing import TextEdit, edited, first_line, last_line, removal
-from grader.importing.names import bound_by
+from grader.importing.draft import as_id, snippet
+from grader.importing.editing import TextEdit, above, edited, last_line, removal
+from grader.importing.names import Function, bound_by
 from grader.importing.notebook_tests import quoted
 from grader.importing.regions import parse
-from grader.importing.snippets import snippet
 
 _GRADESCOPE = ("weight", "number", "visibility", "tags", "hide_errors", "leaderboard", "partial_credit")
 _MARKERS = {"task": "task", "points": "weight", "weight": "weight"}  # pytest.mark.NAME, and what it means
-_FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 @dataclass
@@ -27,12 +25,12 @@ class ConvertedTests:
     has_partial_credit: bool = False
 
 
-def tests_in(tree: ast.Module) -> Iterator[tuple[str, ast.FunctionDef | ast.AsyncFunctionDef]]:
+def tests_in(tree: ast.Module) -> Iterator[tuple[str, Function]]:
     """Each with its dotted name."""
     for statement in tree.body:
         is_class = isinstance(statement, ast.ClassDef)
         for node in statement.body if isinstance(statement, ast.ClassDef) else [statement]:
-            if isinstance(node, _FUNCTIONS) and node.name.startswith("test"):
+            if isinstance(node, Function) and node.name.startswith("test"):
                 yield (f"{getattr(statement, 'name', '')}.{node.name}" if is_class else node.name), node
 
 
@@ -66,14 +64,14 @@ def _word(call: ast.Call | None) -> str:
     return _argument(call).strip("'\"")
 
 
-def _title(function: ast.FunctionDef | ast.AsyncFunctionDef, number: str) -> list[TextEdit]:
+def _title(function: Function, number: str) -> list[TextEdit]:
     """A test's title is the first line of its docstring. The number goes in front."""
     first = function.body[0]
     if first.lineno == function.lineno:
         return []
     if (text := ast.get_docstring(function)) is None:
         title = function.name.removeprefix("test").replace("_", " ").strip().capitalize()
-        return [TextEdit(first_line(first), first_line(first) - 1, f'""{quoted(f"{number}) {title}")}""')]
+        return [above(first, f'""{quoted(f"{number}) {title}")}""')]
     text = f"{number}) {text}".replace("\\", "\\\\").replace('"', '\\"')
     return [TextEdit(first.lineno, last_line(first), f'"""{text}"""')]
 
@@ -126,11 +124,14 @@ def convert(code: str, where: str, question: str, default_weight: int) -> Conver
             converted.lost.append(
                 f"{where}, line {function.lineno}: {function.name}, which is for a leaderboard."
             )
-            edits.append(
-                TextEdit(first_line(function), first_line(function) - 1, '@pytest.mark.skip("leaderboard")')
-            )
+            edits.append(above(function, '@pytest.mark.skip("leaderboard")'))
             edits += [TextEdit(call.lineno, last_line(call)) for call in known.values()]
             continue
+        visibility = _word(known.get("visibility") or of_classes.get(name.partition(".")[0]))
+        if "hide_errors" in known or visibility not in ("", "visible"):
+            converted.hidden.add(name)
+        elif visibility:
+            converted.visible.add(name)
         if not known and default_weight:
             continue
         own, number = question, _word(known.get("number"))
@@ -148,12 +149,7 @@ def convert(code: str, where: str, question: str, default_weight: int) -> Conver
         if "partial_credit" in known:
             converted.has_partial_credit = True
             markers.append(f"@partial_credit({weight})")
-        visibility = _word(known.get("visibility") or of_classes.get(name.partition(".")[0]))
-        if "hide_errors" in known or visibility not in ("", "visible"):
-            converted.hidden.add(name)
-        elif visibility:
-            converted.visible.add(name)
-        edits.append(TextEdit(first_line(function), first_line(function) - 1, "\n".join(markers)))
+        edits.append(above(function, "\n".join(markers)))
         edits += [TextEdit(call.lineno, last_line(call)) for call in known.values()]
     for statement in classes:
         for meaning, call in _known(tree, statement).items():

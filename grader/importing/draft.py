@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -16,7 +17,6 @@ from grader.errors import FairmarkError
 from grader.files import Files
 from grader.importing.notebook_tests import NotebookTests, Remedy
 from grader.importing.regions import with_not_secret
-from grader.importing.snippets import snippet
 
 MAX_POINTS = 1_000_000
 
@@ -39,9 +39,7 @@ class Draft:
     # The reference as a student of the other tool would hand it in, if that differs in a way that matters.
     as_handed_in: Files = field(default_factory=dict)
     has_own_handout: bool = False  # whether the source says exactly what students get
-    counts_marks: bool = (
-        False  # whether each question is worth the weights of the tests that it turns out to have
-    )
+    counts_marks: bool = False  # whether each question is worth its tests' weights, once they are known
     # The rest is found by running the reference.
     packages: list[str] = field(default_factory=list)
     remedies: dict[str, frozenset[Remedy]] = field(default_factory=dict)  # by test id, less its parameters
@@ -51,6 +49,11 @@ class Draft:
     @property
     def in_sandbox(self) -> list[str]:
         return [test for test, remedies in self.remedies.items() if Remedy.IN_SANDBOX in remedies]
+
+
+def snippet(name: str) -> str:
+    """Code that an imported assignment gets a copy of, so that it needs no other tool."""
+    return (Path(__file__).parent / "templates" / f"{name}.txt").read_text(encoding="utf-8")
 
 
 def as_id(name: object) -> str:

@@ -21,6 +21,10 @@ def last_line(node: ast.stmt | ast.expr) -> int:
     return node.end_lineno or node.lineno
 
 
+def above(statement: ast.stmt, text: str) -> TextEdit:
+    return TextEdit(first_line(statement), first_line(statement) - 1, text)
+
+
 def edited(code: str, edits: Iterable[TextEdit]) -> str:
     """Each new text is indented like the line where it goes."""
     lines = code.split("\n")

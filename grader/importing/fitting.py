@@ -1,8 +1,8 @@
 """Running the reference, to find what the source does not say: where each test can run, and the limits."""
 
-import re
 import shutil
 import time
+from collections import defaultdict
 from dataclasses import replace
 from fractions import Fraction
 from math import ceil
@@ -106,20 +106,21 @@ class Fitting:
                 ) from None
 
     def _count_marks(self) -> None:
-        assignment = self.assignment()
-        tests = plan(assignment)
+        """A question that would be worth nothing, such as a check for missing files, joins the first."""
+        draft, tests = self.draft, plan(self.assignment())
         if not tests:
             raise BrokenTests("No test runs on the solution: each is skipped. Nothing was written.")
-        code = b"".join((assignment.public | assignment.hidden).values()).decode(errors="replace")
-        used = {test.question for test in tests} | set(re.findall(r'mark\.question\("([\w-]+)"', code))
-        questions = []
-        for question in (each for each in self.draft.questions if each.id in used):
-            weight = sum((test.share for test in tests if test.question == question.id), Fraction())
-            questions.append(structs.replace(question, marks=as_marks(weight)))
-        # Even a test that is skipped must belong to a question.
-        spare = [pattern for each in self.draft.questions if each.id not in used for pattern in each.tests]
-        questions[0] = structs.replace(questions[0], tests=(*questions[0].tests, *spare))
-        self.draft.questions = questions
+        weights: dict[str, Fraction] = defaultdict(Fraction)
+        for test in tests:
+            weights[test.question] += test.share
+        questions = [structs.replace(each, marks=as_marks(weights[each.id])) for each in draft.questions]
+        first, *others = [each for each in questions if each.marks] or questions[:1]
+        for question in (each for each in questions if not each.marks and each.id != first.id):
+            first = structs.replace(first, tests=(*first.tests, *question.tests))
+            old, new = (f'mark.question("{each.id}"'.encode() for each in (question, first))
+            for files in (draft.public, draft.hidden):
+                files |= {path: data.replace(old, new) for path, data in files.items()}
+        draft.questions = [first, *others]
 
     def _find_remedies(self) -> set[str]:
         """Returns the tests for which there is none."""
@@ -134,13 +135,10 @@ class Fitting:
         return failing
 
     def _set_limits(self) -> None:
-        usual, results = Limits(), self.results.values()
-        cpu_seconds = max(
-            (result.cpu_seconds for result in results if result.outcome is Outcome.PASSED), default=0
-        )
-        memory_mb = max(
-            (result.memory_mb for result in results if result.outcome is Outcome.PASSED), default=0
-        )
+        usual = Limits()
+        passed = [result for result in self.results.values() if result.outcome is Outcome.PASSED]
+        cpu_seconds = max((result.cpu_seconds for result in passed), default=0)
+        memory_mb = max((result.memory_mb for result in passed), default=0)
         self.draft.limits = {
             "cpu_seconds": min(3600, ceil(max(usual.cpu_seconds, cpu_seconds * TIME_MARGIN))),
             "load_seconds": min(

@@ -8,23 +8,18 @@ from grader.course.question import Question
 from grader.course.test_files import is_test
 from grader.errors import FairmarkError
 from grader.importing import modules
+from grader.importing.beside import ORACLE_WORDS, PUBLIC_WORDS, SECRET_WORDS
 from grader.importing.decorators import convert, tests_in
 from grader.importing.draft import Draft, as_id
 from grader.importing.folder_data import add_data
-from grader.importing.layout import (
-    ORACLE_WORDS,
-    PUBLIC_WORDS,
-    SECRET_WORDS,
-    ImportedFiles,
-    is_among_tests,
-    read_layout,
-)
+from grader.importing.layout import ImportedFiles, is_among_tests, read_layout
 from grader.importing.packages import requirements_in
 from grader.importing.regions import parse
 from grader.importing.splitting import without_tests
 from grader.text import listed, words
 
 _DOCS = (".docs/introduction.md", ".docs/instructions.md", ".docs/instructions.append.md")
+_RUNS_PROGRAMS = {"subprocess", "subprocess32", "runpy", "system", "pexpect"}
 _NO_USE = (
     "run_autograder",
     "setup.sh",
@@ -117,7 +112,8 @@ class _FolderReader:
             code = modules.behind_its_stub(code, stub)
             draft.notes.append(f"{path} is the solution. Students get {layout.stubs[name]} in its place.")
         else:
-            code = modules.with_bodies_marked(code, path, self.words, draft.notes)
+            is_run = bool(_RUNS_PROGRAMS & self.words) and PurePosixPath(name).stem in self.words
+            code = modules.with_bodies_marked(code, path, self.words, is_run, draft.notes)
             if modules.has_markers(code):
                 draft.notes.append(
                     f"{path} has no markers, so its function bodies, and the variables that tests read, were "

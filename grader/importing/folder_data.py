@@ -4,15 +4,14 @@ import re
 from pathlib import PurePosixPath
 
 from grader.files import Files
-from grader.importing.beside import named_files
+from grader.importing.beside import Named, named_files, share_out
 from grader.importing.draft import Draft
-from grader.importing.layout import ORACLE_WORDS, ImportedFiles
-from grader.text import words
+from grader.importing.layout import ImportedFiles
 
 
-def _named_by(layout: ImportedFiles, files: Files) -> tuple[dict[str, str], dict[str, str]]:
-    """What the files name, and what else is in the folders that they name: each by its new path."""
-    found: tuple[dict[str, str], dict[str, str]] = {}, {}
+def _named_by(layout: ImportedFiles, files: Files, origins: dict[str, str]) -> Named:
+    """What these files name, by its paths in the assignment. `origins` gains where each is in the folder."""
+    found = Named(set(), set(), set())
     for name, data in files.items():
         code = data.decode()
         if not name.endswith(".py"):
@@ -20,23 +19,19 @@ def _named_by(layout: ImportedFiles, files: Files) -> tuple[dict[str, str], dict
         beside = PurePosixPath(layout.modules.get(name, name)).parent
         for old, new in ((PurePosixPath(), PurePosixPath()), (beside, PurePosixPath(name).parent)):
             for kept, paths in zip(found, named_files(layout.folder / old, [code], False), strict=True):
-                kept |= {str(new / p): str(old / p) for p in paths if not p.endswith(".py")}
+                data_files = {str(new / p): str(old / p) for p in paths if not p.endswith(".py")}
+                kept.update(data_files)
+                origins |= {key: path for key, path in data_files.items() if (layout.folder / path).is_file()}
     return found
 
 
 def add_data(layout: ImportedFiles, draft: Draft) -> set[str]:
     """Returns the paths that were taken."""
-    taken = set()
-    named, in_folders = _named_by(layout, draft.solution | draft.provided)
-    public, in_public_folders = _named_by(layout, draft.public)
-    secret, in_secret_folders = _named_by(layout, draft.hidden)
-    # A folder that tests of both kinds read may hold the hidden tests' answers.
-    shared = in_folders.keys() | (in_public_folders.keys() - in_secret_folders.keys())
-    every = in_secret_folders | in_public_folders | in_folders | secret | public | named
-    for name, path in every.items():
-        looks_secret = name in secret or ORACLE_WORDS.intersection(words(path))
-        is_released = name in named or name in public or (name in shared and not looks_secret)
-        if path not in layout.tests:
-            (draft.provided if is_released else draft.unreleased)[name] = (layout.folder / path).read_bytes()
-            taken.add(path)
-    return taken
+    origins: dict[str, str] = {}
+    hidden = _named_by(layout, draft.hidden, origins)
+    public = _named_by(layout, draft.public, origins)
+    own = _named_by(layout, draft.solution | draft.provided, origins)
+    for files, names in zip((draft.provided, draft.unreleased), share_out(own, public, hidden), strict=True):
+        for name in sorted(name for name in names if origins[name] not in layout.tests):
+            files[name] = (layout.folder / origins[name]).read_bytes()
+    return set(origins.values())

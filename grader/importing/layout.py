@@ -9,24 +9,10 @@ from pathlib import Path, PurePosixPath
 from grader.errors import FairmarkError
 from grader.importing.beside import paths_in
 from grader.importing.decorators import tests_in
-from grader.importing.names import imports_in
 from grader.importing.regions import parse
 from grader.intake.sources import source_text
+from grader.release.imports import imports_in
 
-# What a path may say of its file.
-SECRET_WORDS = {"hidden", "private", "secret", "staff"}
-PUBLIC_WORDS = {"public", "visible"}
-ORACLE_WORDS = {
-    "solution",
-    "solutions",
-    "sol",
-    "soln",
-    "reference",
-    "ref",
-    "oracle",
-    "answers",
-    *SECRET_WORDS,
-}
 _SOLUTION_FOLDERS = ("solution", "solutions", "sol", "soln", "reference", "answer", "answers", "model")
 _STUB_FOLDERS = ("starter", "starter_code", "skeleton", "template", "stub", "stubs", "handout", "student")
 _SOLUTION_FILE = re.compile(r"(?:solution_(\w+)|(\w+)_(?:solutions?|soln?))\.py")

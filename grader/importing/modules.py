@@ -6,11 +6,9 @@ from collections.abc import Collection, Iterator
 
 from grader.course.markers import spans
 from grader.importing.editing import removal
-from grader.importing.names import binds, uses_in
+from grader.importing.names import Function, binds, uses_in
 from grader.importing.otter_markers import split_lines
 from grader.importing.regions import SourceLine, as_one_region, given, indent_of, marked_code, parse
-
-_FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def has_markers(code: str) -> bool:
@@ -30,19 +28,21 @@ def behind_its_stub(code: str, stub: str) -> str:
     return as_one_region(code.rstrip().split("\n"), stub.rstrip().split("\n")) + "\n"
 
 
-def _less_docstring(
-    node: ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef,
-) -> list[ast.stmt]:
+def _less_docstring(node: ast.Module | ast.ClassDef | Function) -> list[ast.stmt]:
     return node.body[ast.get_docstring(node) is not None :]
 
 
-def _answers(block: ast.Module | ast.ClassDef, tested: Collection[str]) -> Iterator[ast.stmt]:
-    """Functions, and the other statements that hold code or set what the tests look at."""
+def _answers(block: ast.Module | ast.ClassDef, tested: Collection[str], is_run: bool) -> Iterator[ast.stmt]:
+    """Functions, and the other statements that hold code or set what the tests look at.
+
+    If the tests run the file as a program, so is each statement that calls anything.
+    """
+    code = Function | ast.Lambda | ast.Call if is_run else Function | ast.Lambda
     for statement in _less_docstring(block):
         if isinstance(statement, ast.ClassDef):
-            yield from _answers(statement, ())
+            yield from _answers(statement, (), False)
         elif not isinstance(statement, ast.Import | ast.ImportFrom):
-            holds_code = any(isinstance(node, _FUNCTIONS | ast.Lambda) for node in ast.walk(statement))
+            holds_code = any(isinstance(node, code) for node in ast.walk(statement))
             is_main = ast.unparse(statement).startswith("if __name__")
             names = {use.name for use in uses_in([statement]) if not use.is_deferred}
             fills_in = isinstance(statement, ast.For | ast.While) and not names.isdisjoint(tested)
@@ -54,7 +54,7 @@ def _answers(block: ast.Module | ast.ClassDef, tested: Collection[str]) -> Itera
 
 def _with_bodies_on_their_own_lines(code: str, where: str) -> str:
     lines = code.split("\n")
-    functions = [node for node in ast.walk(parse(code, where, False)) if isinstance(node, _FUNCTIONS)]
+    functions = [node for node in ast.walk(parse(code, where, False)) if isinstance(node, Function)]
     for function in sorted(functions, key=lambda node: -node.lineno):
         first = function.body[0]
         line = lines[first.lineno - 1].encode()
@@ -64,19 +64,19 @@ def _with_bodies_on_their_own_lines(code: str, where: str) -> str:
     return "\n".join(lines)
 
 
-def with_bodies_marked(code: str, where: str, tested: Collection[str], notes: list[str]) -> str:
+def with_bodies_marked(code: str, where: str, tested: Collection[str], is_run: bool, notes: list[str]) -> str:
     """Students keep the signatures and the docstrings. Of a script with no function, only the imports."""
     code = _with_bodies_on_their_own_lines(code, where)
     tree, lines = parse(code, where, False), code.split("\n")
-    answers = list(_answers(tree, tested))
-    if not any(isinstance(node, _FUNCTIONS | ast.ClassDef) for node in ast.walk(tree)):
+    answers = list(_answers(tree, tested, is_run))
+    if not any(isinstance(node, Function | ast.ClassDef) for node in ast.walk(tree)):
         answers = [
             each for each in _less_docstring(tree) if not isinstance(each, ast.Import | ast.ImportFrom)
         ]
     secret: set[int] = set()
     instead: dict[int, str] = {}  # by line, what students get in place of an assignment
     for statement in answers:
-        hidden = _less_docstring(statement) if isinstance(statement, _FUNCTIONS) else [statement]
+        hidden = _less_docstring(statement) if isinstance(statement, Function) else [statement]
         if hidden:
             first = removal(hidden[0], lines).first  # with the comments above, which may tell how it is done
             while not lines[first - 1].strip():

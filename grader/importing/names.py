@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-_FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
@@ -34,7 +34,7 @@ def _less_locals(nodes: list[ast.AST], parameters: set[str]) -> list[Use]:
 
 
 def _uses(node: ast.AST) -> Iterator[Use]:
-    if isinstance(node, _FUNCTIONS):
+    if isinstance(node, Function | ast.Lambda):
         yield from uses_in([*getattr(node, "decorator_list", ()), node.args])
         parameters = {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}
         body: list[ast.AST] = [node.body] if isinstance(node, ast.Lambda) else [*node.body]
@@ -63,7 +63,7 @@ def _uses(node: ast.AST) -> Iterator[Use]:
         if isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr):
             children.reverse()  # the value comes first
         yield from uses_in(children)
-    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+    if isinstance(node, Function | ast.ClassDef):
         yield Use(node.name, "bind", node)
 
 
@@ -77,14 +77,3 @@ def needs(uses: list[Use]) -> set[str]:
     for use in sorted(uses, key=lambda use: use.is_deferred):
         first.setdefault(use.name, use)
     return {name for name, use in first.items() if use.kind != "bind"}
-
-
-def imports_in(tree: ast.AST) -> Iterator[str]:
-    """The dotted name of each module that the code may import. A relative one starts with its dots."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            module = "." * node.level + (node.module or "")
-            yield module
-            yield from (f"{module}{'.' if node.module else ''}{alias.name}" for alias in node.names)

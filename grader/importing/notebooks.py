@@ -13,8 +13,8 @@ import msgspec
 from grader.course.question import Question
 from grader.course.skeleton import notebook_bytes
 from grader.errors import FairmarkError
-from grader.importing.installed import installed_packages
 from grader.release.check_cells import check_cell
+from grader.release.imports import installed_packages
 from grader.text import decode
 
 MAX_BYTES = 100 << 20

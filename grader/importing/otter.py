@@ -26,6 +26,7 @@ from grader.importing.regions import SourceLine, as_one_region, given, marked_co
 
 _EDGE = re.compile(r"\s*+#\s*+(?:(begin|end)\s++(question|prompt|solution|tests)|assignment\s++config)", re.I)
 _IGNORED = re.compile(r"##? *+ignore", re.IGNORECASE)
+_SOLUTION_LABEL = re.compile(r"\A\s*+(?:\*\*|<strong>)SOLUTION:?(?:\*\*|</strong>):?\s*+")
 _OTTER_S_OWN = re.compile(
     r"(?:import otter|grader *= *otter\.Notebook\(.*\)|grader\.(?:check|export)\w*\(.*\));?\s*$"
 )
@@ -92,7 +93,7 @@ class _OtterReader:
         elif within != "tests":
             if within == "question" and cell.kind == "markdown":
                 self.block.title = self.block.title or heading(cell.text)
-            self._keep(cell, is_solution=cell.text.startswith(("**SOLUTION", "<strong>SOLUTION")))
+            self._keep(cell, is_solution=cell.text.lstrip().startswith(("**SOLUTION", "<strong>SOLUTION")))
 
     def _take_edge(self, cell: SourceCell, edge: str, kind: str, within: str) -> None:
         if not edge:
@@ -134,6 +135,7 @@ class _OtterReader:
             text = marked_code(lines, cell.where, self.draft.notes)
             self.tests.cells.append(text)
         else:
+            cell = replace(cell, text=_SOLUTION_LABEL.sub("", cell.text))
             lines = [
                 SourceLine(line, None) if is_solution else given(line, f"{cell.where}, line {number}", False)
                 for number, line in enumerate(cell.lines, 1)
@@ -149,7 +151,7 @@ class _OtterReader:
 
     def _end_solution(self) -> None:
         cells, self.block.solution = self.block.solution, []
-        is_marked = any(not cell.is_code or re.search("# ?(BEGIN )?SOLUTION", cell.text) for cell in cells)
+        is_marked = any(cell.is_code and re.search("# ?(BEGIN )?SOLUTION", cell.text) for cell in cells)
         for cell in cells:
             if cell.is_code and not is_marked:
                 self.draft.notes.append(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from grader.errors import FairmarkError
 from grader.importing.regions import NOTHING, SourceLine, given, indent_of
@@ -67,20 +68,12 @@ def split_lines(lines: list[str], where: str) -> list[SourceLine]:
 
 
 def _without_needless_blanks(lines: list[SourceLine]) -> list[SourceLine]:
-    """A region needs NOTHING only if students get no other line for it."""
+    """A region needs NOTHING only if students get no other line for it, and then only once."""
     kept: list[SourceLine] = []
-    has_text = False  # in the region so far
-    blank = None  # where NOTHING is, in that region
-    for line in lines:
-        if line.solution == line.skeleton:
-            has_text, blank = False, None
-        elif line == NOTHING and not has_text:
-            has_text, blank = True, len(kept)
-        elif line is NOTHING:
-            continue
-        elif line.skeleton is not None:
-            if blank is not None:
-                del kept[blank]
-            has_text, blank = True, None
-        kept.append(line)
+    for _, group in groupby(lines, lambda line: line.solution == line.skeleton):
+        region = list(group)
+        others = [line for line in region if line is not NOTHING]
+        if NOTHING in region and all(line.skeleton is None for line in others):
+            others.insert(0, NOTHING)
+        kept += others
     return kept

@@ -11,9 +11,8 @@ from packaging.utils import canonicalize_name
 from grader.errors import FairmarkError
 from grader.importing.cell_code import trees_of
 from grader.importing.draft import Draft
-from grader.importing.installed import installed_packages
-from grader.importing.names import imports_in
 from grader.python.guest.imports import TOOLS
+from grader.release.imports import installed_packages, top_level_imports
 from grader.text import decode
 
 # Grading has no use for these.
@@ -47,10 +46,6 @@ def _code(draft: Draft) -> Iterator[tuple[str, str]]:
         yield from ((path, decode(data)) for path, data in files.items() if path.endswith(".py"))
 
 
-def _tops(nodes: Iterable[ast.AST]) -> set[str]:
-    return {name.partition(".")[0] for node in nodes for name in imports_in(node)} - {""}
-
-
 def find_packages(draft: Draft) -> None:
     """The sandbox gets its packages from this Python, so each must be installed."""
     installed = installed_packages()
@@ -60,8 +55,9 @@ def find_packages(draft: Draft) -> None:
     missing: dict[str, str] = {}
     for where, code in _code(draft):
         trees = trees_of([code])
-        optional = _tops(node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Try))
-        names = _tops(trees) - own - sys.stdlib_module_names
+        attempts = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Try))
+        optional = top_level_imports(*attempts)
+        names = top_level_imports(*trees) - own - sys.stdlib_module_names
         if re.search(r"\.(plot|hist|boxplot)\b", code):  # pandas imports it only then
             names.add("matplotlib")
         for name in sorted(name for name in names if not _AROUND_THE_WORK.fullmatch(name.lower())):

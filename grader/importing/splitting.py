@@ -5,10 +5,9 @@ import re
 
 from grader.importing.decorators import tests_in
 from grader.importing.editing import TextEdit, edited, first_line, last_line, removal
-from grader.importing.names import bound_by
+from grader.importing.names import Function, bound_by
 from grader.importing.regions import parse
 
-_FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
 _SET_UP = re.compile(r"(?i)set_?up|tear_?down|__|pytest|load_tests")
 
 
@@ -20,7 +19,7 @@ def _is_unused(statement: ast.stmt, code: str) -> bool:
         inherits = any(f"class {ast.unparse(base)}" in code for base in statement.bases)
         if has_tests or inherits:
             return False
-    elif isinstance(statement, _FUNCTIONS):
+    elif isinstance(statement, Function):
         names = [statement.name]
         if (
             statement.name.startswith("test")

@@ -1,7 +1,6 @@
 """What a handout holds. Files are picked by name: nothing is released for being in the same folder."""
 
 from dataclasses import replace
-from importlib.metadata import packages_distributions
 
 import msgspec
 
@@ -24,6 +23,7 @@ from grader.judge.markers import matches
 from grader.judge.plans import plan, with_plan
 from grader.python.runtime import Runtime
 from grader.release.check_cells import with_check_cells
+from grader.release.imports import installed_packages
 from grader.release.pictures import shown_pictures
 from grader.release.vendor import LIBRARIES, lines, modules, pins, template
 from grader.text import decode
@@ -74,8 +74,7 @@ def _joined(*parts: Files) -> Files:
 
 def _stubbed(assignment: Assignment) -> bytes:
     """The packages that grading replaces with stubs: students need the real ones to run their own code."""
-    installed = packages_distributions() if assignment.spec.stubs else {}
-    names = {name for stub in assignment.spec.stubs for name in installed.get(stub, ())}
+    names = {name for stub in assignment.spec.stubs for name in installed_packages().get(stub, ())}
     return lines(sorted(names))
 
 

@@ -1,6 +1,7 @@
 """The pictures that go out with a handout: those that its instructions and its skeletons' prose show."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from html.parser import HTMLParser
@@ -17,15 +18,21 @@ from grader.text import decode
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".bmp")
 
 
-class _Images(HTMLParser):
-    def __init__(self, markdown: str) -> None:
+class _Links(HTMLParser):
+    def __init__(self) -> None:
         super().__init__()
         self.addresses: list[str] = []
-        self.feed(MarkdownIt().render(markdown))
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        wanted = {"img": "src", "a": "href"}.get(tag)
-        self.addresses += [value for key, value in attrs if key == wanted and value]
+        self.addresses += [value for key, value in attrs if key in ("src", "href") and value]
+
+
+def links_in(markdown: str, folder: str = "") -> list[str]:
+    """The paths that some Markdown in this folder shows or links to."""
+    parser = _Links()
+    parser.feed(MarkdownIt().render(markdown))
+    paths = (unquote(re.split("[#?]", address)[0]) for address in parser.addresses)
+    return [posixpath.normpath(posixpath.join(folder, path)) for path in paths]
 
 
 def _prose(assignment: Assignment) -> Iterator[tuple[str, str]]:
@@ -40,11 +47,7 @@ def _prose(assignment: Assignment) -> Iterator[tuple[str, str]]:
 
 def shown_pictures(assignment: Assignment) -> Files:
     """Of the files beside the reference. Those under data/ or `provided:` go out in any case."""
-    paths = {
-        posixpath.normpath(posixpath.join(folder, unquote(address.partition("#")[0].partition("?")[0])))
-        for folder, text in _prose(assignment)
-        for address in _Images(text).addresses
-    }
+    paths = {path for folder, text in _prose(assignment) for path in links_in(text, folder)}
     return {
         path: data
         for path, data in assignment.solution.items()

@@ -20,6 +20,7 @@ from grader.judge.results import Outcome
 from grader.judge.scoring import rounded, score
 from grader.python.runtime import Runtime, importable
 from grader.release.handout import course_files, handout, public_part
+from grader.release.imports import top_level_imports
 from grader.release.leaks import SOLUTION_TEXT, Scanner
 from grader.release.vendor import LIBRARIES
 from grader.reports.plain import reason
@@ -56,22 +57,13 @@ def _reference_faults(assignment: Assignment, runtime: Runtime) -> Iterator[str]
             yield f"The reference fails the pre-check at {result.id}: {clip(reason(result), 300)}"
 
 
-def _imported(source: bytes) -> Iterator[str]:
-    """The top-level names of its absolute imports."""
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0]
-
-
 def _unavailable(assignment: Assignment) -> Iterator[str]:
     """A public test may import what the instructor has installed, and a student would not get."""
     paths = map(PurePosixPath, (*assignment.provided, *assignment.public, *assignment.spec.files))
     known = {PurePosixPath(part).stem for path in paths for part in path.parts}
     known |= {*sys.stdlib_module_names, *importable((*LIBRARIES, *assignment.spec.packages)), "grader"}
     for path, data in assignment.public.items():
-        for name in sorted(set(_imported(data)) - known) if path.endswith(".py") else ():
+        for name in sorted(top_level_imports(ast.parse(data)) - known) if path.endswith(".py") else ():
             fix = "its package under `packages:`"
             if f"{name}.py" in assignment.solution:
                 fix = f"{name}.py under `provided:`"

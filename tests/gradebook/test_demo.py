@@ -26,6 +26,16 @@ def test_the_demo_grades_an_invented_class_apart_from_the_real_one(toy, tmp_path
     assert not (tmp_path / "home/gradebook.sqlite3").exists()
 
 
+@pytest.mark.parametrize(("options", "others"), [([], set()), (["--all"], {"rows-only"})])
+def test_samples_that_ask_for_the_demo_make_its_class(toy, tmp_path, options, others):
+    write(toy, {"tests_hidden/toy/samples.yaml": f"{SAMPLES}- {{name: chosen, about: A copy., demo: true}}"})
+    done = fairmark("demo", *options, cwd=toy, env={"DOCKER_HOST": f"unix://{tmp_path}/absent"})
+    assert done.returncode == 0, done.stderr
+    assert re.search(r"chosen +A copy\.", done.stdout)
+    marks = read_csv(tmp_path / "home/demo/reports/toy/marks.csv")
+    assert {row["student"] for row in marks} == {"reference", "skeleton", "chosen", *others}
+
+
 def test_grade_stops_when_there_is_no_engine(toy, tmp_path):
     work = write(tmp_path / "class", {"ann/toy.py": "pass"})
     env = {"DOCKER_HOST": f"unix://{tmp_path}/absent"}

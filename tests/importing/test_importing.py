@@ -168,6 +168,31 @@ def test_gradescopes_weights_numbers_and_visibility(tmp_path):
     assert b"ebulon" not in b"".join(prepare(course, "hw").values())
 
 
+def test_a_check_for_missing_files_is_no_question_of_its_own(tmp_path):
+    top = "import unittest\nfrom gradescope_utils.autograder_utils.decorators import weight\n"
+    files = {
+        "area.py": "def square(side):\n    return side**2\n",
+        "tests/test_all_files.py": f"""{top}
+from gradescope_utils.autograder_utils.files import check_submitted_files
+class TestFiles(unittest.TestCase):
+    @weight(0)
+    def test_files(self):
+        self.assertEqual(check_submitted_files(["area.py"]), [])
+""",
+        "tests/test_area.py": f"""{top}
+from area import square
+class TestArea(unittest.TestCase):
+    @weight(3)
+    def test_square(self):
+        self.assertEqual(square(3), 9)
+""",
+    }
+    course, draft = imported(tmp_path, files)
+    assert ([(each.id, each.marks) for each in draft.questions], draft.lost) == ([("area", 3)], [])
+    assert sorted(test.weight for test in plan(course.assignment("hw"))) == ["0", "3"]
+    assert marks(course, ("side**2", "side * side")) == {"area": 3}
+
+
 def test_doctests_in_docstrings_and_in_a_text_file(tmp_path):
     area = 'def square(side):\n    """\n    >>> square(3)\n    9\n    """\n    return side**2\n'
     course, _ = imported(tmp_path / "a", {"area.py": area})

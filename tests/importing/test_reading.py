@@ -134,11 +134,65 @@ def test_nothing_secret_is_among_what_students_get(read, source, secrets):
     assert [secret for secret in secrets if secret in text] == []
 
 
-def test_a_file_that_the_solution_saves_is_not_released(read):
-    answer = graded("code", "a", "open('out.txt', 'w').write(open('in.txt').read())", solution=True)
+@pytest.mark.parametrize("label", ["**SOLUTION:** ", "**SOLUTION**: ", "<strong>SOLUTION</strong>\n\n"])
+def test_otters_label_is_no_part_of_a_model_answer(read, label):
+    draft = read({"hw.ipynb": notebook(question("name: q1\nmanual: true", [prose(f"{label}It rains.")]))})
+    assert draft.questions[0].written[0].model_answer == "It rains."
+
+
+def test_unmarked_code_beside_a_written_answer_is_a_solution_too(read):
+    solution = [prose("It rains."), code("days = 6 * 7")]
+    assert "6 * 7" not in released(read({"hw.ipynb": notebook(question("name: q1", solution, [TRUE]))}))
+
+
+def test_a_word_or_a_link_does_not_release_a_folder_of_answers(read):
+    answer = graded("code", "a", "x = {'answers': 1, 'tables': 2}", solution=True)
+    cells = prose("![](<a plot.png>) [More](old)"), answer, graded("code", "t", "assert x", points=1)
+    files = dict.fromkeys(("answers/q1.txt", "tables/t.csv", "a plot.png", "old/key.txt"), "1")
+    assert list(read({"hw.ipynb": notebook(*cells)} | files).provided) == ["a plot.png", "tables/t.csv"]
+
+
+def test_the_main_program_is_a_solution_if_a_test_runs_it(read):
+    area = f"{AREA}\nif __name__ == '__main__':\n    print(square(int(input())) * 6)\n"
+    runs = "import subprocess\ndef test_it():\n    assert subprocess.run(['python', 'area.py'])\n"
+    assert "* 6" not in released(read({"area.py": area, "test_area.py": runs}))
+    assert "* 6" in released(read({"area.py": area, "test_area.py": TEST}))
+
+
+def test_a_class_hides_its_tests_though_they_have_no_decorator(read):
+    test = """
+        from gradescope_utils.autograder_utils.decorators import visibility
+        from area import square
+
+        @visibility("hidden")
+        class TestArea:
+            def test_square(self):
+                assert square(317) == 100489
+        """
+    assert "317" not in released(read({"area.py": AREA, "test_area.py": test}))
+
+
+@pytest.mark.parametrize(
+    "saves",
+    [
+        "open('out.txt', 'w').write(open('in.txt').read())",
+        "Path('out.txt').write_text(Path('in.txt').read_text())",
+        "path = 'out.txt'\ntable.to_csv(path)\npath = 'in.txt'\nopen(path).read()",
+    ],
+)
+def test_a_file_that_the_solution_saves_is_not_released(read, saves):
+    answer = graded("code", "a", saves, solution=True)
     test = graded("code", "t", "assert open('out.txt').read()", points=1)
     draft = read({"hw.ipynb": notebook(answer, test), "in.txt": "1", "out.txt": "1"})
     assert list(draft.provided) == ["in.txt"]
+
+
+@pytest.mark.parametrize("name", ["test_public.py", "test_hidden.py"])
+def test_no_test_is_given_the_solutions_copy_of_a_file_that_students_must_save(read, name):
+    area = "def save():\n    open('out.txt', 'w').write('1')\n"
+    test = "import area\ndef test_it():\n    area.save()\n    assert open('out.txt').read() == '1'\n"
+    draft = read({"area.py": area, name: test, "out.txt": "1"})
+    assert (draft.provided, draft.unreleased) == ({}, {})
 
 
 @pytest.mark.parametrize(

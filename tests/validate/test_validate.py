@@ -1,5 +1,7 @@
 import pytest
 
+from grader.course.assignment import Course
+from grader.validate.samples import load_samples
 from tests.support import fairmark, write
 
 SAMPLES = """
@@ -94,3 +96,14 @@ def test_a_pass_that_plain_pytest_would_not_give_is_found(toy):
     done = validate(toy, "--seeds", "1")
     assert done.returncode == 1
     assert "test_gc: passed here, but failed in plain pytest" in done.stdout
+
+
+def test_a_sample_can_append_to_any_file(toy):
+    edits = "[{file: why.txt, append: 'It is fast.'}, {file: why.txt, old: slow, new: small}]"
+    files = {
+        "reference/toy/why.txt": b"It is slow.",
+        "tests_hidden/toy/samples.yaml": f"- {{name: a, edits: {edits}}}",
+    }
+    course = Course(write(toy, files))
+    [sample] = load_samples(course, course.assignment("toy"))
+    assert sample.work.files["why.txt"] == b"It is small.\nIt is fast.\n"
