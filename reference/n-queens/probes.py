@@ -110,9 +110,9 @@ def _names_in(code: Any) -> set[str]:
 
 
 def _names_used(notebook: ModuleType) -> set[str]:
-    """The notebook's globals that its CSP mentions."""
+    """The names that the notebook's CSP mentions."""
     methods = vars(notebook.NQueensCSP).values()
-    return vars(notebook).keys() & set().union(*(_names_in(getattr(m, "__code__", None)) for m in methods))
+    return set().union(*(_names_in(getattr(m, "__code__", None)) for m in methods))
 
 
 @contextmanager
@@ -126,13 +126,17 @@ def _replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
 
 
 def _csp_class(notebook: ModuleType) -> Any:
-    """The notebook's class, with any symbol put back whose name a later cell reused: `for c in ...`."""
+    """The notebook's class, with any symbol put back whose name a later cell reused: `for c in ...`.
+
+    If loading had to skip that loop, the name has no value at all.
+    """
     used = _names_used(notebook)
     for name in ("diffRow", "diffDiag"):
         generator = getattr(notebook, name, None)
-        namesakes = {symbol.name: symbol for symbol in getattr(generator, "free_symbols", ())}
+        symbols = getattr(generator, "free_symbols", ())
+        namesakes = {symbol.name: symbol for symbol in symbols if hasattr(notebook, symbol.name)}
         for key, symbol in getattr(generator, "symbols_by_name", namesakes).items():
-            if key in used and not any(getattr(notebook, other) is symbol for other in used):
+            if key in used and not any(getattr(notebook, other, None) is symbol for other in used):
                 setattr(notebook, key, symbol)
     return notebook.NQueensCSP
 
@@ -225,7 +229,7 @@ def uses_generator(notebook: ModuleType, name: str) -> bool:
     """Does the CSP depend on this generator or, if there is none by that name, on constraints at all?"""
     generator = getattr(notebook, name, None)
     if not getattr(generator, "free_symbols", None):
-        return name in _names_used(notebook) or keeps_constraints(notebook)
+        return (hasattr(notebook, name) and name in _names_used(notebook)) or keeps_constraints(notebook)
     before = _behaviour(notebook)
     always_true = constraint(name, sympy.Ne(sum(_symbols(generator)), -1000))
     with _replaced(notebook, name, always_true):
