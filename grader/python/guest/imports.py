@@ -113,13 +113,6 @@ class Importer:
         sys.meta_path.insert(0, self)
         builtins.__import__ = self.student_import
 
-    def uninstall(self) -> None:
-        sys.meta_path.remove(self)
-        builtins.__import__ = _import
-        for name in self.names | self.packages:
-            sys.modules.pop(name, None)
-        sys.modules.update(self.displaced)
-
     def admit(self, paths: dict[str, str]) -> None:
         """Make these modules importable. As in Python, they hide all but the interpreter's own."""
         for name, path in paths.items():
