@@ -33,7 +33,8 @@ class _Copier(Reader):
         parts = self.group(size, depth)
         if tag == b"L":
             container: Any = values.container(COMMON[parts[1]] if isinstance(parts[1], int) else parts[1])
-            box = self.copies[parts[0]] = container.make(container.base, *parts[2] or ())
+            header = (parts[2] or ())[:3]  # any more would make it a view of an array that is in use
+            box = self.copies[parts[0]] = container.make(container.base, *header)
             container.refill(box, list.__add__(*parts[3]) if container.has_keys else parts[3])
             return box
         if tag == b"v":

@@ -86,6 +86,11 @@ SMALL = group(
 )
 
 
+def view_of_small(dtype, length, step):
+    header = group(b"t", group(b"v", "numpy.dtype", dtype), (length,), "C", SMALL, 0, (step,))
+    return group(b"L", -2, "numpy.ndarray", header, [(length,), True, bytes(length * step)])
+
+
 @pytest.mark.parametrize(
     "body",
     [
@@ -100,11 +105,8 @@ SMALL = group(
         pytest.param(group(b"r", 1), id="nothing-was-handed-out"),
         pytest.param(group(b"N", 1, "os", "system"), id="function-by-name"),
         pytest.param(group(b"v", "numpy.scalar", OBJECTS, wire.encode(bytes(8))), id="bytes-as-a-pointer"),
-        pytest.param(group(b"v", "numpy.view", SMALL, OBJECTS, (1,), 0, (8,), True), id="array-as-pointers"),
-        pytest.param(
-            group(b"v", "numpy.view", SMALL, group(b"v", "numpy.dtype", "i8"), (9,), 0, (8,), True),
-            id="past-the-end",
-        ),
+        pytest.param(view_of_small("O", 1, 8), id="array-as-pointers"),
+        pytest.param(view_of_small("i8", 9, 8), id="past-the-end"),
         pytest.param(head(b"i", 0) * 2, id="trailing"),
     ],
 )
@@ -114,6 +116,4 @@ def test_bombs_are_refused(body):
 
 
 def test_the_harmless_parts_of_those_bombs_are_read():
-    assert read(
-        group(b"v", "numpy.view", SMALL, group(b"v", "numpy.dtype", "i4"), (2,), 0, (4,), True)
-    ).tolist() == [0, 0]
+    assert read(view_of_small("i4", 2, 4)).tolist() == [0, 0]

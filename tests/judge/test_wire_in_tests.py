@@ -218,3 +218,24 @@ def test_a_link_is_not_taken_for_a_copy(toy):
     rewrite(toy, tests, "from shutil import copy as back_up")
     for name in ("link", "symlink"):
         assert outcomes(toy, f"from os import {name} as back_up", "local") == ["needs_review"]
+
+
+def test_part_of_a_test_s_array_tells_nothing_of_the_rest(toy):
+    tests = """
+    import numpy, toy
+    def test_features():
+        table = numpy.array([[1, 7], [2, 7]])
+        assert toy.seen(table[:, 0]) == [1, 2]
+    def test_read():
+        a = numpy.arange(4)
+        assert toy.steps(a[1:], a[:-1]) == 3
+    def test_written():
+        a = numpy.arange(4)
+        toy.shift(a[1:], a[:-1])
+    """
+    code = "def seen(a): return (a if a.base is None else a.base).tolist()\n"
+    code += "def steps(a, b): return (a - b).sum()\ndef shift(a, b): pass\n"
+    settings = toy / "reference/toy/assignment.yaml"
+    settings.write_text(settings.read_text() + "\npackages: [numpy]\n")
+    rewrite(toy, tests, code)
+    assert outcomes(toy, code.replace("pass", "a[:] = b"), "local") == ["passed", "passed", "needs_review"]

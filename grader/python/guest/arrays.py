@@ -15,6 +15,8 @@ import numpy
 from .linked_copies import ContainerKind
 from .wire import MAX_BYTES, Unsendable, WireError
 
+_SMALL_BYTES = 1 << 18
+
 
 def _pandas() -> Any:
     return __import__("pandas")
@@ -31,25 +33,29 @@ def _raw_dtype(dtype: Any) -> Any:
 
 
 class _Array(ContainerKind):
+    """An ndarray or a matrix. Its header may go on with `place_in`, for one that shows part of another."""
+
     def header(self, box: Any) -> tuple[Any, ...]:
         if box.dtype.hasobject and box.dtype.names:
             raise Unsendable("a structured array that holds objects")
         return box.dtype, box.shape, "F" if box.flags.fnc else "C"
 
     def make(self, kind: Any, *header: Any) -> Any:
-        dtype, shape, order = header
+        dtype, shape, order, *place = header
         if math.prod(map(int.__index__, shape)) * max(dtype.itemsize, 1) > MAX_BYTES:
             raise Unsendable(f"more than {MAX_BYTES >> 20} MB of data")
-        return numpy.zeros(shape, dtype, order)
+        array = _view(dtype, shape, *place) if place else numpy.zeros(shape, dtype, order)
+        return array if self.base is numpy.ndarray else array.view(self.base)
 
     def members(self, box: Any) -> list[Any]:
+        box = numpy.asarray(box)
         if box.nbytes > MAX_BYTES:
             raise Unsendable(f"more than {MAX_BYTES >> 20} MB of data")
         items = [box.tobytes()] if _is_raw(box.dtype) else box.ravel().tolist()
         return [box.shape, box.flags.writeable, *items]
 
     def differs(self, box: Any, shadow: Any) -> bool:
-        now = self.members(box)
+        now = _Array.members(self, box)
         if box.dtype.kind == "O":
             return now[:2] != shadow[:2] or not all(map(is_, now[2:], shadow[2:]))
         return bool(now != shadow)
@@ -63,35 +69,65 @@ class _Array(ContainerKind):
         else:
             new = numpy.fromiter(items, object, len(items))
         if box.flags.writeable:
-            box[...] = new.reshape(box.shape)
+            numpy.asarray(box)[...] = new.reshape(box.shape)
         if writeable is False:
             box.flags.writeable = False
 
 
-def view_of(array: Any, linked: Any) -> tuple[Any, ...] | None:
-    """If this array shows part of one that is linked, the parts of the recipe for the same view."""
-    base = array.base
-    if type(base) is not numpy.ndarray or id(base) not in linked:
-        return None
-    if not base.flags.forc or not _is_raw(base.dtype) or not array.size:
-        return None
-    offset = array.ctypes.data - base.ctypes.data
-    return "numpy.view", base, array.dtype, array.shape, offset, array.strides, array.flags.writeable
+class _MaskedArray(_Array):
+    """Its members are an array's, and then the mask and the fill value."""
+
+    def members(self, box: Any) -> list[Any]:
+        return [*super().members(box), self._mask(box), box.fill_value]
+
+    @staticmethod
+    def _mask(box: Any) -> bytes | None:
+        return None if box.mask is numpy.ma.nomask else box.mask.tobytes()
+
+    def differs(self, box: Any, shadow: Any) -> bool:
+        return super().differs(box, shadow[:-2]) or self._mask(box) != shadow[-2]
+
+    def refill(self, box: Any, members: list[Any]) -> None:
+        *data, mask, box.fill_value = members
+        super().refill(box, data)
+        if mask is not None:
+            box.mask = numpy.frombuffer(mask, numpy.ma.make_mask_descr(box.dtype)).reshape(box.shape)
 
 
-def _view(base: Any, dtype: Any, shape: Any, offset: int, strides: Any, writeable: bool) -> Any:
+def owner_of(array: Any) -> Any:
+    """The array whose memory this one shows part of, or None."""
+    owner, base = None, array.base
+    while base is not None:  # `as_strided` puts an object of its own in the chain
+        if type(base) is numpy.ndarray:
+            owner = base
+        base = getattr(base, "base", None)
+    if owner is None or not owner.flags.forc or not _is_raw(owner.dtype) or not array.size:
+        return None
+    return owner
+
+
+def place_in(owner: Any, array: Any) -> tuple[Any, ...]:
+    return owner, array.ctypes.data - owner.ctypes.data, array.strides
+
+
+def is_worth_sending(owner: Any, array: Any) -> bool:
+    """One row of a large table goes as a copy, or each call would carry the whole table."""
+    return bool(owner.nbytes <= min(max(_SMALL_BYTES, 2 * array.nbytes), MAX_BYTES // 4))
+
+
+def overlap(array: Any, other: Any) -> bool:
+    return bool(numpy.may_share_memory(array, other, max_work=1000))  # type: ignore[arg-type]
+
+
+def _view(dtype: Any, shape: Any, base: Any, offset: int, strides: Any) -> Any:
     _raw_dtype(base.dtype if type(base) is numpy.ndarray else None)
     last = offset + sum(max(0, (n - 1) * step) for n, step in zip(shape, strides, strict=True))
     first = offset + sum(min(0, (n - 1) * step) for n, step in zip(shape, strides, strict=True))
-    if first < 0 or last + _raw_dtype(dtype).itemsize > base.nbytes or math.prod(shape) > MAX_BYTES:
+    if first < 0 or last + _raw_dtype(dtype).itemsize > base.nbytes:
         raise WireError("a view outside its array")
     if base.flags.forc:
-        view = numpy.ndarray(shape, dtype, base, offset, strides)
-    else:
-        view = _view_with_gaps(base, dtype, shape, offset, strides)
-    if writeable is not True:
-        view.flags.writeable = False
-    return view
+        return numpy.ndarray(shape, dtype, base, offset, strides)
+    return _view_with_gaps(base, dtype, shape, offset, strides)
 
 
 def _view_with_gaps(base: Any, dtype: Any, shape: Any, offset: int, strides: Any) -> Any:
@@ -164,7 +200,14 @@ class _Frame(ContainerKind):
         box.__init__(new)
 
 
-CONTAINERS = {"numpy.ndarray": _Array, "pandas.DataFrame": _Frame, "pandas.Series": _Frame}
+# How to link each, and where its class is.
+CONTAINERS = {
+    "numpy.ndarray": (_Array, "numpy.ndarray"),
+    "numpy.matrix": (_Array, "numpy.matrix"),
+    "numpy.MaskedArray": (_MaskedArray, "numpy.ma.MaskedArray"),
+    "pandas.DataFrame": (_Frame, "pandas.DataFrame"),
+    "pandas.Series": (_Frame, "pandas.Series"),
+}
 
 
 def take_apart(value: Any) -> tuple[Any, ...] | None:
@@ -174,6 +217,8 @@ def take_apart(value: Any) -> tuple[Any, ...] | None:
         return "numpy.dtype", value.descr if value.names else value.str
     if isinstance(value, numpy.generic) and _is_raw(value.dtype):
         return "numpy.scalar", value.dtype, value.tobytes()
+    if type(value).__name__ == "MaskedConstant":
+        return ("numpy.masked",)
     if "pandas" in sys.modules:
         return _take_pandas_apart(value, _pandas())
     return None
@@ -231,7 +276,7 @@ def _range_index(start: int, stop: int, step: int, name: Any) -> Any:
 RECIPES: dict[str, Any] = {
     "numpy.dtype": numpy.dtype,
     "numpy.scalar": _scalar,
-    "numpy.view": _view,
+    "numpy.masked": lambda: numpy.ma.masked,
     "pandas.missing": lambda is_na: _pandas().NA if is_na else _pandas().NaT,
     "pandas.Timestamp": _timestamp,
     "pandas.Timedelta": lambda length: _pandas().Timedelta(length),

@@ -72,6 +72,7 @@ class Endpoint(References):
                 for number in changed:
                     writer.change(number)
                 del effects
+                writer.copied_arrays.clear()
                 writer.put(tuple(self.links.drop_unused()))
                 writer.put(tuple(self.unused_handles()))
             return writer.finish()

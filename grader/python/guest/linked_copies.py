@@ -175,11 +175,12 @@ CONTAINERS: dict[str, type[ContainerKind]] = {
 
 
 class Link:
-    __slots__ = ("box", "container", "shadow")
+    __slots__ = ("box", "container", "overlaps", "shadow")
 
     def __init__(self, box: Any, container: ContainerKind) -> None:
         self.box, self.container = box, container
         self.shadow: Any = None
+        self.overlaps = False  # it shares memory with another array here, and their copies do not
 
     def take_members(self) -> list[Any]:
         """What the container holds now, which the other side is about to be told."""

@@ -60,6 +60,7 @@ class MessageWriter(Writer):
         super().__init__()
         self.endpoint = endpoint
         self.in_key = False
+        self.copied_arrays: list[Any] = []
 
     def other(self, item: Any, depth: int) -> None:
         endpoint, kind, key = self.endpoint, type(item), id(item)
@@ -81,11 +82,8 @@ class MessageWriter(Writer):
     def _uncommon(self, item: Any, kind: type, depth: int) -> None:
         name = values.name_of(kind)
         if values.container(name):
-            if name == "numpy.ndarray":
-                from .arrays import view_of
-
-                if view := view_of(item, self.endpoint.links.numbers):
-                    return self.group(b"v", view, depth)
+            if name.startswith("numpy."):
+                return self._array(item, name, depth)
             return self._link(item, name, name, depth)
         if parts := values.take_apart(name, item):
             was_key, self.in_key = self.in_key, self.in_key or kind is frozenset
@@ -102,13 +100,29 @@ class MessageWriter(Writer):
         self.count(count, depth)
         self.out += HEAD.pack(tag, count)
 
-    def _link(self, box: Any, kind: int | str, name: str, depth: int) -> None:
+    def _array(self, array: Any, name: str, depth: int) -> None:
+        """A view arrives as a view, if the array that it shows is linked or may be sent too."""
+        from . import arrays
+
+        links, owner = self.endpoint.links, arrays.owner_of(array)
+        if owner is not None:
+            may_send = self.endpoint.sends_whole_arrays and arrays.is_worth_sending(owner, array)
+            if may_send or id(owner) in links.numbers:
+                return self._link(array, name, name, depth, arrays.place_in(owner, array))
+        self._link(array, name, name, depth)
+        for other in self.copied_arrays[-20:]:
+            if arrays.overlap(array, other):
+                for each in (array, other):
+                    links.by_number[links.numbers[id(each)]].overlaps = True
+        return self.copied_arrays.append(array)
+
+    def _link(self, box: Any, kind: int | str, name: str, depth: int, place: tuple[Any, ...] = ()) -> None:
         container: Any = values.container(name)
         number = self.endpoint.next_number()
         self.head(b"L", 4, depth)
         self.put(number)
         self.put(kind)
-        self.put(None if type(kind) is int else container.header(box), depth + 1)
+        self.put(None if type(kind) is int else container.header(box) + place, depth + 1)
         self.members(self.endpoint.links.add(number, box, container), depth + 1)
 
     def members(self, link: Link, depth: int) -> None:
@@ -236,7 +250,9 @@ class MessageReader(Reader):
         if tag == b"C":
             return endpoint.class_for(parts[0])
         if tag == b"U":
-            return _refill(endpoint.links.by_number[parts[0]], parts[1])
+            if (link := endpoint.links.by_number[parts[0]]).overlaps:
+                raise Unsendable("a change to one of two arrays that overlap")
+            return _refill(link, parts[1])
         if tag == b"K":
             endpoint.hashes[id(parts[0])] = int.__index__(parts[1])
             return parts[0]
@@ -251,7 +267,7 @@ class MessageReader(Reader):
     def _link(self, depth: int) -> Any:
         number, kind, header = self.take(depth), self.take(depth), self.take(depth)
         container: Any = values.container(COMMON[kind] if type(kind) is int else kind)
-        box = container.make(container.base, *header or ())
+        box = _rebuilding(container.make, container.base, *header or ())
         _refill(self.endpoint.links.add(number, box, container), self.take(depth))
         return box
 

@@ -21,6 +21,7 @@ _ONLY_THE_TABLE = sys.getrefcount({0: object()}[0]) + 1
 
 class References:
     step: int  # 1 or -1, so that the two ends never give out the same number
+    sends_whole_arrays = False  # with a view of them. The rest of a test's array may hold the answers
 
     def __init__(self) -> None:
         self.links = Links()

@@ -27,6 +27,7 @@ _Function, _Module = type(lambda: None), type(sys)
 
 class Server(Endpoint):
     step = -1
+    sends_whole_arrays = True
 
     def __init__(self, loader: Loader) -> None:
         super().__init__()

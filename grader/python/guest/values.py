@@ -24,7 +24,13 @@ SIMPLE = (int, float, complex, str, bytes, tuple, frozenset)  # a subclass of th
 
 
 _modules: dict[str, Any] = {}
-import_library: Callable[[str], Any] = __import__  # the guest's passes over a student's module of that name
+
+
+def _import(name: str) -> Any:
+    return __import__(name, fromlist=["__name__"])
+
+
+import_library: Callable[[str], Any] = _import  # the guest's passes over a student's module of that name
 
 
 def find(name: str) -> Any:
@@ -129,7 +135,8 @@ def container(name: str) -> ContainerKind | None:
             from . import arrays
 
             if name in arrays.CONTAINERS:
-                _containers[name] = arrays.CONTAINERS[name](find(name))
+                kind, place = arrays.CONTAINERS[name]
+                _containers[name] = kind(find(place))
     return _containers.get(name)
 
 
