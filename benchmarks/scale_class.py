@@ -53,10 +53,9 @@ def course() -> dict[str, str]:
     spec += "".join(f"  - {{id: {q}, marks: 6, answers: [{q}.txt], {written}}}\n" for q in QUESTIONS)
     solution = "def solve(size):\n    # BEGIN SOLUTION\n    return size\n    # END SOLUTION\n"
     files = {f"reference/squares/{q}.py": solution for q in QUESTIONS}
-    for path, cases in (("reference/squares/test_public.py", 5), ("tests_hidden/squares/test_all.py", 10)):
-        files[path] = "import pytest\n" + "".join(
-            TEST.format(q=q, size=n) for q in QUESTIONS for n in range(cases)
-        )
+    cases = {"reference/squares/test_public.py": range(5), "tests_hidden/squares/test_all.py": range(5, 15)}
+    for path, sizes in cases.items():
+        files[path] = "import pytest\n" + "".join(TEST.format(q=q, size=n) for q in QUESTIONS for n in sizes)
     return files | {"course.yaml": "title: Scale\ntimezone: UTC\n", "reference/squares/assignment.yaml": spec}
 
 

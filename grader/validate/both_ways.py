@@ -48,6 +48,7 @@ def differences(
         replace(test, in_sandbox=True, needs=())
         for test in plan(assignment)
         if not test.in_sandbox and outside[test.id].outcome in _COMPARED
+        if all(outside[need].outcome is Outcome.PASSED for need in test.needs)  # or else it did not run
     ]
     suspects = {pair.outside.id for pair in differing(tests, is_one_run=True)}
     # One run is quick, but there a test does not start clean. So look again at each that differed.

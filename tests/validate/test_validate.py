@@ -107,3 +107,19 @@ def test_a_sample_can_append_to_any_file(toy):
     course = Course(write(toy, files))
     [sample] = load_samples(course, course.assignment("toy"))
     assert sample.work.files["why.txt"] == b"It is small.\nIt is fast.\n"
+
+
+def test_a_test_that_did_not_run_is_not_compared_with_plain_pytest(toy):
+    more = """
+        import pytest, toy
+        def test_first(student):
+            assert toy.is_latin([[1]])
+            if hasattr(toy, "ODD"): student.review("It is odd.")
+        @pytest.mark.needs("test_first")
+        def test_second(): assert toy.is_latin([[1]])
+    """
+    sample = "- {name: odd, edits: [{file: toy.py, append: 'ODD = 1'}], expect: {q1: review}}"
+    write(toy, {"tests_hidden/toy/test_more.py": more, "tests_hidden/toy/samples.yaml": sample})
+    done = validate(toy, "--seeds", "1")
+    assert done.returncode == 0, done.stdout
+    assert "test_second" not in done.stdout
