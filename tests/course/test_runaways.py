@@ -1,7 +1,5 @@
 """An endless loop in one function is waited for once, and costs only the marks that rest on it."""
 
-from dataclasses import replace
-
 import pytest
 
 from grader.course.assignment import Course
@@ -27,7 +25,7 @@ def test_one_loop_is_one_wait(name, line, timeouts, untouched):
     file = assignment.spec.files[0]
     looping = assignment.solution[file].replace(line.encode(), b"while True: pass")
     work = Work(assignment.solution | {file: looping})
-    results = judge(Job(replace(assignment, solution={}), work, 0, runtime_for(assignment, "local")))
+    results = judge(Job(assignment, work, 0, runtime_for(assignment, "local"), doubts_tests=False))
     outcomes = {result.id: result.outcome for result in results}
     marked = [question for question in assignment.spec.questions if question.marks]
     assert list(outcomes.values()).count(Outcome.TIMEOUT) == timeouts
