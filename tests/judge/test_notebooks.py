@@ -149,9 +149,13 @@ def test_a_test_can_see_the_notebook_as_it_stood_at_a_check(toy):
             student.load("toy")._rewind_to(check)
             assert student.load("toy").x == x
 
+        def test_a_later_change_in_place_is_undone(student):
+            student.load("toy")._rewind_to("q1")
+            assert student.load("toy").xs == [1]
+
         def test_changed_in_place(student):
             toy = student.load("toy")
             toy._rewind_to("q1", True, "seed = 42")
             assert (toy.xs, toy.seed, student.output) == ([1], 42, "")
     """
-    assert outcomes(rewrite(toy, tests), {"toy.ipynb": cells}, "local") == ["passed"] * 6
+    assert outcomes(rewrite(toy, tests), {"toy.ipynb": cells}, "local") == ["passed"] * 7

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import _ast
 import builtins
+import gc
 import os
 import sys
 from _frozen_importlib import ModuleSpec
@@ -44,10 +45,13 @@ class Loader:
         vars(builtins).update(exit=sys.exit, quit=sys.exit, get_ipython=self._shell)
         for name in ("display", "help"):
             vars(builtins).setdefault(name, Inert(name))
+        gc.disable()  # importing a library makes many objects, and no garbage
         for name in self.setup["preload"]:
             __import__(name)
         self.reachable = libraries.reachable(self.setup)
         libraries.import_installed(self.reachable, self.importer)
+        gc.freeze()
+        gc.enable()
 
     def load(self) -> None:
         sources = self.setup["sources"]
