@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import psutil
@@ -32,6 +32,14 @@ def tests(header: str, template: str) -> bytes:
 
 _PLAIN_TEST = "\ndef test_{n}():\n    expected = {expected}\n    assert is_latin({square}) == expected\n"
 PLAIN_TESTS = tests("from toy import is_latin\n", _PLAIN_TEST)  # Fairmark and pytest get the same file
+
+
+class Toy(NamedTuple):
+    """An assignment for Fairmark and pytest. Each test is worth a mark."""
+
+    solution: bytes = RIGHT.encode()
+    tests: bytes = PLAIN_TESTS
+    marks: int = len(CASES)
 
 
 def run(*command: object, cwd: Path, seconds: float = 3600) -> bool:
@@ -63,7 +71,8 @@ def run(*command: object, cwd: Path, seconds: float = 3600) -> bool:
 class Grader:
     """By default, one submission at a time in each of several threads."""
 
-    def __init__(self, scratch: Path, peers: Path) -> None:
+    def __init__(self, scratch: Path, peers: Path, toy: Toy | None = None) -> None:
+        self.toy = toy or Toy()
         self.home, self.peers, self.jobs = Path(mkdtemp(dir=scratch)), peers, default_jobs()
         self.prepare()
 
@@ -94,11 +103,12 @@ class Fairmark(Grader):
         docker_runtime([], None)
 
     def grade(self, codes: list[bytes]) -> Marks:
+        settings = f"title: Toy\nfiles: [toy.py]\nquestions: [{{id: q1, marks: {self.toy.marks}}}]"
         course = {
             "course.yaml": b"title: Toy",
-            "reference/toy/assignment.yaml": b"title: Toy\nfiles: [toy.py]\nquestions: [{id: q1, marks: 20}]",
-            "reference/toy/toy.py": RIGHT.encode(),
-            "tests_hidden/toy/test_toy.py": PLAIN_TESTS,
+            "reference/toy/assignment.yaml": settings.encode(),
+            "reference/toy/toy.py": self.toy.solution,
+            "tests_hidden/toy/test_toy.py": self.toy.tests,
         }
         self.course = self.folder(course | {f"class/s{n}/toy.py": code for n, code in enumerate(codes)})
         self.again()
@@ -155,7 +165,7 @@ class Pytest(Grader):
             run("docker", "rm", "--force", (folder / "id").read_text(), cwd=folder)
 
     def grade_one(self, code: bytes) -> float:
-        folder = self.folder({"toy.py": code, "test_toy.py": PLAIN_TESTS})
+        folder = self.folder({"toy.py": code, "test_toy.py": self.toy.tests})
         arguments = ["-m", "pytest", "-q", "-p", "no:cacheprovider", "--junitxml=result.xml"]
         self.contain(folder, arguments, [f"{folder}:/work"])
         return sum(len(case) == 0 for case in ElementTree.parse(folder / "result.xml").iter("testcase"))
