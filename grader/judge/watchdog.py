@@ -51,14 +51,19 @@ class Watchdog:
             elif _select([self.inbox], [], [], TICK_SECONDS)[0]:
                 _end()
             before, used = used, _cpu_time()
-            frames = [*traceback.walk_stack(sys._current_frames()[thread])]
-            if used - before < 0.002 and all(f.f_code.co_filename != session.__file__ for f, _ in frames):
+            stack = _stack_of(thread)
+            if used - before < 0.002 and all(name != session.__file__ for name, _ in stack):
                 self.idle_left -= TICK_SECONDS
             if used > self.deadline or self.idle_left < 0:
-                own = [(f.f_code.co_filename, line) for f, line in frames]
-                places = [f"{Path(name).name}, line {n}" for name, n in own if name.startswith(self.prefix)]
+                places = [f"{Path(name).name}, line {n}" for name, n in stack if name.startswith(self.prefix)]
                 self.report(places[0] if places else "")
                 _end()
+
+
+def _stack_of(thread: int) -> list[tuple[str, int]]:
+    """Files and lines. The frames themselves would keep alive a generator that should close."""
+    frames = traceback.walk_stack(sys._current_frames()[thread])
+    return [(frame.f_code.co_filename, line) for frame, line in frames]
 
 
 def _end() -> None:

@@ -239,3 +239,10 @@ def test_part_of_a_test_s_array_tells_nothing_of_the_rest(toy):
     settings.write_text(settings.read_text() + "\npackages: [numpy]\n")
     rewrite(toy, tests, code)
     assert outcomes(toy, code.replace("pass", "a[:] = b"), "local") == ["passed", "passed", "needs_review"]
+
+
+def test_the_watchdog_keeps_nothing_of_the_code_s_alive(toy):
+    code = "import time\nlog = []\ndef lines():\n    try:\n        time.sleep(0.6)\n        yield\n"
+    code += "    finally:\n        log.append('closed')\n"
+    tests = "import toy\ndef test_it():\n    next(toy.lines())\n    assert toy.log == ['closed']\n"
+    assert outcomes(rewrite(toy, tests, code), code, "local") == ["passed"]
