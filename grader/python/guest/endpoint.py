@@ -66,7 +66,7 @@ class Endpoint(References):
             writer = MessageWriter(self)
             writer.put(kind)
             writer.put(body.pop())
-            if effects or self.links.by_number or self.numbered:  # most messages end here
+            if effects or self.links.by_number or self.numbered:  # most messages need none of this
                 writer.put(effects)
                 writer.head(b"t", len(changed), 0)
                 for number in changed:

@@ -37,7 +37,7 @@ class _Connected(Child):
         self.channel, far = (end.detach() for end in socket.socketpair())
         self.printed, far_output = os.pipe()
         self.far = (far, far_output)
-        self.outbox, self.is_sending = memoryview(b""), False
+        self.outbox = memoryview(b"")
         self.poll = select.poll()
         self.poll.register(0, 0)  # a hang-up is always reported
         for descriptor in (self.channel, self.printed):
@@ -63,9 +63,7 @@ class _Connected(Child):
             pass
         except ConnectionError:
             raise self.hung_up() from None
-        if self.is_sending != bool(self.outbox):
-            self.is_sending = not self.is_sending
-            self.poll.modify(self.channel, select.POLLIN | (select.POLLOUT if self.is_sending else 0))
+        self.poll.modify(self.channel, select.POLLIN | (select.POLLOUT if self.outbox else 0))
 
     def pump(self, seconds: float) -> bool:
         ready = dict(self.poll.poll(seconds * 1000))

@@ -108,13 +108,14 @@ class MessageWriter(Writer):
         if owner is not None:
             may_send = self.endpoint.sends_whole_arrays and arrays.is_worth_sending(owner, array)
             if may_send or id(owner) in links.numbers:
-                return self._link(array, name, name, depth, arrays.place_in(owner, array))
+                self._link(array, name, name, depth, arrays.place_in(owner, array))
+                return
         self._link(array, name, name, depth)
-        for other in self.copied_arrays[-20:]:
+        for other in self.copied_arrays[-20:]:  # comparing every pair would take quadratic time
             if arrays.overlap(array, other):
                 for each in (array, other):
                     links.by_number[links.numbers[id(each)]].overlaps = True
-        return self.copied_arrays.append(array)
+        self.copied_arrays.append(array)
 
     def _link(self, box: Any, kind: int | str, name: str, depth: int, place: tuple[Any, ...] = ()) -> None:
         container: Any = values.container(name)
