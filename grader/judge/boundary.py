@@ -21,6 +21,7 @@ from grader.python.guest.wire import Unsendable
 
 _METHODS = (types.MethodType, types.BuiltinMethodType, types.MethodWrapperType)
 _FUNCTIONS = (types.FunctionType, *_METHODS, types.MethodDescriptorType, types.WrapperDescriptorType)
+_NUMPY_FUNCTIONS = ("ufunc", "_ArrayFunctionDispatcher")
 # Library classes whose public attributes lead nowhere.
 _HARMLESS = (
     *(types.FunctionType, types.GeneratorType, types.CoroutineType, types.AsyncGeneratorType, property),
@@ -89,14 +90,10 @@ class Boundary:
 
     def library_function(self, item: Any) -> tuple[str, str] | None:
         """`sorted` or `math.sin`. The sandbox uses its own, so that ours is never called on its behalf."""
-        if not isinstance(item, _FUNCTIONS) and type(item).__name__ not in (
-            "ufunc",
-            "_ArrayFunctionDispatcher",
-        ):
+        if not isinstance(item, _FUNCTIONS) and type(item).__name__ not in _NUMPY_FUNCTIONS:
             return None
-        module = getattr(item, "__module__", None) or getattr(
-            getattr(item, "__objclass__", None), "__module__", ""
-        )
+        owner = getattr(item, "__objclass__", None)  # `str`, for `str.upper`
+        module = getattr(item, "__module__", None) or getattr(owner, "__module__", "")
         name = getattr(item, "__qualname__", None) or getattr(item, "__name__", "")
         if _is_mock(item) or not module or self.suite.is_secret_module(module):
             return None
@@ -123,9 +120,8 @@ class Boundary:
             return
         if operation == "getattr" and name == "__class__" and _is_mock(target):
             return  # the class that it stands for
-        if operation == "getattr" and (
-            name in _METADATA or (name in SPECIAL and name not in _NEVER_FORWARDED)
-        ):
+        is_forwarded = name in SPECIAL and name not in _NEVER_FORWARDED
+        if operation == "getattr" and (name in _METADATA or is_forwarded):
             if is_class and name in SPECIAL:
                 raise Denied(name)
             return

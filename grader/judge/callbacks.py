@@ -10,7 +10,7 @@ from grader.judge.boundary import Boundary, Denied
 from grader.judge.conversation import KEEPS_OBJECTS, Conversation
 from grader.judge.handles import StudentError
 from grader.judge.results import Outcome
-from grader.judge.stops import Stop
+from grader.judge.stops import Stop, stop_for_nonsense
 from grader.judge.suite import Suite
 from grader.python.guest import operations, values
 from grader.python.guest.endpoint import Endpoint
@@ -45,13 +45,14 @@ class AnsweringEnd(Endpoint):
         text = f"The test {what}. That cannot be done from outside the sandbox. {ADVICE}"
         self.stop(Stop(Outcome.NEEDS_REVIEW, text))
 
+    def doubt(self, what: str) -> None:
+        """The test goes on. If it fails, a person looks."""
+        self.talk.doubt = f"The code {what}. {ADVICE}"
+
     def refuse_stale(self, handle: Any) -> NoReturn:
         self.talk.taken.add(KEEPS_OBJECTS)
         text = "The test uses an object from an earlier test. Make it in a fixture of wider scope."
         self.stop(Stop(Outcome.NOT_GRADED, text))
-
-    def stop_for_nonsense(self) -> NoReturn:
-        self.stop(Stop(Outcome.CRASHED, "The code wrote to the grader's channel."))
 
     # Answering, when the code uses something of the test's.
 
@@ -60,30 +61,26 @@ class AnsweringEnd(Endpoint):
         is_sound = type(asked) is tuple and [type(part) for part in asked] == [str, tuple] and asked[1]
         del asked
         if not is_sound:
-            self.stop_for_nonsense()
+            self.stop(stop_for_nonsense())
         return super().answer(request)
 
     def perform(self, operation: str, arguments: tuple[Any, ...]) -> Any:
         target = arguments[1] if operation == "issubclass" else arguments[0]
         if id(target) not in self.refs or operation not in _CALLBACKS:
-            self.stop_for_nonsense()
-        if operation == "getattr" and arguments[1] == "__dict__":
-            if self.suite.is_own_module(type(target).__module__) and any(
-                key[0] == "_" for key in vars(target)
-            ):
-                self.talk.doubt = f"The code lists an object's attributes, and some are private. {ADVICE}"
+            self.stop(stop_for_nonsense())
+        attribute = arguments[1] if operation == "getattr" else None
+        if attribute == "__dict__":
+            is_own = self.suite.is_own_module(type(target).__module__)
+            if is_own and any(key[0] == "_" for key in vars(target)):
+                self.doubt("lists an object's attributes, and some are private")
             return self.boundary.public_attributes(target)
-        if (
-            operation == "getattr"
-            and arguments[1] == "__annotations__"
-            and type(target) is types.FunctionType
-        ):
+        if attribute == "__annotations__" and type(target) is types.FunctionType:
             kinds = (type, str, types.GenericAlias)
             return {name: kind for name, kind in target.__annotations__.items() if isinstance(kind, kinds)}
         try:
             self.boundary.check_request(operation, target, *arguments[1:2])
         except Denied as denied:
-            self.talk.doubt = f"The code uses {clip(str(denied), 80)}, which a test keeps to itself. {ADVICE}"
+            self.doubt(f"uses {clip(str(denied), 80)}, which a test keeps to itself")
             raise AttributeError(str(denied)) from None
         self._owed += thread_time() - self._since
         self.patches.apply()
@@ -102,18 +99,18 @@ class AnsweringEnd(Endpoint):
         if operation == "dir":
             return [name for name in result if not name.startswith("_")]
         if operation == "getattr" and arguments[1] == "fileno" and hasattr(target, "name"):
-            self.talk.doubt = f"The code asks for the descriptor of a file that the test opened. {ADVICE}"
-        if operation == "signature":  # a default may be anything, even the answer
-            if any(default and default[0] is not None for _, _, default, _ in result[0]):
-                self.talk.doubt = (
-                    f"The code reads a signature, whose defaults a test keeps to itself. {ADVICE}"
-                )
-            return tuple(
-                (name, kind, (None,) if default else (), ()) for name, kind, default, _ in result[0]
-            ), ()
+            self.doubt("asks for the descriptor of a file that the test opened")
+        if operation == "signature":
+            return self._without_defaults(result[0]), ()
         if operation == "getattr" and arguments[1] == "__module__":
             return "tests"
         return result
+
+    def _without_defaults(self, parameters: tuple[Any, ...]) -> tuple[Any, ...]:
+        """A default may be anything, even the answer. So each becomes None."""
+        if any(default and default[0] is not None for _, _, default, _ in parameters):
+            self.doubt("reads a signature, whose defaults a test keeps to itself")
+        return tuple((name, kind, (None,) if default else (), ()) for name, kind, default, _ in parameters)
 
     def _finish(self, awaitable: Any) -> tuple[Any]:
         """Run a coroutine of the test's, for code that awaits it. Our own loop is waiting for that code."""
@@ -137,14 +134,14 @@ class AnsweringEnd(Endpoint):
     def check_export(self, item: Any) -> None:
         self.boundary.check_export(item)
 
-    def doubt_about(self, error: BaseException) -> str:
+    def look_for_doubt(self, error: TypeError) -> None:
         """A library's own C code takes no handle in place of one of its objects, and then names the class."""
-        for item in self.exported.values() if type(error) is TypeError else ():
+        for item in self.exported.values():
             kind = type(item)
             is_library = kind.__module__ != "builtins" and not self.suite.is_secret_module(kind.__module__)
             if is_library and kind.__module__ not in self.suite.provided and kind.__name__ in str(error):
-                return f"The code may need the test's {kind.__name__} itself, and had a handle. {ADVICE}"
-        return ""
+                self.doubt(f"may need the test's {kind.__name__} itself, and had a handle")
+                return
 
     def library_function(self, item: Any) -> tuple[str, str] | None:
         return self.boundary.library_function(item)

@@ -43,13 +43,13 @@ def _kinds(got: object, expected: object) -> str:
 
 def _first_difference(left: object, right: object, where: str) -> list[str]:
     pairs: list[tuple[object, object, object]] = []
-    if is_handle(left) or is_handle(right):
+    if is_handle(left) or is_handle(right) or len(where) >= 100:
         pass
     elif isinstance(left, dict) and isinstance(right, dict):
         pairs = [(key, value, right[key]) for key, value in left.items() if key in right]
     elif isinstance(left, list | tuple) and isinstance(right, list | tuple):
         pairs = [(index, *pair) for index, pair in enumerate(zip(left, right, strict=False))]
-    for key, a, b in pairs if len(where) < 100 else ():
+    for key, a, b in pairs:
         if a != b:
             return _first_difference(a, b, f"{where}[{brief(key)}]")
     return [f"They first differ at {where}: {brief(left)} != {brief(right)}"] if where else []

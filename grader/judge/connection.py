@@ -16,7 +16,7 @@ from grader.judge.guard import Guard
 from grader.judge.handles import StudentModule
 from grader.judge.loaded_work import LoadedWork
 from grader.judge.results import Outcome
-from grader.judge.stops import Stop, stop_for
+from grader.judge.stops import Stop, stop_for, stop_for_fault, stop_for_file, stop_for_nonsense
 from grader.judge.subclasses import make_subclass
 from grader.judge.suite import Suite
 from grader.judge.surroundings import Surroundings
@@ -120,10 +120,8 @@ class Connection(AnsweringEnd):
             return
         self.talk.used.add(name)
         layout, path = self.work.layout, self.suite.wanted.get(name, "")
-        if path in layout.doubts and not (is_optional and path in layout.missing):
-            self.stop(Stop(Outcome.NEEDS_REVIEW, layout.doubts[path]))
-        if path in layout.missing:
-            self.stop(Stop(Outcome.FAILED, layout.missing[path], missing_file=path))
+        if stop := stop_for_file(layout, path, is_optional):
+            self.stop(stop)
         self._functions()
 
     def _functions(self) -> dict[str, list[str]]:
@@ -157,9 +155,8 @@ class Connection(AnsweringEnd):
         if ref not in self.imported:
             special = tuple(special_methods(types.FunctionType, object).items())
             parts = ("builtins", "function", True, (), special, "builtins.object", ())
-            self.adopt(
-                ref, self.instance(self.learn_class("builtins::function", *parts), ref.rpartition(":")[2])
-            )
+            facts = self.learn_class("builtins::function", *parts)
+            self.adopt(ref, self.instance(facts, ref.rpartition(":")[2]))
         return self.imported[ref]
 
     def _module_attribute(self, module: StudentModule, name: str) -> Any:
@@ -201,9 +198,8 @@ class Connection(AnsweringEnd):
         if name == "co_filename" and sys._getframe(2).f_globals.get("__name__") == "inspect":
             self.refuse("looks for the student's source")
         if name in ("send", "throw") and facts_of(type(handle)).real is types.CoroutineType and _is_in_loop():
-            return getattr(
-                self._awaited.setdefault(self.theirs[id(handle)], self.special(handle, "__await__", ())), name
-            )
+            steps = self._awaited.setdefault(self.theirs[id(handle)], self.special(handle, "__await__", ()))
+            return getattr(steps, name)
         return super().attribute(handle, name)
 
     # Asking.
@@ -228,9 +224,8 @@ class Connection(AnsweringEnd):
             result = super().call(function, args, kwargs)
         except StopIteration:
             # In `map(f, cases)`, it would end the test's loop, and the test would pass.
-            if self.describe(function) not in ("send", "throw", "__next__") and not self._may(
-                "stop_iteration"
-            ):
+            is_iterating = self.describe(function) in ("send", "throw", "__next__")
+            if not is_iterating and not self._may("stop_iteration"):
                 self.stop(Stop(Outcome.ERROR, "The code raised StopIteration."))
             raise
         finally:
@@ -307,7 +302,7 @@ class Connection(AnsweringEnd):
             if any(self.suite.is_test_code(frame.f_code.co_filename) for frame, _ in frames):
                 return Stop(Outcome.TIMEOUT, "The code ran past the test's own time limit.")
         if isinstance(error, SandboxError):
-            return Stop(Outcome.NOT_GRADED, str(error), error)
+            return stop_for_fault(error)
         raise error
 
     def read(self, message: bytes) -> tuple[int, Any]:
@@ -318,7 +313,7 @@ class Connection(AnsweringEnd):
         except Unsendable as error:
             self._refuse_code(f"passes {error}")
         except Exception:
-            self.stop_for_nonsense()
+            self.stop(stop_for_nonsense())
 
     def _refuse_code(self, what: str) -> NoReturn:
         text = f"The code {what}. A test cannot follow that from outside the sandbox. {ADVICE}"
@@ -326,7 +321,7 @@ class Connection(AnsweringEnd):
 
     def raised(self, failure: Any) -> BaseException:
         if type(failure) is not tuple or len(failure) != 2 or not issubclass(type(failure[0]), BaseException):
-            self.stop_for_nonsense()
+            self.stop(stop_for_nonsense())
         error, frames = failure
         self._last_error = error
         if id(error) not in self.refs or not self.is_secret(error):  # or it is a failed check of the test's
@@ -384,9 +379,8 @@ class Connection(AnsweringEnd):
         plain = self.ask("plain_form", handle)
         forms = [form for form in plain if not is_handle(form)] if type(plain) is tuple else []
         if forms:
-            method = getattr(
-                next((form for form in forms if type(form) is type(other)), forms[0]), name, None
-            )
+            nearest = next((form for form in forms if type(form) is type(other)), forms[0])
+            method = getattr(nearest, name, None)
             return method(other) if method else NotImplemented
         if other is None or not values.is_listed(values.name_of(type(other))):
             return NotImplemented

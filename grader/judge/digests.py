@@ -13,8 +13,8 @@ from grader.course.assignment import Assignment
 from grader.files import digest, digest_files
 from grader.judge.results import TestInfo
 
-_JUDGING = ("judge/*.py", "python/**/*.py", "sandbox/*.py", "text.py", "course/test_files.py")
-_JUDGING += tuple(f"intake/{name}.py" for name in ("matching", "sources", "file_names"))  # type: ignore[assignment]
+_JUDGING = ["judge/*.py", "python/**/*.py", "sandbox/*.py", "text.py", "course/test_files.py"]
+_JUDGING += ["intake/matching.py", "intake/sources.py", "intake/file_names.py"]
 
 
 @cache
@@ -31,11 +31,9 @@ def with_digests(tests: list[TestInfo], assignment: Assignment) -> list[TestInfo
     files = (assignment.sandbox_files, assignment.public, assignment.solution, assignment.dockerfile)
     # The hidden tests decide what the sandbox loads and imports in advance, so those lines count for all.
     lines = [line for data in assignment.hidden.values() for line in data.split(b"\n")]
-    loading = (
-        sorted({line.strip() for line in lines if b"import " in line}),
-        any(b"student.run(" in x for x in lines),
-    )
-    public = digest(settings, loading, *map(digest_files, files))
+    imports = sorted({line.strip() for line in lines if b"import " in line})
+    runs_programs = any(b"student.run(" in line for line in lines)
+    public = digest(settings, (imports, runs_programs), *map(digest_files, files))
     hidden = digest(public, digest_files(assignment.hidden))
     bonus = {question.id: question.bonus for question in spec.questions}
     return [

@@ -14,16 +14,14 @@ from grader.judge.loaded_work import LoadFacts, Reading
 from grader.judge.plans import full_plan, opening, plan, with_plan
 from grader.judge.process import Overran
 from grader.judge.readings import read_in_turn
-from grader.judge.results import SHORTFALLS, Outcome, TestInfo, TestResult
+from grader.judge.results import SHORTFALLS, Outcome, Results, TestInfo, TestResult, safe_text
 from grader.judge.running import TestRun
 from grader.judge.suite import BrokenTests
 from grader.judge.tasks import Task
 from grader.python.runtime import Runtime, runtime_for
-from grader.text import clip, printable
 
 __all__ = ["BrokenTests", "Job", "Overran", "judge", "plan", "result_keys", "runtime_for", "with_plan"]
 
-Results = dict[str, TestResult]
 _reference_passes: set[str] = set()
 
 
@@ -67,7 +65,7 @@ def judge(job: Job) -> list[TestResult]:
     except Overran:
         raise
     except Exception as error:
-        message = printable(clip(f"Fairmark failed: {type(error).__name__}: {error}", 4000))
+        message = safe_text(f"Fairmark failed: {type(error).__name__}: {error}", 4000)
         results = {test.id: TestResult(test.id, Outcome.NOT_GRADED, message) for test in tests}
     for test in tests:  # only now, as a prerequisite may have turned out to be at fault
         if test.id in results and (blocked := _blocked(planned, test, results, job)):
@@ -126,12 +124,11 @@ class _Judge:
         files: set[str] = set()
         chosen = []
         for test in reversed(self.planned):
-            file = test.id.partition("::")[0]
             if test.id in given:
                 chosen.append(given[test.id])
                 if test.shares_process:
-                    files.add(file)
-            elif test.shares_process and file in files:
+                    files.add(test.file)
+            elif test.shares_process and test.file in files:
                 chosen.append(msgspec.structs.replace(test, needs=()))
         return chosen[::-1]
 

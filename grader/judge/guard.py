@@ -10,6 +10,7 @@ import os
 import re
 import sys
 import sysconfig
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
@@ -24,7 +25,7 @@ from grader.python.guest import operations
 from grader.python.guest.mirrors import is_handle
 
 _OURS = str(Path(grader.__file__).parent) + os.sep
-_READING = ("os.listdir", "os.scandir", "glob.glob")
+_READING = ("os.listdir", "os.scandir", "glob.glob", "os.chdir")
 _WRITING = (
     "os.remove",
     "os.rmdir",
@@ -33,9 +34,9 @@ _WRITING = (
     "os.chown",
     "os.truncate",
     "os.utime",
-    "os.chdir",
+    "shutil.rmtree",
+    "sqlite3.connect",
 )
-_WRITING += ("shutil.rmtree", "sqlite3.connect")  # type: ignore[assignment]
 _TWO_PATHS = ("os.rename", "os.link", "os.symlink")
 _PROGRAMS = ("subprocess.Popen", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "os.startfile")
 _LOADING = ("pickle.find_class", "marshal.loads", "marshal.load", "ctypes.dlopen", "socket.connect")
@@ -49,6 +50,15 @@ _MEASURES = {
     "gc": ("get_objects", "get_referrers", "get_referents"),
     "threading": ("active_count", "enumerate"),
 }
+# These open files for ends of their own, whoever called them.
+_BOOKKEEPERS = ("linecache", "tempfile", "zoneinfo", "pdb")
+_BOOKKEEPING_PACKAGES = (
+    "importlib.metadata",
+    "_pytest._code",
+    "_pytest.assertion",
+    "_pytest.tmpdir",
+    "_pytest.pathlib",
+)
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 _PLAIN_NODES = (
     *(ast.Expression, ast.Call, ast.keyword, ast.Name, ast.Attribute, ast.Constant, ast.Load),
@@ -95,9 +105,10 @@ class Guard:
 
         sys.addaudithook(hook)
         for module, names in _MEASURES.items():
-            for name in names if module in self.suite.words else ():
+            if module in self.suite.words:
                 with suppress(ImportError):  # Windows has no `resource`
-                    self._refuse_to_tests(__import__(module), name)
+                    for name in names:
+                        self._refuse_to_tests(__import__(module), name)
 
     def _refuse_to_tests(self, module: ModuleType, name: str) -> None:
         usual = getattr(module, name)
@@ -109,23 +120,16 @@ class Guard:
 
         vars(module)[name] = measure
 
-    def _is_for_test(self, frame: FrameType | None) -> bool:
+    def _is_for_test(self, frame: FrameType) -> bool:
         """Whether a test is behind this, and not Fairmark, pytest or an import."""
-        for each in _stack(frame):
+        for each, _ in traceback.walk_stack(frame):
             name = each.f_code.co_filename
             if self.suite.is_test_code(name) or name == operations.__file__:
                 return True
             module = str(each.f_globals.get("__name__"))
-            if module.startswith("importlib.metadata"):
+            if name.startswith((_OURS, "<frozen importlib")):
                 return False
-            if name.startswith((_OURS, "<frozen importlib")) or module in (
-                "linecache",
-                "tempfile",
-                "zoneinfo",
-                "pdb",
-            ):
-                return False
-            if module.startswith(("_pytest._code", "_pytest.assertion", "_pytest.tmpdir", "_pytest.pathlib")):
+            if module in _BOOKKEEPERS or module.startswith(_BOOKKEEPING_PACKAGES):
                 return False
         return False
 
@@ -135,7 +139,7 @@ class Guard:
         if event == "open":
             self._check_path(arguments[0], bool(arguments[2] & _WRITE_FLAGS), frame)
         elif event in _READING or event in _WRITING:
-            self._check_path(arguments[0], event in _WRITING and event != "os.chdir", frame)
+            self._check_path(arguments[0], event in _WRITING, frame)
         elif event == "os.symlink":
             self.refuse("makes a symbolic link")
         elif event in _TWO_PATHS:
@@ -163,7 +167,8 @@ class Guard:
             if writes:
                 self.refuse("changes the tests' own folder, which every submission shares")
             is_secret = place.startswith(self.suite.prefix + HIDDEN[:-1]) and not self.is_hidden
-            in_callback = any(each.f_code.co_filename == operations.__file__ for each in _stack(frame))
+            callers = (each.f_code.co_filename for each, _ in traceback.walk_stack(frame))
+            in_callback = operations.__file__ in callers
             if not self.has_heard or not (is_secret or (in_callback and place.endswith(".py"))):
                 return
         elif (
@@ -182,12 +187,9 @@ class Guard:
         names |= {part for word in words[1:] for part in re.findall(r"\w+", word) if "/" not in word}
         if names & (self.code_files | self.suite.wanted.keys()):
             self.refuse("runs the student's code as a program (`student.run` does that)")
-        for word in words if self.has_heard else ():
-            if (
-                word != sys.executable
-                and not self._is_literal(word)
-                and not word.startswith(self.suite.prefix)
-            ):
+        for word in words:
+            is_known = word == sys.executable or self._is_literal(word) or word.startswith(self.suite.prefix)
+            if self.has_heard and not is_known:
                 self.refuse("runs a program after the code has answered")
 
     def _check_source(self, source: object, frame: FrameType) -> None:
@@ -202,12 +204,6 @@ class Guard:
         text = os.fsdecode(source).strip()
         if not self._is_literal(os.fsdecode(source)) and not _only_builds(text, frame):
             self.refuse("runs text as Python after the code has answered")
-
-
-def _stack(frame: FrameType | None) -> Iterator[FrameType]:
-    while frame:
-        yield frame
-        frame = frame.f_back
 
 
 def _words(command: object) -> Iterator[str]:

@@ -54,10 +54,9 @@ class StudentModule(ModuleType):
         return _endpoints[id(self)][0].attribute(self, name)
 
     def __setattr__(self, name: str, value: object) -> None:
+        # Importing a test module within the student's package sets an attribute too. That must stay here.
         if not sys._getframe(1).f_code.co_filename.endswith(("_bootstrap>", "pathlib.py")):
-            _endpoints[id(self)][0].ask(
-                "setattr", self, name, value
-            )  # but not a test module, as it is imported
+            _endpoints[id(self)][0].ask("setattr", self, name, value)
 
     def __delattr__(self, name: str) -> None:
         _endpoints[id(self)][0].ask("delattr", self, name)

@@ -16,9 +16,9 @@ from grader.judge.connection import Connection
 from grader.judge.conversation import Conversation
 from grader.judge.loaded_work import LoadedWork
 from grader.judge.plugin import seed_for
-from grader.judge.results import Outcome, TestInfo, TestResult
-from grader.judge.stops import Stop
-from grader.judge.student import Student, tidy
+from grader.judge.results import Outcome, TestInfo, safe_text
+from grader.judge.stops import Stop, stop_for_file, stop_for_nonsense
+from grader.judge.student import Student
 from grader.judge.suite import HIDDEN, Suite, file_of
 from grader.judge.tasks import Observed
 from grader.judge.verdict import MAX_MESSAGE, conclude
@@ -45,11 +45,9 @@ def files_for(suite: Suite, path: str) -> Files:
     always = [str(f / name) for f in PurePosixPath(path).parents for name in ("conftest.py", "__init__.py")]
     chosen = [path, *(other for other in always if other in allowed)]
     for each in chosen:
-        words = (
-            set(re.findall(r"[\w-]+", allowed[each].decode(errors="replace")))
-            if each.endswith(".py")
-            else set()
-        )
+        if not each.endswith(".py"):
+            continue
+        words = set(re.findall(r"[\w-]+", allowed[each].decode(errors="replace")))
         for other in allowed:
             parts = PurePosixPath(other.removeprefix(HIDDEN)).with_suffix("").parts
             is_named = parts[-1] in words or (parts[0] in words and not is_test(other, allowed[other]))
@@ -57,9 +55,8 @@ def files_for(suite: Suite, path: str) -> Files:
                 chosen.append(other)
     files = {each: allowed[each] for each in chosen}
     # A hidden test names a data file as if it ran beside it.
-    return {
-        each.removeprefix(HIDDEN): data for each, data in files.items() if not each.endswith(".py")
-    } | files
+    beside = {each.removeprefix(HIDDEN): data for each, data in files.items() if not each.endswith(".py")}
+    return beside | files
 
 
 class _Messenger(Connection):
@@ -99,7 +96,7 @@ class InSandbox:
         try:
             return msgspec.convert(reply, _Reply)  # type: ignore[no-any-return]
         except msgspec.ValidationError:
-            raise Stop(Outcome.CRASHED, "The code wrote to the grader's channel.") from None
+            raise stop_for_nonsense() from None
 
     def collect(self, path: str) -> tuple[list[tuple[Any, ...]], str]:
         """The file's tests, or why it has none."""
@@ -116,8 +113,8 @@ class InSandbox:
             _, results = self._ask(path, seeds, sum(test.cpu_seconds for test in tests))
         except Exception as error:
             stop = error if isinstance(error, Stop) else Stop(Outcome.CRASHED, f"pytest failed: {error!r}")
-            fault = getattr(stop.fault, "cause", "unknown") if stop.fault else ""
-            return [Observed(conclude(Student(self.connection, self.work, t), stop), fault) for t in tests]
+            students = [Student(self.connection, self.work, test) for test in tests]
+            return [Observed(conclude(student, stop), stop.fault) for student in students]
         by_id = {result[0]: result[1:] for result in results}
         return [self._observed(test, by_id.get(test.id) or by_id.get("")) for test in tests]
 
@@ -125,13 +122,13 @@ class InSandbox:
         """The stop for a test that failed to import a file which was not handed in."""
         for name, path in self.absent.items():
             if f"No module named {name!r}" in message:
-                return Stop(Outcome.FAILED, self.work.layout.missing[path], missing_file=path)
+                return stop_for_file(self.work.layout, path)
         return None
 
     def _observed(self, test: TestInfo, told: tuple[str, str, str] | None) -> Observed:
         kind, message, frames = told or ("needs_review", "With this code, the file has no such test.", "")
         outcome = _OUTCOMES.get(kind, Outcome.FAILED)
         stop = None if outcome is Outcome.PASSED else self._missing_file(message) or Stop(outcome, message)
-        result: TestResult = conclude(Student(self.connection, self.work, test), stop)
-        result = msgspec.structs.replace(result, traceback=tidy(frames, MAX_MESSAGE))
+        result = conclude(Student(self.connection, self.work, test), stop)
+        result = msgspec.structs.replace(result, traceback=safe_text(frames, MAX_MESSAGE))
         return Observed(result, skipped=(message or "Skipped.") if kind == "skipped" else "")

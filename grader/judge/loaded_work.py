@@ -16,14 +16,13 @@ from grader.intake.matching import Layout, arrange
 from grader.intake.sources import Cell, read_cells, source_text
 from grader.intake.submission import Work
 from grader.judge.programs import Programs
-from grader.judge.results import Note, Outcome
-from grader.judge.stops import Stop, stop_for
+from grader.judge.results import Note, Outcome, safe_text
+from grader.judge.stops import Stop, stop_for, stop_for_fault, stop_for_nonsense
 from grader.python.guest import wire
 from grader.python.guest.relay import GAVE_UP
 from grader.python.runtime import importable
 from grader.python.session import NO_HISTORY, Session, Setup
 from grader.sandbox.errors import SandboxError
-from grader.text import clip, printable
 
 MAX_NOTES = 20
 
@@ -65,11 +64,11 @@ class Skipped(NamedTuple):
 
 
 class LoadReport(NamedTuple):
-    skipped: list[Skipped]
-    has_demos: bool
-    has_hidden_names: bool
-    has_threads: bool
-    has_commands: bool  # for a shell, which were not run
+    skipped: tuple[Skipped, ...] = ()
+    has_demos: bool = False
+    has_hidden_names: bool = False
+    has_threads: bool = False
+    has_commands: bool = False  # for a shell, which were not run
 
 
 class Loaded(NamedTuple):
@@ -83,9 +82,7 @@ class LoadFacts(NamedTuple):
 
     gave_up: bool = False
     alternatives: tuple[Reading, ...] = ()  # the readings under which this work may do better
-    skipped: tuple[Skipped, ...] = ()
-    has_threads: bool = False
-    has_commands: bool = False
+    report: LoadReport = LoadReport()
     history: bytes = NO_HISTORY
 
 
@@ -112,8 +109,10 @@ def _cells(cells: list[Cell], reading: Reading) -> list[tuple[str, str, bool]]:
 def _rearrangements(layout: Layout, solution: Files) -> list[Reading]:
     """The readings of a notebook that would run other definitions, or run them in another order."""
     modules = [module for module in layout.modules.values() if module.is_notebook]
+    if not modules:
+        return []
     prose = set()  # the handout's own, which is no answer
-    for path, data in solution.items() if modules else ():
+    for path, data in solution.items():
         with suppress(ValueError):
             prose |= {_code_in_text(cell) for cell in read_cells(path, data) if not cell.is_code}
 
@@ -212,9 +211,9 @@ class LoadedWork:
                     raise Stop(Outcome.NEEDS_REVIEW, stop_for(reply).message)
                 self.loaded = msgspec.convert(wire.decode(reply.payload), Loaded)
             except SandboxError as error:
-                raise Stop(Outcome.NOT_GRADED, str(error), error) from None
+                raise stop_for_fault(error) from None
             except (wire.WireError, msgspec.ValidationError):
-                raise Stop(Outcome.CRASHED, "The code wrote to the grader's channel.") from None
+                raise stop_for_nonsense() from None
         return self.loaded
 
     def facts(self) -> LoadFacts:
@@ -226,19 +225,16 @@ class LoadedWork:
         if report.has_demos:
             alternatives.append(Reading.DEFINITIONS)
         alternatives += _rearrangements(self.layout, self.solution)
-        skipped = tuple(report.skipped)
-        return LoadFacts(
-            False, tuple(alternatives), skipped, report.has_threads, report.has_commands, self.setup.history
-        )
+        return LoadFacts(False, tuple(alternatives), report, self.setup.history)
 
     def notes_for(self, used: Iterable[str]) -> list[Note]:
         """What a test that used these of the wanted modules should be told."""
         others = self.wanted.keys() - set(used)
-        skipped = self.loaded.report.skipped if self.loaded else []
+        skipped = self.loaded.report.skipped if self.loaded else ()
         found = [(text, "") for text in self.layout.notes]
         found += [(each.text, each.detail) for each in skipped if each.module not in others]
         if self.loaded and self.programs.built and self.programs.built.failure:
             found.append(("The build failed.", self.programs.built.failure[1]))
         if len(found) > MAX_NOTES:
             found[MAX_NOTES:] = [(f"There are {len(found) - MAX_NOTES} more notes like these.", "")]
-        return [Note(printable(clip(text, 500)), printable(clip(detail, 500))) for text, detail in found]
+        return [Note(safe_text(text, 500), safe_text(detail, 500)) for text, detail in found]

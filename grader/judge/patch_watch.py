@@ -81,14 +81,12 @@ class PatchWatch:
                 self.has_news = True
                 if patch.value is not patch.original:
                     self.patches.all.append(patch)
-        elif is_patcher and not self.unshared.pop(
-            (id(owner), name), ""
-        ):  # the second change undoes the first
+        elif is_patcher and (id(owner), name) in self.unshared:
+            del self.unshared[id(owner), name]  # the second change undoes the first
+        elif is_patcher:
             is_stream = owner is sys.stdin or owner is sys.stdout
-            is_library = not self.suite.is_secret_module(type(owner).__module__) and not self.can_export(
-                owner
-            )
-            if is_stream or is_library:
+            is_library = not self.suite.is_secret_module(type(owner).__module__)
+            if is_stream or (is_library and not self.can_export(owner)):
                 self.unshared[id(owner), name] = f"a patch of {type(owner).__name__}.{name}"
 
     def news(self) -> list[tuple[str, Any]]:

@@ -14,7 +14,7 @@ import msgspec
 from grader.course.assignment import Assignment
 from grader.errors import suggest
 from grader.intake.submission import Work
-from grader.judge.conversation import KEEPS_OBJECTS
+from grader.judge.conversation import ANY_LIBERTY, KEEPS_OBJECTS
 from grader.judge.digests import with_digests
 from grader.judge.loaded_work import Reading
 from grader.judge.markers import Found, describe, matches
@@ -90,7 +90,7 @@ def _make_plan(assignment: Assignment, experiments: bool, stateful: tuple[str, .
     tests = _tests_in(files, assignment)
     skipped = {file.path: file.skipped for file in files if file.skipped}
     if experiments:  # they are meant to be slow, and change no mark
-        return Plan([msgspec.structs.replace(test, liberties=("*",)) for test in tests], skipped)
+        return Plan([msgspec.structs.replace(test, liberties=(ANY_LIBERTY,)) for test in tests], skipped)
     if not assignment.solution:  # a handout that carries no plan
         return Plan(tests, skipped)
     _check_patterns(assignment, tests)
@@ -120,8 +120,8 @@ def _observe(suite: OpenSuite, task: Task, tests: list[TestInfo]) -> dict[str, O
     """Run the reference. If a test needs an object that an earlier one made, run that file in one process."""
     tests = [msgspec.structs.replace(test, needs=()) for test in tests]
     observed = TestRun(suite, replace(task, tests=tests)).run().observed
-    files = {id.partition("::")[0] for id, each in observed.items() if KEEPS_OBJECTS in each.liberties}
-    again = [test for test in tests if test.id.partition("::")[0] in files]
+    files = {test.file for test in tests if KEEPS_OBJECTS in observed[test.id].liberties}
+    again = [test for test in tests if test.file in files]
     again = [msgspec.structs.replace(test, liberties=(KEEPS_OBJECTS,)) for test in again]
     for test_id, each in TestRun(suite, replace(task, tests=again)).run().observed.items():
         observed[test_id] = each._replace(liberties=(*each.liberties, KEEPS_OBJECTS))
@@ -145,12 +145,11 @@ def _collect(suite: OpenSuite, task: Task) -> list[Collected]:
 
 
 def _tests_in(files: list[Collected], assignment: Assignment) -> list[TestInfo]:
-    problems = [
-        f"{as_written(assignment, file.path)}: {file.problem.rstrip('.')}."
-        for file in files
-        if file.problem
-        and not (file.items and all(matches(i[0], assignment.spec.in_sandbox) for i in file.items))
-    ]
+    problems = []
+    for file in files:
+        is_inside = file.items and all(matches(item[0], assignment.spec.in_sandbox) for item in file.items)
+        if file.problem and not is_inside:
+            problems.append(f"{as_written(assignment, file.path)}: {file.problem.rstrip('.')}.")
     if problems:
         raise BrokenTests("\n".join(problems))
     found = [(Found(*item), file.imports_values) for file in files for item in file.items]

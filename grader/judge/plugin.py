@@ -16,7 +16,7 @@ import pytest
 from grader.files import digest
 from grader.judge import comparisons
 from grader.judge.connection import Connection
-from grader.judge.conversation import Conversation
+from grader.judge.conversation import ANY_LIBERTY, Conversation
 from grader.judge.handles import StudentModule
 from grader.judge.loaded_work import LoadedWork
 from grader.judge.results import Outcome, TestInfo, TestResult
@@ -25,8 +25,8 @@ from grader.judge.student import Student
 from grader.judge.student_imports import StudentImports
 from grader.judge.suite import Suite
 from grader.judge.verdict import conclude, place_of
-from grader.python.guest.loader import describe
 from grader.python.guest.mirrors import is_handle
+from grader.python.guest.notes import describe
 from grader.python.guest.plugin_base import BasePlugin
 
 SKIPS_SUBTESTS = "skips_subtests"  # a liberty
@@ -88,6 +88,10 @@ class WirePlugin(BasePlugin):
             is_wrapped = type(error).__module__.startswith("_pytest") and error.__cause__
             self.collection_error = error.__cause__ if is_wrapped else error
 
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.skipped:
+            self.skipped = report.longrepr[2] if isinstance(report.longrepr, tuple) else "Skipped."
+
     def explain_collecting(self, error: BaseException) -> str:
         """For the author of a file that cannot be imported with the reference."""
         text = error.message if isinstance(error, Stop) else describe(error)
@@ -109,12 +113,10 @@ class WirePlugin(BasePlugin):
             talk.allowed, talk.free_requests = frozenset(test.liberties), 20_000 + 10 * test.requests
         self.next_test = test, seed_for(test, secret), talk
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        if not self.next_test:
-            pytest.skip(
-                "It has its result already."
-            )  # but pytest must still tear down what it no longer needs
+    @pytest.hookimpl(tryfirst=True, specname="pytest_runtest_setup")
+    def pytest_begin_test(self, item: pytest.Item) -> None:
+        if not self.next_test:  # pytest must still tear down what it no longer needs
+            pytest.skip("It has its result already.")
         (test, seed, talk), self.next_test = self.next_test, None
         self.connection.is_collecting, self.imports.imported = False, set(self.imported_at_top)
         self.imports.put_back()
@@ -123,6 +125,7 @@ class WirePlugin(BasePlugin):
         self.begin(Student(self.connection, self.work, test), seed)
         self.connection.surroundings.new_test(bool(item.get_closest_marker("filterwarnings")))
 
+    @pytest.hookimpl(wrapper=True)
     def _outlast_interrupts(self) -> Generator[None, Any, Any]:
         try:
             return (yield)
@@ -131,17 +134,7 @@ class WirePlugin(BasePlugin):
             self.connection.stop_for_interrupt(error)
             raise
 
-    @pytest.hookimpl(wrapper=True, specname="pytest_runtest_setup")
-    def pytest_watch_setup(self) -> Generator[None, Any, Any]:
-        return (yield from self._outlast_interrupts())
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_call(self) -> Generator[None, Any, Any]:
-        return (yield from self._outlast_interrupts())
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_teardown(self) -> Generator[None, Any, Any]:
-        return (yield from self._outlast_interrupts())
+    pytest_runtest_setup = pytest_runtest_call = pytest_runtest_teardown = _outlast_interrupts
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any]) -> Generator[None, Any, Any]:
@@ -171,10 +164,10 @@ class WirePlugin(BasePlugin):
         student, error = self.current, self.error
         if self.skipped_a_subtest:
             student.talk.taken.add(SKIPS_SUBTESTS)
-        may_skip_subtests = student.talk.allowed & {SKIPS_SUBTESTS, "*"}
-        if error is None and (
-            reason := self.skipped or ("" if may_skip_subtests else self.skipped_a_subtest)
-        ):
+        reason = self.skipped
+        if not reason and not student.talk.allowed & {SKIPS_SUBTESTS, ANY_LIBERTY}:
+            reason = self.skipped_a_subtest
+        if error is None and reason:
             error = Stop(Outcome.FAILED, f"The test cannot pass this code, and skips it. {reason}")
         return conclude(student, error)
 

@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from grader.judge import spawning
-from grader.judge.tasks import Ended, OpenSuite, Task, receive_bytes, send
+from grader.judge.tasks import Ended, OpenSuite, Task, send
+from grader.python.guest.wire import read_frame
 
 MAX_IDLE = 2  # processes kept for other assignments, or for the other way of collecting
 SILENCE_SECONDS = 4 * 3600  # the judge keeps its own limits; this is for one that has hung
@@ -43,7 +44,7 @@ class JudgeProcess:
                 send(self.input, None)  # anything that it reads during a task ends the task
                 has_overrun, deadline = True, None
                 continue
-            event = pickle.loads(receive_bytes(self.output))
+            event = pickle.loads(read_frame(self.output))
             if isinstance(event, Ended):
                 break
             if not has_overrun:
@@ -65,7 +66,9 @@ class JudgeProcess:
         if key != self.key:
             self.key, self.is_ready = key, False
             send(self.input, suite)
-            if not self._wait(SILENCE_SECONDS) or (problem := pickle.loads(receive_bytes(self.output))):
+            if not self._wait(SILENCE_SECONDS):
+                raise TimeoutError("The judge process has hung.")
+            if problem := pickle.loads(read_frame(self.output)):
                 raise ChildProcessError(f"The judge process did not start. {problem}")
             self.is_ready = True
 
@@ -93,10 +96,13 @@ def judge_process(suite: OpenSuite, is_kept: bool = True) -> Iterator[JudgeProce
         _idle[:] = [each for each in _idle if each.process.poll() is None]
         choices = [each for each in _idle if each.key == _key(suite)]
         choices += [each for each in _idle if each.key is None or each.is_spare]
-        choices += _idle[:1] if len(_idle) >= MAX_IDLE else []
-        process = choices[0] if choices else JudgeProcess()
+        if len(_idle) >= MAX_IDLE:
+            choices.append(_idle[0])
         if choices:
+            process = choices[0]
             _idle.remove(process)
+        else:
+            process = JudgeProcess()
     try:
         process.open(suite)
         process.is_spare = not is_kept

@@ -10,7 +10,9 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
 
 from grader.course.spec import AssignmentSpec
 from grader.course.tools import PYTHON_NAMES, is_own_file, needed_tools
@@ -18,8 +20,9 @@ from grader.files import Files
 from grader.intake.entries import OTHER_CODE
 from grader.intake.matching import Layout
 from grader.judge.results import Outcome
-from grader.judge.stops import Stop
+from grader.judge.stops import Stop, stop_for, stop_for_fault, stop_for_file
 from grader.python.guest import programs as guest
+from grader.python.guest import relay, wire
 from grader.python.session import Reply, Session, Setup
 from grader.sandbox.errors import SandboxError
 from grader.text import clip, decode
@@ -46,6 +49,20 @@ class FinishedProgram:
         if self.returncode >= 0:
             return f"exited with status {self.returncode}"
         return f"crashed ({_SIGNALS.get(self.returncode, f'signal {-self.returncode}')})"
+
+
+class Answer(msgspec.Struct, array_like=True):
+    """What guest/programs.py says of a request."""
+
+    status: str
+    stdout: bytes = b""  # or the file that was asked for, or why the program did not start
+    stderr: bytes = b""
+    returncode: Annotated[int, msgspec.Meta(gt=-(1 << 32), lt=1 << 32)] = 0
+    files: Files = {}
+
+    @property
+    def finished(self) -> FinishedProgram:
+        return FinishedProgram(_text(self.stdout), _text(self.stderr), self.returncode)
 
 
 class Build(NamedTuple):
@@ -101,30 +118,29 @@ class Programs:
     def _build(self, sandbox: Session) -> Build:
         step = f"The build (`{shlex.join(self.spec.build)}`)"
         sandbox.begin(self.spec.limits.load_seconds)
-        reply, parts = _ask(sandbox, "build", _command(self.spec.build))
-        if reply.status != "ok":
-            return Build({}, failure=(Outcome(reply.status), f"{step} {_text(reply.payload)}."))
-        if parts == [guest.TOO_MUCH]:
+        reply, answer = _ask(sandbox, "build", _command(self.spec.build))
+        if not answer:
+            return Build({}, failure=(Outcome(reply.status), stop_for(reply, step).message))
+        if answer == Answer(guest.TOO_MUCH):
             too_much = f"{step} made more than {guest.MAX_FILES >> 20} MB of files."
             return Build({}, failure=(Outcome.NEEDS_REVIEW, too_much))
-        if parts[0] == guest.NOT_STARTED:
-            return Build({}, failure=(Outcome.FAILED, f"{step} could not be started: {_text(parts[-1])}."))
-        finished = _finished(parts)
+        finished = answer.finished
+        if answer.status == guest.NOT_STARTED:
+            return Build({}, failure=(Outcome.FAILED, f"{step} could not be started: {finished.stdout}."))
         output = clip((finished.stdout + finished.stderr).strip(), 3000)
-        if finished.returncode or parts[0] != guest.OK:
+        if finished.returncode or answer.status != guest.OK:
             return Build({}, output, (Outcome.FAILED, f"{step} failed:\n{output or finished.ending}"))
-        made = zip(map(_text, parts[4::2]), parts[5::2], strict=False)
-        return Build({path: data for path, data in made if _is_inside(path)}, output)
+        return Build({path: data for path, data in answer.files.items() if _is_inside(path)}, output)
 
     def _missing_tool(self, sandbox: Session) -> str | None:
         def works(name: str) -> bool:
             sandbox.begin(self.spec.limits.load_seconds)
             is_java = name in ("java", "javac")
-            _, parts = _ask(sandbox, "run", [name, "-version" if is_java else "--version"], b"", {})
+            _, answer = _ask(sandbox, "run", [name, "-version" if is_java else "--version"], b"", {})
             # macOS has these from the start, as stubs that only say how to install them.
             if is_java or name in ("gcc", "cc", "clang", "g++", "c++", "clang++", "make"):
-                return parts[:2] == [guest.OK, b"0"]
-            return parts[:1] != [guest.NOT_STARTED]
+                return answer is not None and answer.status == guest.OK and answer.returncode == 0
+            return answer is None or answer.status != guest.NOT_STARTED
 
         return next((need[0] for need in needed_tools(self.spec) if not any(map(works, need))), None)
 
@@ -164,14 +180,14 @@ class ProgramRuns:
         self._check_handed_in(words)
         call = clip(shlex.join(words), 300) + (f", with the input {clip(repr(typed), 300)}," if typed else "")
         self.calls, self.last = [*self.calls[-3:], f"{call} did not finish"], None
-        parts = self._ask("run", words, _bytes(typed), given)
-        if parts[0] == guest.NOT_STARTED:
+        answer = self._ask("run", words, _bytes(typed), given)
+        if answer.status == guest.NOT_STARTED:
             if not is_own_file(words[0]):
                 raise Stop(Outcome.NOT_GRADED, _not_installed(words[0]))
-            message = f"{words[0]} could not be started: {_text(parts[-1])}.\n{self.programs.build().output}"
-            raise Stop(Outcome.FAILED, message.strip())
-        self.last = _finished(parts)
-        if parts[0] != guest.OK:
+            message = f"{words[0]} could not be started: {_text(answer.stdout)}."
+            raise Stop(Outcome.FAILED, f"{message}\n{self.programs.build().output}".strip())
+        self.last = answer.finished
+        if answer.status != guest.OK:
             raise Stop(Outcome.FAILED, f"The program printed more than {guest.MAX_PRINTED >> 20} MB.")
         if self.last.returncode == guest.KILLED:
             raise Stop(Outcome.MEMORY, "The program was killed, most likely for using too much memory.")
@@ -181,12 +197,12 @@ class ProgramRuns:
     def read(self, path: str) -> str:
         if not self.has_begun:
             raise Stop(Outcome.NOT_GRADED, "The test is at fault: student.read comes after student.run.")
-        parts = self._ask("read", str(path))
-        if parts[0] == guest.TOO_MUCH:
+        answer = self._ask("read", str(path))
+        if answer.status == guest.TOO_MUCH:
             raise Stop(Outcome.FAILED, f"{path} is larger than {guest.MAX_FILES >> 20} MB.")
-        if parts[0] != guest.OK:
+        if answer.status != guest.OK:
             raise Stop(Outcome.FAILED, f"The program did not write {path}.")
-        return _text(parts[-1])
+        return _text(answer.stdout)
 
     def _begin(self, words: list[str]) -> Files:
         """The files that the build made."""
@@ -209,48 +225,33 @@ class ProgramRuns:
         if not named and (strictly or all(path in layout.missing | layout.doubts for path in wanted)):
             named = list(wanted)
         for path in named:
-            if path in layout.doubts:
-                raise Stop(Outcome.NEEDS_REVIEW, layout.doubts[path])
-            if path in layout.missing:
-                raise Stop(Outcome.FAILED, layout.missing[path], missing_file=path)
+            if stop := stop_for_file(layout, path):
+                raise stop
             if path not in self.programs.setup.files:
                 raise Stop(
                     Outcome.NEEDS_REVIEW, f"{path} was handed in as a kind of file that cannot be run."
                 )
 
-    def _ask(self, operation: str, *arguments: object) -> list[bytes]:
-        reply, parts = _ask(self.programs.sandbox, operation, *arguments)
+    def _ask(self, operation: str, *arguments: object) -> Answer:
+        reply, answer = _ask(self.programs.sandbox, operation, *arguments)
         self.cpu_seconds, self.memory_mb = reply.cpu_seconds, reply.memory_mb
-        if reply.status != "ok":
-            raise Stop(Outcome(reply.status), f"The program {_text(reply.payload)}.")
-        return parts
+        if not answer:
+            raise stop_for(reply, "The program")
+        return answer
 
 
-def _ask(sandbox: Session, operation: str, *arguments: Any) -> tuple[Reply, list[bytes]]:
-    """The reply, and its parts if it is "ok". They come from the student's process, so may be anything."""
+def _ask(sandbox: Session, operation: str, *arguments: Any) -> tuple[Reply, Answer | None]:
+    """The reply, and its answer if it is "ok". That comes from the student's process, so may be anything."""
     try:
         reply = sandbox.request(guest.TAG + marshal.dumps((operation, arguments), 4))
     except SandboxError as error:
-        raise Stop(Outcome.NOT_GRADED, str(error), error) from None
+        raise stop_for_fault(error) from None
     if reply.status != "ok":
-        return reply, []
-    parts: list[bytes] = []
-    end = 0
-    while end + guest.LENGTH.size <= len(reply.payload) and len(parts) < 100_000:
-        start = end + guest.LENGTH.size
-        end = start + guest.LENGTH.unpack_from(reply.payload, end)[0]
-        parts.append(reply.payload[start:end])
-    if not parts or end != len(reply.payload):
-        return Reply("crashed", b"wrote to the grader's channel"), []
-    return reply, parts
-
-
-def _finished(parts: list[bytes]) -> FinishedProgram:
+        return reply, None
     try:
-        _, code, stdout, stderr = parts[:4]
-        return FinishedProgram(_text(stdout), _text(stderr), int(code[:12]))
-    except ValueError:
-        raise Stop(Outcome.CRASHED, "The program wrote to the grader's channel.") from None
+        return reply, msgspec.convert(wire.decode(reply.payload), Answer)
+    except (wire.WireError, msgspec.ValidationError):
+        return Reply("crashed", relay.NONSENSE.encode()), None
 
 
 def _command(command: Sequence[object]) -> list[str]:

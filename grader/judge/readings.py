@@ -11,12 +11,10 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from grader.judge.loaded_work import LoadFacts, Reading
-from grader.judge.results import SHORTFALLS, Note, Outcome, TestInfo, TestResult
+from grader.judge.loaded_work import LoadFacts, LoadReport, Reading
+from grader.judge.results import SHORTFALLS, Note, Outcome, Results, TestInfo, TestResult, safe_text
 from grader.python.guest.notes import LIMIT, OTHER, SYNTAX
-from grader.text import clip, printable
 
-Results = dict[str, TestResult]
 Run = Callable[[Reading, list[TestInfo]], tuple[Results, LoadFacts]]
 
 _ONLY_LEAVE_CODE_OUT = (Reading.KEEPING_FUNCTIONS, Reading.DEFINITIONS)
@@ -45,21 +43,21 @@ def _for_review(result: TestResult, reason: str) -> TestResult:
     return replace(result, outcome=Outcome.NEEDS_REVIEW, message=f"{reason}\n{result.message}".strip())
 
 
-def _with_cause(result: TestResult, facts: LoadFacts) -> TestResult:
+def _with_cause(result: TestResult, report: LoadReport) -> TestResult:
     """A shortfall that comes of what the load left out says so. If a limit did that, a person decides."""
     if result.outcome not in SHORTFALLS:
         return result
-    if result.outcome is Outcome.TIMEOUT and facts.has_threads:
+    if result.outcome is Outcome.TIMEOUT and report.has_threads:
         return _for_review(result, "The top level leaves threads running, and they do not run in a test.")
-    if facts.has_commands and "FileNotFoundError" in result.message:
+    if report.has_commands and "FileNotFoundError" in result.message:
         return _for_review(result, "The notebook's shell commands were not run, and may make this file.")
     quoted = set(re.findall(r"['`](\w+)(?=['`])", result.message))
     # An earlier version of a function, such as the skeleton's, runs if the later one does not parse.
     running = set(re.findall(r"(?m), in (\w+)$", result.traceback))
     for cause, wanted in ((LIMIT, quoted), (SYNTAX, quoted | running), (OTHER, quoted)):
-        for skipped in facts.skipped:
+        for skipped in report.skipped:
             if skipped.cause == cause and (names := wanted.intersection(skipped.names)):
-                reason = printable(clip(f"{skipped.text}\n{skipped.detail}".strip(), 1000))
+                reason = safe_text(f"{skipped.text}\n{skipped.detail}".strip(), 1000)
                 if cause == LIMIT:
                     return _for_review(result, f"{reason}\nThat left `{min(names)}` without a value.")
                 return replace(result, message=f"{reason}\n{result.message}", hint_applies=False)
@@ -96,7 +94,7 @@ class Readings:
         passed = _passed(results)
         for id, test in todo.items():
             if all(need in passed for need in test.needs if need in todo):
-                known[id] = _with_cause(results[id], facts)
+                known[id] = _with_cause(results[id], facts.report)
             else:
                 self.blocked.setdefault(id, results[id])
         return False

@@ -5,6 +5,8 @@ from fractions import Fraction
 
 from msgspec import Struct
 
+from grader.text import clip, printable
+
 
 class Outcome(StrEnum):
     PASSED = "passed"
@@ -47,6 +49,10 @@ class TestInfo(Struct, frozen=True, omit_defaults=True):
     case: tuple[int, int] = (0, 0)  # for such a file, its place among its function's cases, and their number
 
     @property
+    def file(self) -> str:
+        return self.id.partition("::")[0]
+
+    @property
     def share(self) -> Fraction:
         return Fraction(self.weight)
 
@@ -66,8 +72,12 @@ class Figure(Struct, frozen=True, omit_defaults=True):
     marked: tuple[tuple[int, int], ...] = ()  # (row, column)
 
 
+def safe_text(text: str, limit: int) -> str:
+    return printable(clip(text, limit))
+
+
 class TestResult(Struct, frozen=True, omit_defaults=True):
-    """Every text is capped and has been through `printable`. For a hidden test, all of it is staff-only."""
+    """Every text has been through `safe_text`. For a hidden test, all of it is staff-only."""
 
     __test__ = False
 
@@ -84,3 +94,6 @@ class TestResult(Struct, frozen=True, omit_defaults=True):
     memory_mb: int = 0
     missing_file: str = ""  # the wanted file whose absence failed the test
     hint_applies: bool = True  # not if the code never got as far as what the hint is about
+
+
+Results = dict[str, TestResult]  # by the test's id

@@ -19,9 +19,8 @@ from grader.judge.in_sandbox import InSandbox
 from grader.judge.loaded_work import LoadedWork
 from grader.judge.plugin import WirePlugin
 from grader.judge.provided_state import ProvidedState
-from grader.judge.results import Outcome, TestInfo, TestResult
+from grader.judge.results import Outcome, TestInfo, TestResult, safe_text
 from grader.judge.stops import Stop
-from grader.judge.student import tidy
 from grader.judge.suite import HIDDEN, file_of
 from grader.judge.tasks import (
     NEEDS_OWN_COLLECTION,
@@ -75,7 +74,7 @@ class Runner:
         """A test may catch its stop and go on, or wait for a thread that the stop has ended."""
         stop = self.plugin.connection.talk.stopped
         if stop and not stop.fault:
-            self.send(RanAway(stop.outcome, tidy(stop.message, 4000)))
+            self.send(RanAway(stop.outcome, safe_text(stop.message, 4000)))
         else:
             self.send(RanAway(Outcome.NEEDS_REVIEW, f"{RAN_AWAY} ({place})." if place else f"{RAN_AWAY}."))
 
@@ -99,7 +98,7 @@ class Runner:
             if tests is None:
                 self._describe()
             elif self.task.is_one_run:
-                for _, own in groupby(tests, lambda test: test.id.partition("::")[0]):
+                for _, own in groupby(tests, lambda test: test.file):
                     for observed in self.inside.run(list(own), self.task.seed):
                         self._record(observed)
             elif items is None or self._fits(tests, items):
@@ -166,11 +165,9 @@ class Runner:
         self.plugin.used_at_top = set()
 
     def _describe(self) -> None:
-        skips = _Skips()
-        self.session.config.pluginmanager.register(skips)
         for path in self.task.paths:
             self.send(Started((path,)))
-            skips.reason = ""
+            self.plugin.skipped = ""
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always", pytest.PytestCollectionWarning)
                 items, imports_values = self._collect(path, list(self.task.paths))
@@ -179,8 +176,8 @@ class Runner:
             if error := self.plugin.collection_error:
                 problem = self.plugin.explain_collecting(error)
                 if self.opening.assignment.spec.in_sandbox:
-                    found, skips.reason = self.inside.collect(path)[0], ""
-            self.send(Collected(path, found, imports_values, problem, skips.reason))
+                    found, self.plugin.skipped = self.inside.collect(path)[0], ""
+            self.send(Collected(path, found, imports_values, problem, self.plugin.skipped))
             self._leave_file()
 
     def _own_items(self, path: str, tests: list[TestInfo]) -> dict[str, pytest.Item]:
@@ -275,15 +272,5 @@ class Runner:
         self.has_failed = self.task.fail_fast and outcome is not Outcome.PASSED
 
 
-class _Skips:
-    reason = ""
-
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if report.skipped:
-            self.reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "Skipped."
-
-
 def _fault(error: BaseException | None) -> str:
-    if isinstance(error, Stop) and error.fault:
-        return getattr(error.fault, "cause", "unknown")
-    return ""
+    return error.fault if isinstance(error, Stop) else ""

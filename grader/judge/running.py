@@ -10,7 +10,7 @@ import msgspec
 
 from grader.judge.loaded_work import LoadFacts
 from grader.judge.process import judge_process
-from grader.judge.results import Outcome, TestInfo, TestResult
+from grader.judge.results import Outcome, Results, TestInfo, TestResult
 from grader.judge.suite import HIDDEN
 from grader.judge.tasks import (
     NEEDS_OWN_COLLECTION,
@@ -46,7 +46,7 @@ class TestRun:
         self.faults: dict[str, Counter[str]] = {}
 
     @property
-    def results(self) -> dict[str, TestResult]:
+    def results(self) -> Results:
         return {test_id: each.result for test_id, each in self.observed.items()}
 
     def warm_up(self) -> None:
@@ -56,11 +56,14 @@ class TestRun:
 
     def run(self) -> "TestRun":
         while todo := self._next_batch():
-            before = len(self.observed), sum(faults.total() for faults in self.faults.values()), self.suite
+            before = self._progress()
             self._fork(todo)
-            if before == (len(self.observed), sum(f.total() for f in self.faults.values()), self.suite):
+            if self._progress() == before:
                 self._lose(todo[0].id, "unknown", "The judge stopped before it began the test.")
         return self
+
+    def _progress(self) -> object:
+        return len(self.observed), sum(faults.total() for faults in self.faults.values()), self.suite
 
     def _next_batch(self) -> list[TestInfo]:
         outcomes = [each.result.outcome for each in self.observed.values()]

@@ -10,7 +10,6 @@ import os
 import pickle
 import random
 import re
-import shutil
 import sys
 import tempfile
 import traceback
@@ -27,13 +26,14 @@ from grader.judge.loaded_work import LoadedWork
 from grader.judge.plugin import WirePlugin
 from grader.judge.runner import Runner
 from grader.judge.suite import Suite, suite_files
-from grader.judge.tasks import Ended, OpenSuite, receive_bytes, send
+from grader.judge.tasks import Ended, OpenSuite, send
 from grader.python.guest.plugin_base import arguments, id_of
+from grader.python.guest.wire import read_frame
 from grader.python.launch import prepare
 from grader.python.session import Session, ipython_sources
 
 # In a container, /tmp is the one place where the tests' folders can have the same paths.
-_TEMPORARY = "/tmp" if os.access("/tmp", os.W_OK) and os.name == "posix" else None
+_TEMPORARY = "/tmp" if os.access("/tmp", os.W_OK) and os.name == "posix" else tempfile.gettempdir()
 _ERRORS = os.dup(2)  # for faults of our own: what the tests print goes nowhere
 
 
@@ -48,22 +48,18 @@ def main() -> None:
     os.environ["HYPOTHESIS_STORAGE_DIRECTORY"] = "../hypothesis"
     gc.set_threshold(50_000)
     with suppress(EOFError, BrokenPipeError):
-        message = receive_bytes(inbox)
+        message = read_frame(inbox)
         while message:
-            with tempfile.TemporaryFile() as next_message, _Folder() as folder:
+            with tempfile.TemporaryFile() as next_message, _new_folder() as folder:
                 _in_fork(partial(_serve_suite, message, folder, inbox, outbox, next_message.fileno()))
                 next_message.seek(0)
                 message = next_message.read()
     os._exit(0)
 
 
-class _Folder:
-    def __enter__(self) -> str:
-        self.path = os.path.realpath(tempfile.mkdtemp(prefix="fairmark-", dir=_TEMPORARY))
-        return self.path
-
-    def __exit__(self, *_: object) -> None:
-        shutil.rmtree(self.path, ignore_errors=True)
+def _new_folder() -> tempfile.TemporaryDirectory[str]:
+    parent = os.path.realpath(_TEMPORARY)
+    return tempfile.TemporaryDirectory(prefix="fairmark-", dir=parent, ignore_cleanup_errors=True)
 
 
 def _in_fork(work: Callable[[], None]) -> int:
@@ -146,9 +142,9 @@ class _SuiteServer:
         self.has_opened = True
         gc.freeze()  # a collection in a fork would copy every page
         with suppress(EOFError, BrokenPipeError):
-            while OpenSuite.__name__.encode() not in (message := receive_bytes(self.inbox))[:80]:
+            while OpenSuite.__name__.encode() not in (message := read_frame(self.inbox))[:80]:
                 if message != pickle.dumps(None):  # which came too late to end a task
-                    with _Folder() as root:
+                    with _new_folder() as root:
                         code = _in_fork(partial(self._run, session, message, root))
                         send(self.outbox, Ended(code))
             self.next_message = message

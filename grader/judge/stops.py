@@ -1,19 +1,37 @@
 """Ending a test for a reason that is not its own to catch."""
 
+from grader.intake.matching import Layout
 from grader.judge.results import Outcome
-from grader.python.session import Reply
+from grader.python.guest.relay import NONSENSE
+from grader.python.session import Lost, Reply
 from grader.sandbox.errors import SandboxError
 
 
 class Stop(Exception):
     """The test is over. Catching this changes nothing: the connection remembers it, and it is the verdict."""
 
-    def __init__(
-        self, outcome: Outcome, message: str, fault: SandboxError | None = None, missing_file: str = ""
-    ) -> None:
+    def __init__(self, outcome: Outcome, message: str, fault: str = "", missing_file: str = "") -> None:
+        """`fault` is set if the sandbox went away. It is the cause: see `Lost`."""
         super().__init__(message)
         self.outcome, self.message, self.fault, self.missing_file = outcome, message, fault, missing_file
 
 
-def stop_for(reply: Reply) -> Stop:
-    return Stop(Outcome(reply.status), f"The code {reply.payload.decode(errors='replace')}.")
+def stop_for(reply: Reply, subject: str = "The code") -> Stop:
+    return Stop(Outcome(reply.status), f"{subject} {reply.payload.decode(errors='replace')}.")
+
+
+def stop_for_fault(error: SandboxError) -> Stop:
+    return Stop(Outcome.NOT_GRADED, str(error), error.cause if isinstance(error, Lost) else "unknown")
+
+
+def stop_for_nonsense() -> Stop:
+    return Stop(Outcome.CRASHED, f"The code {NONSENSE}.")
+
+
+def stop_for_file(layout: Layout, path: str, is_optional: bool = False) -> Stop | None:
+    """For a test that needs this file, if it was not handed in, or we cannot tell which one it is."""
+    if path in layout.doubts and not (is_optional and path in layout.missing):
+        return Stop(Outcome.NEEDS_REVIEW, layout.doubts[path])
+    if path in layout.missing:
+        return Stop(Outcome.FAILED, layout.missing[path], missing_file=path)
+    return None

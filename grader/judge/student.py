@@ -10,11 +10,10 @@ from grader.errors import suggest
 from grader.judge.connection import Connection
 from grader.judge.loaded_work import LoadedWork
 from grader.judge.programs import FinishedProgram, ProgramRuns
-from grader.judge.results import Figure, Note, Outcome, TestInfo
+from grader.judge.results import Figure, Note, Outcome, TestInfo, safe_text
 from grader.judge.stops import Stop
 from grader.python.guest.mirrors import is_handle
 from grader.python.guest.streams import MAX_OUTPUT
-from grader.text import clip, printable
 
 MAX_GRID = 40
 
@@ -117,19 +116,15 @@ class Student:
         """
         cells = tuple(tuple(self._cell(c) for c in islice(r, MAX_GRID)) for r in islice(rows, MAX_GRID))
         places = tuple((int(row), int(column)) for row, column in islice(marked, MAX_GRID**2))
-        self.figures = [*self.figures[-3:], Figure(tidy(caption, 200), cells, places)]
+        self.figures = [*self.figures[-3:], Figure(safe_text(caption, 200), cells, places)]
 
     def _cell(self, value: object) -> str:
         """Drawing must not run the student's `__str__`, or a fault there would fail the test."""
-        return tidy((self.connection.describe(value) if is_handle(value) else str(value))[:12], 12)
+        return safe_text((self.connection.describe(value) if is_handle(value) else str(value))[:12], 12)
 
     def remark(self, text: str) -> None:
         """Leave a line for the marker. The student never sees it.
 
         student.remark(f"It visits {count} nodes.")
         """
-        self.remarks = [*self.remarks[-19:], tidy(text, 2000)]
-
-
-def tidy(text: str, limit: int) -> str:
-    return printable(clip(text, limit))
+        self.remarks = [*self.remarks[-19:], safe_text(text, 2000)]

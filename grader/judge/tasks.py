@@ -1,6 +1,5 @@
 """What a worker and its judge process say to each other. Both are trusted, so these travel as pickles."""
 
-import os
 import pickle
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from grader.course.assignment import Assignment
 from grader.intake.submission import Work
 from grader.judge.loaded_work import Reading
 from grader.judge.results import Outcome, TestInfo, TestResult
-from grader.python.guest.wire import frame, read_frame
+from grader.python.guest.wire import send_frame
 from grader.python.runtime import Runtime
 
 
@@ -87,10 +86,4 @@ NEEDS_OWN_COLLECTION = "This work does not fit the tests as they were collected 
 
 
 def send(descriptor: int, message: object) -> None:
-    view = memoryview(frame(pickle.dumps(message)))
-    while view:
-        view = view[os.write(descriptor, view) :]
-
-
-def receive_bytes(descriptor: int) -> bytes:
-    return read_frame(lambda size: os.read(descriptor, size))
+    send_frame(descriptor, pickle.dumps(message))

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import pytest
 
-from grader.judge.results import SHORTFALLS, Outcome, TestResult
+from grader.judge.results import SHORTFALLS, Outcome, TestResult, safe_text
 from grader.judge.stops import Stop
-from grader.judge.student import Student, tidy
+from grader.judge.student import Student
 from grader.judge.suite import Suite
-from grader.python.guest.loader import describe
+from grader.python.guest.notes import describe
 from grader.python.guest.plugin_base import explain_doctest
 
 MAX_MESSAGE = 4000
@@ -98,7 +98,9 @@ def _failed_check(student: Student, error: BaseException) -> Cause:
     return _no_result(student, text) or Cause(Outcome.FAILED, text)
 
 
-def _explain(student: Student, error: BaseException) -> Cause:
+def _explain(student: Student, error: BaseException | None) -> Cause:
+    if error is None:
+        return Cause(Outcome.PASSED, "")
     if isinstance(error, Stop):
         return Cause(error.outcome, error.message, not error.missing_file)
     if cause := _missing_name(student, error):
@@ -139,13 +141,11 @@ def conclude(student: Student, error: BaseException | None) -> TestResult:
     while isinstance(error, BaseExceptionGroup) and id(error) not in talk.tracebacks:
         error = error.exceptions[0]  # of several fixtures, as they were torn down
     student.connection.is_busy = True  # so that describing the error runs none of the student's code
-    outcome, message, hint_applies = (
-        _explain(student, error) if error is not None else Cause(Outcome.PASSED, "")
-    )
+    outcome, message, hint_applies = _explain(student, error)
     if isinstance(error, Stop) and outcome is Outcome.NEEDS_REVIEW and "in_sandbox" in message:
         message = f"{place_of(error, student.connection.suite).strip(' ()')}: {message}".removeprefix(": ")
-    if error is not None and id(error) in talk.tracebacks:
-        talk.doubt = talk.doubt or student.connection.doubt_about(error)
+    if type(error) is TypeError and id(error) in talk.tracebacks and not talk.doubt:
+        student.connection.look_for_doubt(error)
     if outcome in SHORTFALLS and (doubt := _doubt(student)):
         outcome, message = Outcome.NEEDS_REVIEW, f"{doubt}\n{message}"
     has_passed = outcome is Outcome.PASSED
@@ -153,10 +153,10 @@ def conclude(student: Student, error: BaseException | None) -> TestResult:
     return TestResult(
         id=student.test.id,
         outcome=outcome,
-        message=tidy(message, MAX_MESSAGE),
-        traceback=tidy(talk.tracebacks.get(id(error), (None, ""))[1], MAX_MESSAGE),
-        calls=tuple(tidy(call, 1500) for call in calls),
-        output=tidy(student.output, 1 << 20),
+        message=safe_text(message, MAX_MESSAGE),
+        traceback=safe_text(talk.tracebacks.get(id(error), (None, ""))[1], MAX_MESSAGE),
+        calls=tuple(safe_text(call, 1500) for call in calls),
+        output=safe_text(student.output, 1 << 20),
         figures=() if has_passed else tuple(student.figures),
         notes=student.notes,
         remarks=tuple(student.remarks),

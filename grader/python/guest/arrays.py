@@ -13,7 +13,7 @@ from typing import Any
 import numpy
 
 from .linked_copies import ContainerKind
-from .wire import MAX_BYTES, Unsendable, WireError
+from .wire import MAX_BYTES, Unsendable, WireError, check_size
 
 _SMALL_BYTES = 1 << 18
 
@@ -42,15 +42,13 @@ class _Array(ContainerKind):
 
     def make(self, kind: Any, *header: Any) -> Any:
         dtype, shape, order, *place = header
-        if math.prod(map(int.__index__, shape)) * max(dtype.itemsize, 1) > MAX_BYTES:
-            raise Unsendable(f"more than {MAX_BYTES >> 20} MB of data")
+        check_size(math.prod(map(int.__index__, shape)) * max(dtype.itemsize, 1))
         array = _view(dtype, shape, *place) if place else numpy.zeros(shape, dtype, order)
         return array if self.base is numpy.ndarray else array.view(self.base)
 
     def members(self, box: Any) -> list[Any]:
         box = numpy.asarray(box)
-        if box.nbytes > MAX_BYTES:
-            raise Unsendable(f"more than {MAX_BYTES >> 20} MB of data")
+        check_size(box.nbytes)
         items = [box.tobytes()] if _is_raw(box.dtype) else box.ravel().tolist()
         return [box.shape, box.flags.writeable, *items]
 

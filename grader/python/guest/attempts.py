@@ -7,7 +7,7 @@ import marshal
 from .child import LOADED, READY, STEP, Child, Stopped
 from .clock import Clock
 from .meter import Meter
-from .relay import GAVE_UP
+from .relay import GAVE_UP, NONSENSE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class LoadWatcher:
         clock.allow(LIBRARY_SECONDS, LIBRARY_SECONDS)
         try:
             if clock.wait() != READY:
-                raise Stopped("crashed", "wrote to the grader's channel")
+                raise Stopped("crashed", NONSENSE)
         except Stopped as stop:
             output = self.child.take_output().decode(errors="replace")[-2000:]
             raise RuntimeError(f"Importing the assignment's packages {stop.why}.\n{output}") from None
@@ -76,7 +76,7 @@ class LoadWatcher:
 
     def _move_on(self, message: bytes) -> None:
         if not message.startswith(STEP) or not 2 < len(message) < 5000:
-            raise Stopped("crashed", "wrote to the grader's channel")
+            raise Stopped("crashed", NONSENSE)
         self.patience, self.step = message[1], message[2:]
 
     def _catch_up(self) -> None:

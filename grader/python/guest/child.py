@@ -5,8 +5,10 @@ from __future__ import annotations
 import sys
 
 from . import streams, wire
-from .streams import INPUT_EXIT, MAX_OUTPUT, send
+from .relay import NONSENSE
+from .streams import INPUT_EXIT, MAX_OUTPUT
 from .top_level import MEMORY_EXIT
+from .wire import send_frame
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,11 +28,11 @@ def become_student(server: Server, sink: int, limit_memory: Callable[[], None] |
     if limit_memory:
         limit_memory()
     sys.setrecursionlimit(sys.getrecursionlimit() + 50)  # our own frames must not count against theirs
-    send(sink, READY)
-    server.loader.progress.announce = lambda step, patience: send(sink, STEP + bytes([patience]) + step)
+    send_frame(sink, READY)
+    server.loader.progress.announce = lambda step, patience: send_frame(sink, STEP + bytes([patience]) + step)
     result = server.load()
     streams.flush()
-    send(sink, LOADED + result)
+    send_frame(sink, LOADED + result)
 
 
 class Stopped(Exception):
@@ -88,7 +90,7 @@ class Child:
             return False
         size: int = wire.LENGTH.unpack_from(self.inbox)[0]
         if size > wire.MAX_BYTES:
-            raise Stopped("crashed", "wrote to the grader's channel")
+            raise Stopped("crashed", NONSENSE)
         return len(self.inbox) >= wire.LENGTH.size + size
 
     def take_frame(self) -> bytes | None:

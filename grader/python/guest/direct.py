@@ -10,7 +10,8 @@ from typing import Any, NoReturn
 
 import pytest
 
-from .loader import Loader, describe
+from .loader import Loader
+from .notes import describe
 from .plugin_base import BasePlugin, arguments, describe_item, explain_doctest, id_of
 
 

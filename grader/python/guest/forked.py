@@ -22,7 +22,9 @@ _DESCRIPTORS = Struct("ii")
 
 
 def _kill(pid: int) -> None:
-    for kill in (os.kill, os.killpg) if pid > 1 else ():
+    if pid <= 1:  # the signal would go to a whole group, or to the supervisor
+        return
+    for kill in (os.kill, os.killpg):
         try:  # noqa: SIM105
             kill(pid, signal.SIGKILL)
         except OSError:

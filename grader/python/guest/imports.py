@@ -63,7 +63,9 @@ def seed_random() -> None:
 
 def imported_names(text: str, package: str = "") -> Iterator[str]:
     """The dotted names that the import lines of some code may mean. Some will be no module."""
-    for line in text.split("\n") if "import " in text else ():
+    for line in text.split("\n"):
+        if "import " not in line:
+            continue
         before, found, after = line.partition("#")[0].partition("import ")
         words = before.split()
         names = [part.split()[0] for part in after.strip("()\\ ").split(",") if part.strip()]
@@ -196,8 +198,9 @@ class Importer:
             return Inert(name)  # not in sys.modules, where a real library would take it for the real thing
         if parts[-1].lower() in self.folded:
             module = self._own(parts[-1])
-            for part in () if fromlist else reversed(parts[1:]):
-                module = _holding({part: module})
+            if not fromlist:  # `import a.b.c` gives `a`
+                for part in reversed(parts[1:]):
+                    module = _holding({part: module})
             return module
         if fromlist and all(item.lower() in self.folded for item in fromlist):
             return _holding({item: self._own(item) for item in fromlist})

@@ -65,13 +65,14 @@ class _Set(ContainerKind):
         set.clear(box)
         set.update(box, spread(members))
         # Members that collide swap places when they are added in the order that they were listed.
-        for turn in range(len(members) if len(members) <= 16 else 0):
+        if len(members) > 16:
+            return
+        for turn in range(1, len(members) + 1):
             if all(map(is_, set.__iter__(box), members)):
                 break
+            rotated = members[turn:] + members[:turn]
             set.clear(box)
-            set.update(
-                box, members[turn + 1 :] + members[: turn + 1] if turn + 1 < len(members) else members[::-1]
-            )
+            set.update(box, rotated if turn < len(members) else members[::-1])
 
 
 class _Dict(ContainerKind):
@@ -157,7 +158,8 @@ class _Bytes(ContainerKind):
 
     def refill(self, box: Any, members: list[Any]) -> None:
         self.base.__delitem__(box, slice(None))
-        (bytearray.extend if self.base is bytearray else self.base.frombytes)(box, memoryview(members[0]))
+        extend = bytearray.extend if self.base is bytearray else self.base.frombytes
+        extend(box, memoryview(members[0]))
 
 
 CONTAINERS: dict[str, type[ContainerKind]] = {

@@ -15,9 +15,7 @@ from _frozen_importlib import ModuleSpec
 
 from . import libraries, parsing
 from .imports import MARK, Importer, Inert, ModuleType, seed_random
-from .notes import describe as describe
 from .progress import Progress
-from .top_level import MEMORY_EXIT as MEMORY_EXIT
 from .top_level import TopLevel
 
 TYPE_CHECKING = False
@@ -65,9 +63,6 @@ class Loader:
             if name in self.setup["entries"] or (name in sources and name in self.importer.names):
                 self.module(name)
         self.progress.announce = None
-
-    def report(self) -> tuple[Any, ...]:
-        return self.progress.report()
 
     def module(self, name: str) -> Any:
         if name in self.setup["sources"] and name not in self.importer.names:

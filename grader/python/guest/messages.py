@@ -25,6 +25,7 @@ import sys
 
 from . import values
 from .mirrors import is_handle, special_methods
+from .notes import text_of
 from .wire import HEAD, Reader, Unsendable, WireError, Writer
 
 TYPE_CHECKING = False
@@ -202,7 +203,7 @@ class MessageWriter(Writer):
             native = _native(type(error))
             slots = [(name, getattr(error, name, None)) for name in _SLOTS if hasattr(native, name)]
             attributes = [pair for pair in slots if pair[1] is not None] + self.endpoint.attributes(error)
-            parts = (error.args, tuple(attributes), _text(error), error.__cause__)
+            parts = (error.args, tuple(attributes), text_of(error), error.__cause__)
         for part in parts:
             self.put(part, depth + 1)
 
@@ -214,13 +215,6 @@ def _fields(kind: type) -> tuple[str, ...]:
     if is_sound and all(type(getattr(kind, name, None)).__name__ == "_tuplegetter" for name in names):
         return names
     return ()
-
-
-def _text(error: BaseException) -> str:
-    try:
-        return str.__str__(str(error))
-    except Exception:
-        return ""
 
 
 class MessageReader(Reader):
@@ -238,7 +232,8 @@ class MessageReader(Reader):
             return endpoint.links.by_number[size].box
         if tag in b"Loe":  # these are known before their parts are read, which may refer to them
             self.count(size, depth)
-            return {b"L": self._link, b"o": self._object, b"e": self._exception}[tag](depth + 1)
+            readers = {b"L": self._link, b"o": self._object, b"e": self._exception}
+            return readers[tag](depth + 1)
         parts = self.group(size, depth)
         if tag == b"r":
             return endpoint.own_object(parts[0])

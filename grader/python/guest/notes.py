@@ -14,11 +14,16 @@ MAX_NOTES = 200
 SYNTAX, LIMIT, OTHER = "syntax", "limit", "other"
 
 
-def describe(error: BaseException) -> str:
+def text_of(error: BaseException) -> str:
+    """Its `__str__` may be the student's, and may fail."""
     try:
-        text = str(error)[:2000]
+        return str.__str__(str(error))
     except Exception:
-        text = ""
+        return ""
+
+
+def describe(error: BaseException) -> str:
+    text = text_of(error)[:2000]
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
 
 

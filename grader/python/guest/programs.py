@@ -1,7 +1,7 @@
 """Running a whole program from a test's process, where the supervisor's clock and sweep cover it.
 
-A request is TAG and then a marshalled (operation, arguments). A reply is a list of byte strings, of which
-the first is a status. judge/programs.py is the other side.
+A request is TAG and then a marshalled (operation, arguments). A reply is the fields of `Answer` in
+judge/programs.py, which is the other side.
 """
 
 from __future__ import annotations
@@ -9,8 +9,8 @@ from __future__ import annotations
 import marshal
 import os
 import sys
-from _struct import Struct
 
+from . import wire
 from .clock import OWN_MEMORY_MB
 
 TYPE_CHECKING = False
@@ -20,8 +20,7 @@ if TYPE_CHECKING:
 TAG = b"program:"
 MAX_PRINTED = 4 << 20  # on each of the two streams
 MAX_FILES = 16 << 20  # all that a build makes, or one file that a test reads
-LENGTH = Struct("<I")
-OK, NOT_STARTED, TOO_MUCH = b"ok", b"not started", b"too much"
+OK, NOT_STARTED, TOO_MUCH = "ok", "not started", "too much"
 KILLED = -9
 # One collector thread and one compiler thread, whatever the machine. The same text and numbers everywhere.
 _JAVA_OPTIONS = (
@@ -38,10 +37,10 @@ def answer(request: bytes, setup: dict[str, Any]) -> bytes:
         reply = _build(setup, *arguments)
     else:
         reply = _read(*arguments)
-    return b"".join(LENGTH.pack(len(part)) + part for part in reply)
+    return wire.encode(reply)
 
 
-def _read(path: str) -> list[bytes]:
+def _read(path: str) -> list[Any]:
     if not os.path.isfile(path):
         return [NOT_STARTED]
     try:
@@ -59,23 +58,26 @@ def _survey() -> dict[str, tuple[int, int]]:
     }
 
 
-def _build(setup: dict[str, Any], command: list[str]) -> list[bytes]:
-    """As `_run`, followed by the name and content of each file that the command made or changed."""
+def _build(setup: dict[str, Any], command: list[str]) -> list[Any]:
+    """As `_run`, followed by the files that the command made or changed."""
     before = _survey()
     reply = _run(setup, command, b"", {}, is_build=True)
     made = {path: state for path, state in _survey().items() if before.get(path) != state}
     if sum(size for _, size in made.values()) > MAX_FILES:
         return [TOO_MUCH]
-    for path in made if reply[0] == OK else ():
+    if reply[0] != OK:
+        return reply
+    files = {}
+    for path in made:
         with open(path, "rb") as file:
-            reply += [os.fsencode(path[2:].replace(os.sep, "/")), file.read()]
-    return reply
+            files[path[2:].replace(os.sep, "/")] = file.read()
+    return [*reply, files]
 
 
 def _run(
     setup: dict[str, Any], command: list[str], typed: bytes, files: dict[str, bytes], is_build: bool = False
-) -> list[bytes]:
-    """The status, and then the exit code and the two streams, or why it did not start."""
+) -> list[Any]:
+    """The status, and then the two streams and the exit code, or why it did not start."""
     java_options = f"{_JAVA_OPTIONS} -Xmx{setup['memory_mb']}m"
     if is_build:
         java_options += " -XX:TieredStopAtLevel=1"  # javac ends before it gains from being optimised
@@ -94,7 +96,7 @@ def _run(
     notice = f"Picked up JAVA_TOOL_OPTIONS: {java_options}".encode()
     status = TOO_MUCH if max(map(len, printed)) > MAX_PRINTED else OK
     streams = [data.replace(notice + b"\r\n", b"").replace(notice + b"\n", b"") for data in printed]
-    return [status, str(code).encode(), *streams]
+    return [status, *streams, code]
 
 
 def _communicate(command: list[str], environment: dict[str, str], typed: bytes) -> tuple[int, list[bytes]]:

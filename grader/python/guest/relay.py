@@ -16,3 +16,5 @@ REPLY = Struct("<BdIII")
 
 # Why an impatient load ended.
 GAVE_UP = "has a slow demo"
+# What the code did, when bytes arrive that are no message.
+NONSENSE = "wrote to the grader's channel"

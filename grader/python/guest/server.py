@@ -9,13 +9,14 @@ import time
 
 from . import streams, values, wire
 from .endpoint import Endpoint
-from .loader import MEMORY_EXIT, Loader
+from .loader import Loader
 from .messages import COMMON
 from .mirrors import RealType, compares_types
 from .module_state import summary
 from .operations import OPERATIONS, plain_form
 from .stateless import StatelessCheck
 from .surroundings import GuestSurroundings
+from .top_level import MEMORY_EXIT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,7 +69,7 @@ class Server(Endpoint):
             values.container(name)
         self.summaries = self._summaries()
         self.surroundings.start(setup["files"])
-        return wire.encode((functions, stateless, self.loader.report()))
+        return wire.encode((functions, stateless, self.loader.progress.report()))
 
     def serve(self, source: int, sink: int) -> None:
         """Answer requests, until the process is killed."""
@@ -76,7 +77,7 @@ class Server(Endpoint):
         self.loader.pid = os.getpid()
         self.thread = _thread.get_ident()
         streams.reset_output()
-        request = self._receive()
+        request = wire.read_frame(source)
         while True:
             if request.startswith(b"program:"):
                 reply = self._guest("programs").answer(request, self.loader.setup)
@@ -89,18 +90,15 @@ class Server(Endpoint):
                     self._give_up(error)
             request = self.exchange(reply)
 
-    def _receive(self) -> bytes:
-        return wire.read_frame(lambda size: os.read(self.source, size))
-
     def exchange(self, message: bytes) -> bytes:
         if os.getpid() != self.loader.pid:
             os._exit(0)  # the code forked, and this is the copy
-        streams.send(self.sink, message)
-        return self._receive()
+        wire.send_frame(self.sink, message)
+        return wire.read_frame(self.source)
 
     def refuse(self, what: str) -> NoReturn:
         self.patches.lift()
-        streams.send(self.sink, REFUSED + what.encode(errors="replace")[:500])
+        wire.send_frame(self.sink, REFUSED + what.encode(errors="replace")[:500])
         while True:
             time.sleep(60)  # the test is over
 

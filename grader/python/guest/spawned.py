@@ -76,7 +76,7 @@ class Spawn(Child):
 def main(code: bytes) -> None:
     source, sink = os.dup(0), os.dup(1)
     os.dup2(2, 1)
-    setup = marshal.loads(wire.read_frame(lambda size: os.read(source, size)))
+    setup = marshal.loads(wire.read_frame(source))
     sys.path += setup["site"]
     server = Server(Loader(setup))
     become_student(server, sink)

@@ -18,8 +18,11 @@ def walk(node: _ast.AST) -> Iterator[_ast.AST]:
     """What runs when this does, and so not the insides of functions and classes."""
     stack = [node]
     while stack:
-        yield (node := stack.pop())
-        for field in () if isinstance(node, _SCOPES) else node._fields:
+        node = stack.pop()
+        yield node
+        if isinstance(node, _SCOPES):
+            continue
+        for field in node._fields:
             value = getattr(node, field, None)
             children = value if isinstance(value, list) else [value]
             stack.extend(child for child in children if isinstance(child, _ast.AST))
@@ -90,7 +93,8 @@ def might_change(statement: _ast.AST, definitions: dict[str, _ast.stmt]) -> set[
     seen: set[str] = set()
     todo = mentions(statement)
     while todo:
-        seen.add(name := todo.pop())
+        name = todo.pop()
+        seen.add(name)
         body = getattr(definitions.get(name), "body", [])
         local = set().union(*map(binds, body))
         local |= {each.arg for each in getattr(getattr(definitions.get(name), "args", None), "args", ())}

@@ -87,10 +87,3 @@ def reset_output() -> None:
     _input.is_loading = False
     for stream in _outputs:
         stream.room = MAX_OUTPUT + 1
-
-
-def send(descriptor: int, payload: bytes) -> None:
-    """One frame: four bytes of length, and the payload."""
-    view = memoryview(len(payload).to_bytes(4, "little") + payload)
-    while view:
-        view = view[os.write(descriptor, view) :]

@@ -152,6 +152,7 @@ def _reply(status: str, payload: bytes, output: bytes = b"", cpu_seconds: float 
 
 
 def _read(size: int) -> bytes:
+    """Through a buffer, so that a request's header and payload cost one system call."""
     if len(data := sys.stdin.buffer.read(size)) < size:
         raise EOFError
     return data

@@ -113,7 +113,8 @@ class GuestSurroundings:
 
     def note_own_state(self) -> None:
         """Once the test's changes are made. Any other is the code's."""
-        self.usual = [kind != "module" and _own_state(kind, name) for kind, name in self.watched]
+        # A module that the tests look for counts as the code's doing, even if it came with the load.
+        self.usual = [False if kind == "module" else _own_state(kind, name) for kind, name in self.watched]
 
     # One method for each thing that the test can send.
 
@@ -204,8 +205,10 @@ class GuestSurroundings:
 
     def take_modules(self, stand_ins: tuple[tuple[str, Any], ...]) -> None:
         for name, module in self.displaced.items():
-            sys.modules.pop(name, None)
-            sys.modules.update({} if module is ABSENT else {name: module})
+            if module is ABSENT:
+                sys.modules.pop(name, None)
+            else:
+                sys.modules[name] = module
         self.displaced = {name: sys.modules.get(name, ABSENT) for name, _ in stand_ins}
         sys.modules.update(stand_ins)
 

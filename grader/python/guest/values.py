@@ -9,8 +9,7 @@ from __future__ import annotations
 import gc
 import sys
 
-from .linked_copies import CONTAINERS as CONTAINERS
-from .linked_copies import ContainerKind
+from .linked_copies import CONTAINERS, ContainerKind
 from .wire import MAX_INT_BYTES, WireError, spread
 
 TYPE_CHECKING = False

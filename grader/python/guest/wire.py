@@ -8,12 +8,13 @@ bytes, or a count and that many values. This module reads and writes built-in va
 from __future__ import annotations
 
 import marshal
+import os
 from _struct import Struct
 from sys import intern, modules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
     from typing import Any
 
 MAX_BYTES = 32 << 20
@@ -39,26 +40,36 @@ class Unsendable(WireError):
     """A real value that is too large for the wire, or of a kind that may not cross it."""
 
 
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise Unsendable(f"more than {MAX_BYTES >> 20} MB of data")
+
+
 def frame(payload: bytes) -> bytes:
     return LENGTH.pack(len(payload)) + payload
 
 
-def read_frame(read: Callable[[int], bytes], limit: int = 1 << 31) -> bytes:
-    """The next frame from a blocking stream."""
+def send_frame(descriptor: int, payload: bytes) -> None:
+    unsent = memoryview(frame(payload))
+    while unsent:
+        unsent = unsent[os.write(descriptor, unsent) :]
 
-    def exactly(size: int) -> bytes:
-        chunks = []
-        while size:
-            if not (chunk := read(min(size, 1 << 20))):
-                raise EOFError
-            chunks.append(chunk)
-            size -= len(chunk)
-        return b"".join(chunks)
 
-    (size,) = LENGTH.unpack(exactly(LENGTH.size))
-    if size > limit:
-        raise WireError(f"a message of more than {limit >> 20} MB")
-    return exactly(size)
+def _read_exactly(descriptor: int, size: int) -> bytes:
+    chunks = []
+    while size:
+        chunk = os.read(descriptor, min(size, 1 << 20))
+        if not chunk:
+            raise EOFError
+        chunks.append(chunk)
+        size -= len(chunk)
+    return b"".join(chunks)
+
+
+def read_frame(descriptor: int) -> bytes:
+    """The next frame from a sender that we trust. It waits for one."""
+    (size,) = LENGTH.unpack(_read_exactly(descriptor, LENGTH.size))
+    return _read_exactly(descriptor, size)
 
 
 def _is_literal(text: str) -> bool:
@@ -81,8 +92,8 @@ def _owner_of_nan(nan: float) -> str:
 class Writer:
     max_depth = MAX_DEPTH
 
-    def __init__(self, limit: int = MAX_BYTES) -> None:
-        self.out, self.items, self.limit = bytearray(), 0, limit
+    def __init__(self) -> None:
+        self.out, self.items = bytearray(), 0
 
     def put(self, item: Any, depth: int = 0) -> None:
         kind = type(item)
@@ -125,8 +136,7 @@ class Writer:
             raise Unsendable(f"a {type(item).__name__}, which is not plain data")
 
     def blob(self, tag: bytes, data: bytes | bytearray) -> None:
-        if len(self.out) + len(data) > self.limit:
-            raise Unsendable(f"more than {self.limit >> 20} MB of data")
+        check_size(len(self.out) + len(data))
         self.out += _pack(tag, len(data))
         self.out += data
 
@@ -161,8 +171,7 @@ class Writer:
         self.group(b"l", members, depth)
 
     def finish(self) -> bytes:
-        if len(self.out) > self.limit:
-            raise Unsendable(f"more than {self.limit >> 20} MB of data")
+        check_size(len(self.out))
         return bytes(self.out)
 
 
@@ -247,9 +256,9 @@ def spread(keys: list[Any]) -> list[Any]:
     return keys
 
 
-def encode(value: object, limit: int = MAX_BYTES) -> bytes:
+def encode(value: object) -> bytes:
     """Plain data: None, numbers, text and bytes, in tuples, lists and dicts."""
-    writer = Writer(limit)
+    writer = Writer()
     writer.put(value)
     return writer.finish()
 
