@@ -17,7 +17,7 @@ from grader.judge.folders import Folders
 from grader.judge.patch_watch import PatchWatch
 from grader.judge.suite import Suite
 from grader.python.guest.patches import Patches
-from grader.python.guest.surroundings import random_state, set_random_state
+from grader.python.guest.surroundings import class_name, random_state, set_random_state
 
 _UNSHARED = {
     "module": "imports {}, and the tests look for that in sys.modules",
@@ -50,11 +50,9 @@ class Surroundings:
         self.pending: list[tuple[str, Any]] = []
         self.warnings: list[Warning] = []
         # As they are when no test has touched them.
-        self.streams, self.arguments, self.filters = (
-            (sys.stdout, sys.stderr),
-            sys.argv[:],
-            [*warnings.filters],
-        )
+        self.streams = sys.stdout, sys.stderr
+        self.arguments = sys.argv[:]
+        self.filters = [*warnings.filters]
         # State that is looked at only if the tests name it: how to read it, and its usual value.
         optional: dict[str, tuple[str, Callable[[], Any]]] = {
             "modules": ("sys.modules", _stand_ins),
@@ -70,7 +68,8 @@ class Surroundings:
         self.watched = watched_state(suite)
         self.reads_descriptors = bool(suite.words & {"capfd", "capfdbinary"})
         # As the student's process was last told.
-        self.is_capturing = self.is_catching = False
+        self.is_capturing = False
+        self.told_filters: tuple[Any, ...] | None = None
         self.told_arguments = self.arguments
         self.random: tuple[Any, Any] | None = None
 
@@ -81,7 +80,7 @@ class Surroundings:
 
     def new_process(self, is_hidden: bool) -> None:
         """Start again with a student's process that has been told nothing."""
-        self.is_capturing = self.is_catching = False
+        self.is_capturing, self.told_filters = False, None
         self.told_arguments, self.told_limit = self.arguments, self.usual_limit
         self.told = {name: usual for name, (_, usual) in self.optional.items()}
         self.patch_watch.has_news = bool(self.patch_watch.patches.all)
@@ -115,9 +114,10 @@ class Surroundings:
         if self.is_capturing != (sys.stdout is not self.streams[0] or sys.stderr is not self.streams[1]):
             self.is_capturing = not self.is_capturing
             found.append(("capturing", self.is_capturing))
-        if self.is_catching != (warnings.filters != self.filters):
-            self.is_catching = not self.is_catching
-            found.append(("warnings", self.is_catching))
+        filters = None if warnings.filters == self.filters else _warning_filters()
+        if filters != self.told_filters:
+            self.told_filters = filters
+            found.append(("warnings", filters))
         if sys.argv != self.told_arguments:
             self.told_arguments = sys.argv[:]
             found.append(("arguments", tuple(sys.argv)))
@@ -167,6 +167,16 @@ def _log(name: str, level: int, text: str, trace: str, is_asked_for: bool) -> No
         record = logger.makeRecord(logger.name, level, "", 0, str.__str__(text), (), None)
         record.exc_text = str.__str__(trace) or None
         logger.handle(record)
+
+
+def _warning_filters() -> tuple[tuple[bool, str, str], ...]:
+    """Whether each makes a warning an error, and the class and the text that it is for."""
+    found = []
+    for action, text, category, module, line in warnings.filters:
+        if not module and not line:  # the others are applied here, once the call is over
+            kinds = category if isinstance(category, tuple) else (category,)
+            found += [(action == "error", class_name(kind), text.pattern if text else "") for kind in kinds]
+    return tuple(found)
 
 
 def _stand_ins() -> tuple[tuple[str, Any], ...]:

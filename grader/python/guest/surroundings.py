@@ -43,6 +43,10 @@ def set_random_state(of_python: Any, of_numpy: Any) -> None:
             numpy.random.set_state((name, numpy.frombuffer(keys, "uint32"), position, *rest))
 
 
+def class_name(kind: type) -> str:
+    return f"{kind.__module__}.{kind.__qualname__}"
+
+
 def _own_state(kind: str, name: str) -> Any:
     if kind == "module":
         return name in sys.modules
@@ -84,6 +88,7 @@ class GuestSurroundings:
         self.captured = 0
         self.streams: tuple[Any, Any] | None = None  # the usual ones, while the test captures
         self.catcher: Any = None
+        self.filters: Any = None  # see `_warning_filters` in judge/surroundings.py
         self.displaced: dict[str, Any] = {}  # the modules that the test has put stand-ins for
         self.folders: dict[str, SharedFolder] = {}
         self.random: tuple[Any, Any] | None = None
@@ -175,16 +180,28 @@ class GuestSurroundings:
         elif self.streams and not is_on:
             (sys.stdout, sys.stderr), self.streams = self.streams, None
 
-    def take_warnings(self, is_on: bool) -> None:
+    def take_warnings(self, filters: Any) -> None:
         warnings = values.import_library("warnings")
+        self.filters, is_on = filters, filters is not None
         if is_on and not self.catcher:
             self.catcher = warnings.catch_warnings()
             self.catcher.__enter__()
             warnings.simplefilter("always")
-            warnings.showwarning = lambda warning, *_: self.events.append(("warning", warning))
+            warnings.showwarning = self._note_warning
         elif self.catcher and not is_on:
             self.catcher.__exit__(None, None, None)
             self.catcher = None
+
+    def _note_warning(self, warning: Warning, *_: object) -> None:
+        """One that the test makes an error is raised here, where the code can catch it."""
+        re = values.import_library("re")
+        classes = [class_name(kind) for kind in type(warning).__mro__]
+        for is_error, kind, pattern in self.filters:
+            if kind in classes and re.match(pattern, str(warning), re.IGNORECASE):
+                if is_error:
+                    raise warning
+                break
+        self.events.append(("warning", warning))
 
     def take_logging(self, _: bool) -> None:
         logging = values.import_library("logging")
