@@ -30,7 +30,7 @@ def first_few(items: Sequence[str], most: int = 10, rest: str = "and {} more") -
     """The first items, and then one that counts the rest."""
     if len(items) <= most:
         return list(items)
-    return [*items[:most], rest.format(f"{len(items) - most:,}")]
+    return [*items[:most], rest.replace("{}", f"{len(items) - most:,}", 1)]
 
 
 def listed(names: Sequence[str], most: int = 10) -> str:

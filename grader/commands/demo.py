@@ -3,26 +3,27 @@
 import shutil
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from grader.commands.grade import grade_all, report_run
-from grader.commands.options import CourseDir, Jobs, uses_gradebook
+from grader.commands.options import CourseDir, Jobs
 from grader.commands.progress import say
 from grader.commands.validate import sandbox_for_own_code
+from grader.course.assignment import Assignment, Course
+from grader.course.skeleton import regions
 from grader.errors import FairmarkError
+from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.attempts import record_attempts
+from grader.gradebook.audit_log import Actor
+from grader.gradebook.database import locked, make_home
+from grader.intake.submission import Submission, Work
+from grader.validate.samples import Sample, load_samples, reference_sample, skeleton_sample
+from grader.workers.runs import Run
+from grader.workers.workers import Workers
 
-if TYPE_CHECKING:
-    from grader.course.assignment import Assignment, Course
-    from grader.intake.submission import Work
-    from grader.validate.samples import Sample
 
-app = typer.Typer()
-
-
-@app.command()
-@uses_gradebook
 def demo(
     name: Annotated[str | None, typer.Argument(metavar="[ASSIGNMENT]", help="Only this one.")] = None,
     everything: Annotated[
@@ -32,15 +33,6 @@ def demo(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Grade the samples as an invented class. The real gradebook is not touched."""
-    from grader.course.assignment import Course
-    from grader.gradebook.assignment_record import AssignmentRecord
-    from grader.gradebook.attempts import record_attempts
-    from grader.gradebook.audit_log import Actor
-    from grader.gradebook.database import locked, make_home
-    from grader.intake.submission import Submission
-    from grader.workers.runs import Run
-    from grader.workers.workers import Workers
-
     course = Course(course_dir)
     if not (names := [course.assignment(name).name] if name else course.names):
         raise FairmarkError(f"{course.root} has no reference/NAME/assignment.yaml to grade.")
@@ -69,10 +61,8 @@ def demo(
     raise typer.Exit(code)
 
 
-def _chosen_samples(course: "Course", names: list[str], everything: bool) -> dict[str, list["Sample"]]:
+def _chosen_samples(course: Course, names: list[str], everything: bool) -> dict[str, list[Sample]]:
     """By assignment: those that say `demo: true` or, if none does, all of them."""
-    from grader.validate.samples import load_samples
-
     every = {name: load_samples(course, course.assignment(name)) for name in names}
     few = {name: [sample for sample in samples if sample.demo] for name, samples in every.items()}
     if everything or not any(few.values()):
@@ -80,25 +70,20 @@ def _chosen_samples(course: "Course", names: list[str], everything: bool) -> dic
     return {name: samples for name, samples in few.items() if samples}
 
 
-def _reference_and_skeleton(assignment: "Assignment") -> list["Sample"]:
-    from grader.course.skeleton import regions
-    from grader.validate.samples import reference_sample, skeleton_sample
-
+def _reference_and_skeleton(assignment: Assignment) -> list[Sample]:
     if not regions(assignment):
         return [reference_sample(assignment)]
     return [reference_sample(assignment), skeleton_sample(assignment)]
 
 
-def _work(assignment: "Assignment", student: "Sample") -> "Work":
+def _work(assignment: Assignment, student: Sample) -> Work:
     """With a line of text for each written answer that it lacks, so that there is something to mark."""
-    from grader.intake.submission import Work
-
     paths = (path for question in assignment.spec.questions for path in question.answers)
     answers = {path: f"An invented answer, for {path}.\n".encode() for path in paths if path.endswith(".txt")}
     return student.work if student.name == "skeleton" else Work(answers | student.work.files)
 
 
-def _introduce(name: str, students: list["Sample"]) -> None:
+def _introduce(name: str, students: list[Sample]) -> None:
     say(f"\n{name}: an invented class of {len(students)}.")
     width = max(len(student.name) for student in students)
     for student in sorted(students, key=lambda student: student.name):

@@ -1,4 +1,4 @@
-"""What is wrong with Docker, the image, the course or its gradebook."""
+"""`fairmark doctor`"""
 
 import os
 from collections.abc import Callable, Iterator
@@ -6,6 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import typer
+
+from grader.commands.options import CourseDir
+from grader.commands.progress import say
 from grader.course.assignment import Course
 from grader.errors import FairmarkError, suggest
 from grader.gradebook.database import FILE, damage
@@ -24,6 +28,15 @@ class Finding(NamedTuple):
     subject: str
     is_fine: bool
     text: str
+
+
+def doctor(course_dir: CourseDir = Path()) -> None:
+    """Say what is wrong with Docker, the image, the course or its gradebook."""
+    problems = 0
+    for finding in examine(course_dir):
+        problems += not finding.is_fine
+        say(f"{'ok' if finding.is_fine else 'PROBLEM':8}{finding.subject}: {finding.text}")
+    raise typer.Exit(1 if problems else 0)
 
 
 def _examine(subject: str, look: Callable[[], str]) -> Finding:

@@ -6,22 +6,18 @@ from typing import Annotated
 import typer
 
 from grader.commands.grade import OUT, report
-from grader.commands.options import (
-    AssignmentName,
-    CourseDir,
-    Jobs,
-    SandboxKind,
-    Scheduler,
-    open_record,
-    uses_gradebook,
-)
+from grader.commands.options import AssignmentName, CourseDir, Jobs, SandboxKind, Scheduler, open_record
 from grader.commands.progress import progress, say, warn
+from grader.gradebook.audit_log import Actor
+from grader.gradebook.compute_grades import compute_grades, compute_grades_of
+from grader.gradebook.evidence import read_evidence
+from grader.judge.results import Outcome
+from grader.reports.folder import check_folder
+from grader.workers.experiments import measure, unmeasured
+from grader.workers.runs import Run
+from grader.workers.workers import Workers
 
-app = typer.Typer()
 
-
-@app.command()
-@uses_gradebook
 def evidence(
     name: AssignmentName,
     students: Annotated[list[str] | None, typer.Argument(help="By default, the whole class.")] = None,
@@ -33,15 +29,6 @@ def evidence(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Measure what written answers claim. This runs the assignment's experiments."""
-    from grader.gradebook.audit_log import Actor
-    from grader.gradebook.compute_grades import compute_grades, compute_grades_of
-    from grader.gradebook.evidence import read_evidence
-    from grader.judge.results import Outcome
-    from grader.reports.folder import check_folder
-    from grader.workers.experiments import measure, unmeasured
-    from grader.workers.runs import Run
-    from grader.workers.workers import Workers
-
     record = open_record(course_dir, name)
     if out:
         check_folder(out)

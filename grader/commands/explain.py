@@ -5,22 +5,17 @@ from typing import Annotated
 
 import typer
 
-from grader.commands.options import (
-    AssignmentName,
-    CourseDir,
-    SandboxKind,
-    StudentName,
-    open_record,
-    uses_gradebook,
-)
+from grader.commands.options import AssignmentName, CourseDir, SandboxKind, StudentName, open_record
 from grader.commands.progress import say
+from grader.gradebook.compute_grades import compute_grade
+from grader.reports.plain import describe
+from grader.reports.wording import shown, total_or_state
+from grader.workers.replay import replay
+from grader.workers.workers import Workers
 
-app = typer.Typer()
 TEST_HELP = "A label such as q1.2, a question, or part of a name. By default, those that did not pass."
 
 
-@app.command()
-@uses_gradebook
 def explain(
     name: AssignmentName,
     student: StudentName,
@@ -29,12 +24,6 @@ def explain(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Replay a student's tests with the recorded seed. For staff: it shows hidden inputs."""
-    from grader.gradebook.compute_grades import compute_grade
-    from grader.reports.plain import describe
-    from grader.reports.wording import shown, total_or_state
-    from grader.workers.replay import replay
-    from grader.workers.workers import Workers
-
     record = open_record(course_dir, name)
     found = compute_grade(record, student)
     with Workers(sandbox, 1) as workers:

@@ -5,15 +5,22 @@ from typing import Annotated, Literal
 
 import typer
 
-from grader.commands.options import CourseDir, open_record, uses_gradebook
+from grader.commands.options import CourseDir, open_record
 from grader.commands.progress import say
+from grader.course.assignment import Course
 from grader.errors import FairmarkError
+from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.compute_grades import compute_grades
+from grader.gradebook.course_totals import course_totals
+from grader.gradebook.database import open_gradebook
+from grader.own_files import COURSE_EXPORT, check_replaceable
+from grader.reports.exports import formats, replacing
+from grader.reports.exports.whole_course import export_course
+from grader.reports.saving import save
+from grader.reports.wording import plural
+from grader.tables import read_file
 
-app = typer.Typer()
 
-
-@app.command()
-@uses_gradebook
 def export(
     format: Annotated[
         Literal["moodle", "canvas", "csv"], typer.Option(case_sensitive=False, help="Who will read it.")
@@ -33,20 +40,12 @@ def export(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Write the final marks for an LMS or a spreadsheet. Incomplete totals are left blank."""
-    from grader.gradebook.compute_grades import compute_grades
-    from grader.reports.exports import formats, replacing
-    from grader.reports.saving import save
-    from grader.reports.wording import plural
-    from grader.tables import read_file
-
     if out.suffix.lower() in (".xlsx", ".xls", ".ods", ".zip"):
         raise FairmarkError(f"The export is a CSV file. Try --out {out.with_suffix('.csv')}.")
     if whole_course:
         if name or worksheet or column or scale:
             raise FairmarkError("--all takes no assignment, and no --worksheet, --column or --scale.")
-        from grader.commands.export_course import export_all
-
-        export_all(course_dir, format, out)
+        _export_all(course_dir, format, out)
         return
     if not name:
         raise FairmarkError("Name an assignment, or pass --all for the whole course.")
@@ -69,3 +68,14 @@ def export(
         feedback.unlink()
         lines.append(f"Removed {feedback}, which an earlier export wrote. It must not be uploaded.")
     say("\n".join(lines + made.notes()))
+
+
+def _export_all(course_dir: Path, format: str, out: Path) -> None:
+    course = Course(course_dir)
+    open_gradebook(course.home)
+    totals = course_totals([AssignmentRecord.load(course, course.assignment(name)) for name in course.names])
+    made = export_course(totals, format)
+    check_replaceable(out, COURSE_EXPORT, "export of the whole course")
+    save(out, made.table, private=True)
+    counts = f"{plural(len(totals.rows), 'student')} and {plural(len(totals.columns), 'assignment')}"
+    say("\n".join([f"Wrote {plural(made.marks, 'final mark')} to {out}, for {counts}.", *made.notes()]))

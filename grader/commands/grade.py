@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -15,22 +15,29 @@ from grader.commands.options import (
     Scheduler,
     Yes,
     open_record,
-    uses_gradebook,
 )
 from grader.commands.progress import progress, say, warn
+from grader.commands.roster import load_roster
 from grader.errors import FairmarkError
+from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.attempts import has_outdated_results
+from grader.gradebook.audit_log import Actor, last_change
+from grader.gradebook.compute_grades import compute_grades, detailed, moves
+from grader.gradebook.database import locked
+from grader.gradebook.downloads import check_path, take_download, unassigned
+from grader.judge.scoring import Status
+from grader.reports.folder import check_folder, write_reports
+from grader.reports.summary import Summary
+from grader.reports.terminal import print_summary
+from grader.reports.wording import plural, shown, state
+from grader.text import first_few
+from grader.workers.runs import Run
+from grader.workers.workers import Workers
 
-if TYPE_CHECKING:
-    from grader.gradebook.assignment_record import AssignmentRecord
-    from grader.workers.runs import Run
-
-app = typer.Typer()
 OUT = typer.Option("--out", metavar="DIR", help="The folder for the reports.")
 MAX_MOVES = 20  # `grade` lists no more; `regrade` lists all
 
 
-@app.command()
-@uses_gradebook
 def grade(
     name: AssignmentName,
     path: Annotated[Path, typer.Argument(help="A folder or archive per student, or an LMS's download.")],
@@ -45,14 +52,6 @@ def grade(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Grade a class, and write its reports. Run it again to resume."""
-    from grader.commands.roster import load_roster
-    from grader.gradebook.audit_log import Actor, last_change
-    from grader.gradebook.downloads import check_path, take_download
-    from grader.reports.folder import check_folder
-    from grader.reports.wording import plural
-    from grader.workers.runs import Run
-    from grader.workers.workers import Workers
-
     if not path.exists():
         raise FairmarkError(f"There is no file or folder {path}.")
     if out.resolve().is_relative_to(path.resolve()):
@@ -74,8 +73,6 @@ def grade(
     raise typer.Exit(report_run(run, out))
 
 
-@app.command()
-@uses_gradebook
 def regrade(
     name: AssignmentName,
     out: Annotated[Path | None, OUT] = None,
@@ -87,11 +84,6 @@ def regrade(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Rerun what a change can affect, and show whose marks moved."""
-    from grader.gradebook.audit_log import Actor, last_change
-    from grader.reports.folder import check_folder
-    from grader.workers.runs import Run
-    from grader.workers.workers import Workers
-
     record = open_record(course_dir, name)
     if out:
         check_folder(out)
@@ -109,14 +101,12 @@ def regrade(
     raise typer.Exit(report_run(run, out))
 
 
-@app.command()
-@uses_gradebook
 def reports(name: AssignmentName, out: Annotated[Path, OUT], course_dir: CourseDir = Path()) -> None:
     """Bring the reports up to date with marks and extensions. It runs no code."""
     raise typer.Exit(report(open_record(course_dir, name), out))
 
 
-def grade_all(run: "Run", attempts: list[int]) -> None:
+def grade_all(run: Run, attempts: list[int]) -> None:
     with progress(f"Grading {run.record.name}", len(attempts)) as advance:
         ran = run.grade(attempts, advance)
     if ran:
@@ -126,7 +116,7 @@ def grade_all(run: "Run", attempts: list[int]) -> None:
         say("Valid results are reused, and no test was run." if reused else "No test gave a verdict.")
 
 
-def report_run(run: "Run", out: Path | None) -> int:
+def report_run(run: Run, out: Path | None) -> int:
     """Report, and return the exit code. A fault comes last, where it is seen."""
     code = report(run.record, out)
     if run.fault:
@@ -135,17 +125,8 @@ def report_run(run: "Run", out: Path | None) -> int:
     return code
 
 
-def report(record: "AssignmentRecord", out: Path | None) -> int:
+def report(record: AssignmentRecord, out: Path | None) -> int:
     """Write the reports if there is a folder for them, print the summary, and return the exit code."""
-    from grader.gradebook.attempts import has_outdated_results
-    from grader.gradebook.compute_grades import compute_grades, detailed
-    from grader.gradebook.database import locked
-    from grader.gradebook.downloads import unassigned
-    from grader.judge.scoring import Status
-    from grader.reports.folder import write_reports
-    from grader.reports.summary import Summary
-    from grader.reports.terminal import print_summary
-
     detail, left = partial(detailed, record), unassigned(record)
     if out:
         with locked(record.course.home / "reports.lock"):  # the later of two runs must have the last word
@@ -158,21 +139,19 @@ def report(record: "AssignmentRecord", out: Path | None) -> int:
     print_summary(summary, out)
     if has_outdated_results(record):
         say(f"The tests were edited after some work was graded. Run `fairmark regrade {record.name}`.")
-    return int(bool(summary.count(Status.NOT_GRADED)))
+    return 1 if summary.count(Status.NOT_GRADED) else 0
 
 
-def _show_moves(record: "AssignmentRecord", since: int, most: int | None = None) -> bool:
-    from grader.gradebook.compute_grades import moves
-    from grader.reports.wording import plural, shown, state
-
+def _show_moves(record: AssignmentRecord, since: int, most: int | None = None) -> bool:
     if moved := moves(record, since):
         say(f"Marks moved for {plural(len(moved), 'student')}:")
-    for now, changes in moved[:most]:
+    lines = []
+    for now, changes in moved:
         parts = ", ".join(f"{change.what} {change.movement}" for change in changes)
         total = f"{shown(now.total, now.out_of) or state(now)}{', overridden' if now.override else ''}"
         kept = [part.question.id for part in now.questions if part.entered and part.entered.marks is not None]
         entered = f"; a person's mark stands for {', '.join(kept)}" if kept else ""
-        say(f"  {now.student}: {parts} (total: {total}{entered})")
-    if most and len(moved) > most:
-        say(f"  and {len(moved) - most:,} more: see `fairmark log {record.name}`.")
+        lines.append(f"  {now.student}: {parts} (total: {total}{entered})")
+    for line in first_few(lines, most or len(lines), f"  and {{}} more: see `fairmark log {record.name}`."):
+        say(line)
     return bool(moved)

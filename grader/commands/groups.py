@@ -5,16 +5,18 @@ from typing import Annotated
 
 import typer
 
-from grader.commands.options import AssignmentName, By, CourseDir, open_record, uses_gradebook
+from grader.commands.options import AssignmentName, By, CourseDir, open_record
+from grader.commands.policy_lines import show_total
 from grader.commands.progress import say
 from grader.errors import FairmarkError
+from grader.gradebook.audit_log import Actor, need_reason
+from grader.gradebook.class_work import ClassWork
+from grader.gradebook.downloads import policy_notes
+from grader.gradebook.group_changes import set_group
 
-app = typer.Typer()
 STUDENTS_HELP = "Make these students a group. One student alone leaves their group."
 
 
-@app.command()
-@uses_gradebook
 def group(
     name: AssignmentName,
     students: Annotated[list[str] | None, typer.Argument(help=STUDENTS_HELP)] = None,
@@ -23,17 +25,12 @@ def group(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Show an assignment's groups, or set one."""
-    from grader.commands.policy import show_total
-    from grader.gradebook.audit_log import Actor, need_reason
-    from grader.gradebook.class_work import ClassWork
-    from grader.gradebook.downloads import policy_notes
-    from grader.gradebook.group_changes import set_group
-
     record = open_record(course_dir, name)
     if record.spec.policy.group_size == 1:
         raise FairmarkError(f"{name} has no groups. Set `group_size` under `policy` in its assignment.yaml.")
     if students:
-        need_reason(actor := Actor.local(by, reason))
+        actor = Actor.local(by, reason)
+        need_reason(actor)
         members = [record.student(who) for who in students]
         set_group(record, members, actor)
         show_total(record, members[0])

@@ -9,12 +9,13 @@ import typer
 from grader.commands.options import CourseDir, SandboxKind
 from grader.commands.progress import say
 from grader.commands.validate import sandbox_for_own_code, validate
+from grader.course.assignment import Course
+from grader.importing.adding import add, check_name, read_source
+from grader.text import listed
 
-app = typer.Typer()
 _BULLET = TextWrapper(110, "  - ", "    ", break_long_words=False, break_on_hyphens=False)
 
 
-@app.command("import")
 def import_(
     source: Annotated[
         Path,
@@ -28,10 +29,6 @@ def import_(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Bring in an assignment from Otter, nbgrader, Gradescope or plain tests."""
-    from grader.course.assignment import Course
-    from grader.importing.adding import add, check_name, read_source
-    from grader.text import listed
-
     course = Course(course_dir)
     check_name(course, name)
     draft = read_source(source)

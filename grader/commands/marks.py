@@ -5,15 +5,21 @@ from typing import Annotated
 
 import typer
 
-from grader.commands.options import AssignmentName, By, CourseDir, StudentName, open_record, uses_gradebook
+from grader.commands.options import AssignmentName, By, CourseDir, StudentName, open_record, unless_none
+from grader.commands.policy_lines import show_total
 from grader.commands.progress import say
 from grader.errors import FairmarkError
+from grader.gradebook.audit_log import Actor
+from grader.gradebook.compute_grades import compute_grade, compute_grades
+from grader.gradebook.marks import read_marks, save_mark
+from grader.gradebook.sheet import mark_sheet
+from grader.gradebook.sheet_import import import_sheet
+from grader.judge.scoring import Status
+from grader.reports.saving import save
+from grader.reports.wording import plural
+from grader.tables import read_file
 
-app = typer.Typer()
 
-
-@app.command()
-@uses_gradebook
 def sheet(
     name: AssignmentName,
     out: Annotated[Path, typer.Option(metavar="FILE", help="A new .xlsx or .csv file.")],
@@ -21,9 +27,6 @@ def sheet(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Write a sheet of the marks that people must give."""
-    from grader.gradebook.sheet import mark_sheet
-    from grader.reports.saving import save
-
     if out.suffix.lower() not in (".xlsx", ".csv"):
         raise FairmarkError("Give --out a name that ends in .xlsx or .csv.")
     if out.exists():
@@ -34,8 +37,6 @@ def sheet(
     say(f"Wrote {out}. Fill in `mark` and `comment`, then run: fairmark marks {name} {out}")
 
 
-@app.command()
-@uses_gradebook
 def marks(
     name: AssignmentName,
     file: Annotated[Path, typer.Argument(help="A sheet from `fairmark sheet`, as .xlsx or CSV.")],
@@ -43,13 +44,6 @@ def marks(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Take in the marks and comments of a sheet."""
-    from grader.gradebook.audit_log import Actor
-    from grader.gradebook.compute_grades import compute_grades
-    from grader.gradebook.sheet_import import import_sheet
-    from grader.judge.scoring import Status
-    from grader.reports.wording import plural
-    from grader.tables import read_file
-
     record = open_record(course_dir, name)
     done = import_sheet(record, str(file), read_file(file), Actor.local(by, f"the sheet {file.name}"))
     grades = {grade.attempt: grade for grade in compute_grades(record, detail=False)}  # one for each group
@@ -61,8 +55,6 @@ def marks(
     say("\n".join([*done.notes, f"Saved {plural(done.saved, 'change')}. {left}"]))
 
 
-@app.command()
-@uses_gradebook
 def mark(
     name: AssignmentName,
     student: StudentName,
@@ -76,11 +68,6 @@ def mark(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Enter one mark."""
-    from grader.commands.policy import show_total, unless_none
-    from grader.gradebook.audit_log import Actor
-    from grader.gradebook.compute_grades import compute_grade
-    from grader.gradebook.marks import read_marks, save_mark
-
     record, given = open_record(course_dir, name), read_marks(unless_none(value) or "")
     found = compute_grade(record, student, detail=False)
     if not part:

@@ -1,16 +1,15 @@
 """Arguments that several commands share."""
 
-from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, ParamSpec
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
+from grader.errors import FairmarkError
 
 if TYPE_CHECKING:
     from grader.gradebook.assignment_record import AssignmentRecord
 
-Arguments = ParamSpec("Arguments")
 AssignmentName = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="A folder name under reference/.")]
 CourseDir = Annotated[Path, typer.Option("--course", metavar="DIR", help="The course's folder.")]
 Jobs = Annotated[
@@ -29,21 +28,14 @@ Yes = Annotated[bool, typer.Option("--yes", help="Go on without asking.")]
 By = Annotated[str | None, typer.Option("--by", metavar="NAME", help="Who, for the log. By default, you.")]
 
 
-def uses_gradebook(command: Callable[Arguments, None]) -> Callable[Arguments, None]:
-    """Start Django when this command runs, so that it can import the gradebook. Others stay quick."""
-
-    @wraps(command)
-    def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
-        from grader.gradebook.database import set_up
-
-        set_up()
-        command(*args, **kwargs)
-
-    return run
+def unless_none(text: str) -> str | None:
+    if not text.strip():
+        raise FairmarkError("A value is empty. To withdraw what was entered before, write `none`.")
+    return None if text.strip().lower() == "none" else text
 
 
 def open_record(course_dir: Path, name: str) -> "AssignmentRecord":
     from grader.course.assignment import Course
-    from grader.gradebook.assignment_record import AssignmentRecord
+    from grader.gradebook.assignment_record import AssignmentRecord  # not every command starts Django
 
     return AssignmentRecord.open(Course(course_dir), name)

@@ -1,34 +1,35 @@
 """`fairmark policy`, `times`, `extend`, `override`, `drop` and `log`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from grader.commands.options import AssignmentName, By, CourseDir, StudentName, open_record, uses_gradebook
+from grader.commands.options import AssignmentName, By, CourseDir, StudentName, open_record, unless_none
+from grader.commands.policy_lines import attempt_lines, particulars, rule_lines, show_total, total_line
 from grader.commands.progress import say
 from grader.errors import FairmarkError
+from grader.gradebook import entries, marks
+from grader.gradebook.assignment_record import AssignmentRecord
+from grader.gradebook.audit_log import Actor, history
+from grader.gradebook.class_work import ClassWork
+from grader.gradebook.compute_grades import compute_grades
+from grader.gradebook.downloads import policy_notes
+from grader.gradebook.groups import group_of
+from grader.gradebook.handing_in import attempts_of
+from grader.gradebook.times import import_times
+from grader.reports.wording import moment, plural
+from grader.tables import read_file
 
-if TYPE_CHECKING:
-    from grader.gradebook.assignment_record import AssignmentRecord
-
-app = typer.Typer()
 Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. It goes in the log.")]
 
 
-@app.command()
-@uses_gradebook
 def policy(
     name: AssignmentName,
     student: Annotated[str | None, typer.Argument(help="List this student's attempts.")] = None,
     course_dir: CourseDir = Path(),
 ) -> None:
     """Show the deadline, and who is late, extended or overridden."""
-    from grader.commands.policy_lines import attempt_lines, particulars, rule_lines, total_line
-    from grader.gradebook.class_work import ClassWork
-    from grader.gradebook.compute_grades import compute_grades
-    from grader.gradebook.downloads import policy_notes
-
     record = open_record(course_dir, name)
     if student:
         say("\n".join(attempt_lines(record, record.student(student))))
@@ -39,8 +40,6 @@ def policy(
             say(total_line(grade))
 
 
-@app.command()
-@uses_gradebook
 def times(
     name: AssignmentName,
     file: Annotated[
@@ -50,11 +49,6 @@ def times(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Take in the times of hand-in, where the download had none."""
-    from grader.gradebook.audit_log import Actor
-    from grader.gradebook.times import import_times
-    from grader.reports.wording import plural
-    from grader.tables import read_file
-
     record, actor = open_record(course_dir, name), Actor.local(by, f"the times in {file.name}")
     changed, strays = import_times(record, str(file), read_file(file), actor)
     saved = f"Saved {plural(changed, 'new time')}. `fairmark policy {name}` shows who is late."
@@ -62,8 +56,6 @@ def times(
     raise typer.Exit(1 if strays else 0)
 
 
-@app.command()
-@uses_gradebook
 def extend(
     name: AssignmentName,
     student: StudentName,
@@ -73,16 +65,12 @@ def extend(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Give one student, or their group, a later deadline."""
-    from grader.gradebook import entries
-    from grader.gradebook.audit_log import Actor
-
     record = open_record(course_dir, name)
-    entries.extend(record, who := record.student(student), unless_none(until), Actor.local(by, reason))
+    who = record.student(student)
+    entries.extend(record, who, unless_none(until), Actor.local(by, reason))
     show_total(record, who)
 
 
-@app.command()
-@uses_gradebook
 def override(
     name: AssignmentName,
     student: StudentName,
@@ -98,9 +86,6 @@ def override(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Set or adjust one student's total, or choose which attempt counts."""
-    from grader.gradebook import entries, marks
-    from grader.gradebook.audit_log import Actor
-
     if [total, adjust, attempt].count(None) != 2:
         raise FairmarkError("Give one of these: a total, --adjust MARKS or --attempt N.")
     record, actor = open_record(course_dir, name), Actor.local(by, reason)
@@ -114,8 +99,6 @@ def override(
     show_total(record, who)
 
 
-@app.command()
-@uses_gradebook
 def drop(
     name: AssignmentName,
     student: StudentName,
@@ -125,26 +108,18 @@ def drop(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Leave one student out of an assignment's reports and exports. Nothing is deleted."""
-    from grader.gradebook import entries
-    from grader.gradebook.audit_log import Actor
-
     record = open_record(course_dir, name)
-    entries.drop(record, who := record.student(student), not undo, Actor.local(by, reason))
+    who = record.student(student)
+    entries.drop(record, who, not undo, Actor.local(by, reason))
     say(f"{who} is back in {name}." if undo else f"{who} is left out of {name}. --undo brings them back.")
 
 
-@app.command()
-@uses_gradebook
 def log(
     name: AssignmentName,
     student: Annotated[str | None, typer.Argument(help="By default, the whole class.")] = None,
     course_dir: CourseDir = Path(),
 ) -> None:
     """Show every change to marks, deadlines and tests: who, when and why."""
-    from grader.gradebook.audit_log import history
-    from grader.gradebook.groups import group_of
-    from grader.reports.wording import moment
-
     record, line = open_record(course_dir, name), ""
     for change in history(name, group_of(record, record.student(student)).members if student else ()):
         what = f"{change.student_id or 'everyone'} {change.what}: {change.movement}"
@@ -154,25 +129,7 @@ def log(
         say("Nothing has been changed.")
 
 
-def unless_none(text: str) -> str | None:
-    if not text.strip():
-        raise FairmarkError("A value is empty. To withdraw what was entered before, write `none`.")
-    return None if text.strip().lower() == "none" else text
-
-
-def show_total(record: "AssignmentRecord", student: str) -> None:
-    """With their partners', which may have moved too."""
-    from grader.commands.policy_lines import total_line
-    from grader.gradebook.compute_grades import compute_grades_of
-    from grader.gradebook.groups import group_of
-
-    for grade in compute_grades_of(record, group_of(record, student).members, detail=False):
-        say(total_line(grade))
-
-
-def _attempt_id(record: "AssignmentRecord", student: str, number: str | None) -> int | None:
-    from grader.gradebook.handing_in import attempts_of
-
+def _attempt_id(record: AssignmentRecord, student: str, number: str | None) -> int | None:
     if number is None:
         return None
     ids = {str(place): attempt.id for place, attempt in enumerate(attempts_of(record, student), 1)}

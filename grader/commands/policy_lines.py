@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from grader.commands.progress import say
 from grader.gradebook.assignment_record import AssignmentRecord
-from grader.gradebook.compute_grades import compute_grade
+from grader.gradebook.compute_grades import compute_grade, compute_grades_of
 from grader.gradebook.grades import Grade
+from grader.gradebook.groups import group_of
 from grader.gradebook.handing_in import attempts_of
 from grader.gradebook.late_days import late_days_of
 from grader.reports.wording import duration, moment, plural, shown, total_or_state
@@ -47,6 +49,12 @@ def attempt_lines(record: AssignmentRecord, student: str) -> Iterator[str]:
     if (account := late_days_of(record.course, student)).budget:
         spent = "".join(f" {name} took {days}." for name, days in account.spent.items())
         yield f"Late days left: {account.left} of {account.budget}.{spent}"
+
+
+def show_total(record: AssignmentRecord, student: str) -> None:
+    """With their partners', which may have moved too."""
+    for grade in compute_grades_of(record, group_of(record, student).members, detail=False):
+        say(total_line(grade))
 
 
 def total_line(grade: Grade) -> str:

@@ -5,12 +5,14 @@ from typing import Annotated, Literal
 
 import typer
 
+from grader.client.update import apply
 from grader.commands.options import AssignmentName, CourseDir
+from grader.commands.progress import say
+from grader.course.assignment import Course
+from grader.release.platforms import for_classroom50, for_gradescope
+from grader.release.publish import prepare, write
 
-app = typer.Typer()
 
-
-@app.command()
 def release(
     name: AssignmentName,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A folder, or a file that ends in .zip.")],
@@ -20,24 +22,16 @@ def release(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Write the handout, unless it would give something away."""
-    from grader.client.update import apply
-    from grader.course.assignment import Course
-    from grader.release.publish import prepare, write
-    from grader.text import printable
-
     course = Course(course_dir)
     files = prepare(course, name)
     if update:
-        print(printable("\n".join(apply(files, out))))
+        say("\n".join(apply(files, out)))
     else:
         write(course, files, out, f"{name}/")
         earns = float(sum(course.assignment(name).spec.skeleton_earns.values()))
-        print(
-            printable(f"Released {name} to {out}. The scan found no leak, and the skeleton earns {earns:g}.")
-        )
+        say(f"Released {name} to {out}. The scan found no leak, and the skeleton earns {earns:g}.")
 
 
-@app.command()
 def autograder(
     name: AssignmentName,
     platform: Annotated[Literal["gradescope", "classroom50"], typer.Option("--for")],
@@ -45,9 +39,5 @@ def autograder(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Write an autograder for Gradescope or Classroom 50."""
-    from grader.course.assignment import Course
-    from grader.release.platforms import for_classroom50, for_gradescope
-    from grader.text import printable
-
     build = for_gradescope if platform == "gradescope" else for_classroom50
-    print(printable(build(Course(course_dir), name, out)))
+    say(build(Course(course_dir), name, out))

@@ -5,16 +5,25 @@ from typing import Annotated
 
 import typer
 
-from grader.commands.options import By, CourseDir, Yes, uses_gradebook
+from grader.commands.options import By, CourseDir, Yes
 from grader.commands.progress import say
+from grader.course.assignment import Course
 from grader.errors import FairmarkError
+from grader.gradebook import finding, students
+from grader.gradebook.audit_log import Actor, need_reason
+from grader.gradebook.database import open_gradebook
+from grader.gradebook.merging import merge_students
+from grader.gradebook.models import StoredStudent
+from grader.intake.people import Roster
+from grader.intake.roster import read_roster
+from grader.reports.wording import plural
+from grader.tables import read_file
+from grader.text import listed
+from grader.web.models import Account
 
-app = typer.Typer()
 MERGE_HELP = "Give all that is OLD's to NEW. If there is no student NEW, this corrects the id."
 
 
-@app.command()
-@uses_gradebook
 def roster(
     file: Annotated[Path | None, typer.Argument(help="CSV or .xlsx. It replaces the roster.")] = None,
     merge: Annotated[tuple[str, str] | None, typer.Option(metavar="OLD NEW", help=MERGE_HELP)] = None,
@@ -24,10 +33,6 @@ def roster(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Load the list of the course's students, show it, or merge two records of one student."""
-    from grader.course.assignment import Course
-    from grader.gradebook import students
-    from grader.gradebook.database import open_gradebook
-
     if file and merge:
         raise FairmarkError("Give a roster's file or --merge, but not both.")
     open_gradebook(Course(course_dir).home)
@@ -44,14 +49,6 @@ def roster(
 
 
 def load_roster(file: Path, by: str | None, yes: bool) -> None:
-    from grader.gradebook import students
-    from grader.gradebook.audit_log import Actor
-    from grader.intake.roster import read_roster
-    from grader.reports.wording import plural
-    from grader.tables import read_file
-    from grader.text import listed
-    from grader.web.models import Account
-
     members = read_roster(str(file), read_file(file))
     gone, enrolled = students.leaving(members), len(students.roster())
     is_many = len(gone) > max(1, enrolled / 5)
@@ -65,16 +62,11 @@ def load_roster(file: Path, by: str | None, yes: bool) -> None:
 
 
 def _merge(old: str, new: str, reason: str, by: str | None, yes: bool) -> None:
-    from grader.gradebook.audit_log import Actor, need_reason
-    from grader.gradebook.finding import find_student, members
-    from grader.gradebook.merging import merge_students
-    from grader.gradebook.models import StoredStudent
-    from grader.intake.people import Roster
-
-    need_reason(actor := Actor.local(by, reason))
-    source = StoredStudent.objects.get(id=find_student(old))
-    is_known = any(member.student != source.id for member in Roster(members()).find(new))
-    target = StoredStudent.objects.get(id=find_student(new)) if is_known else None
+    actor = Actor.local(by, reason)
+    need_reason(actor)
+    source = StoredStudent.objects.get(id=finding.find_student(old))
+    is_known = any(member.student != source.id for member in Roster(finding.members()).find(new))
+    target = StoredStudent.objects.get(id=finding.find_student(new)) if is_known else None
     new = target.id if target else new
     if target and target != source and not yes:
         _confirm(

@@ -8,10 +8,7 @@ import typer
 
 from grader.commands.options import CourseDir, Jobs, Scheduler
 
-app = typer.Typer()
 
-
-@app.command()
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 8000,
     host: Annotated[str, typer.Option(metavar="ADDRESS", help="Any but loopback needs --url.")] = "127.0.0.1",
@@ -40,7 +37,6 @@ def serve(
     run(course_dir, Address(host, port, url, proxy), jobs, scheduler, attempts_per_hour, quota_mb, invite)
 
 
-@app.command()
 def backup(
     out: Annotated[Path, typer.Argument(metavar="FILE", help="A zip to create.")],
     course_dir: CourseDir = Path(),
@@ -53,7 +49,6 @@ def backup(
     print(f"Saved the gradebook in {out}. It holds marks and students' work: keep it private.")
 
 
-@app.command()
 def restore(
     source: Annotated[Path, typer.Argument(metavar="FILE", help="A backup.")], course_dir: CourseDir = Path()
 ) -> None:

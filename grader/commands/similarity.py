@@ -6,18 +6,19 @@ from typing import Annotated
 
 import typer
 
-from grader.commands.options import AssignmentName, CourseDir, open_record, uses_gradebook
+from grader.commands.options import AssignmentName, CourseDir, open_record
 from grader.commands.progress import say
 from grader.errors import FairmarkError
+from grader.gradebook.compute_grades import compute_grades
 from grader.own_files import SIMILARITY, check_replaceable
+from grader.reports.pages import render
+from grader.reports.saving import save
+from grader.reports.wording import plural
 
-app = typer.Typer()
 LISTED = 10
 PAGE = Path("similarity.html")
 
 
-@app.command()
-@uses_gradebook
 def similarity(
     name: AssignmentName,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The HTML page to write.")] = PAGE,
@@ -27,11 +28,7 @@ def similarity(
     """Rank pairs of students whose code looks alike. It changes no mark."""
     if not find_spec("copydetect"):
         raise FairmarkError("This needs the `similarity` extra. Add it with `pip install copydetect`.")
-    from grader.gradebook.compute_grades import compute_grades
-    from grader.reports.pages import render
-    from grader.reports.saving import save
     from grader.reports.similarity import compare
-    from grader.reports.wording import plural
 
     check_replaceable(out, SIMILARITY, "page of look-alike code")
     record = open_record(course_dir, name)

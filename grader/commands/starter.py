@@ -1,7 +1,11 @@
-"""A new course, with one small assignment that works. The examples are a course: grader/examples/."""
+"""`fairmark init`. The examples are a course: grader/examples/."""
 
 from pathlib import Path
+from typing import Annotated
 
+import typer
+
+from grader.commands.progress import say
 from grader.course.assignment import Course
 from grader.errors import FairmarkError, suggest
 from grader.files import Files, read_folder
@@ -18,6 +22,17 @@ EXAMPLES = {
     "c": "words",
     "student-tests": "leap-years",
 }
+EXAMPLE_HELP = "function, notebook, script, java, c or student-tests. If DIR is a course, it is added."
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where the course goes.")] = Path(),
+    example: Annotated[str | None, typer.Option(metavar="NAME", help=EXAMPLE_HELP)] = None,
+) -> None:
+    """Make a new course, with one small assignment that works."""
+    name = create(folder, example)
+    say(f"The course in {folder} has the assignment {name}. In that folder, try:")
+    say(f"  fairmark demo {name}\n  fairmark validate {name}\n  fairmark release {name} --out build/{name}")
 
 
 def _files(name: str) -> Files:

@@ -2,22 +2,25 @@
 
 from pathlib import Path
 from textwrap import indent
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from grader.commands.options import CourseDir, Jobs, SandboxKind
 from grader.commands.progress import progress, say
+from grader.course.assignment import Assignment, Course
 from grader.errors import FairmarkError, suggest
+from grader.judge.grading import plan, runtime_for
+from grader.judge.plans import full_plan
+from grader.sandbox import engine
+from grader.sandbox.errors import NoEngine
+from grader.validate import mutants as mutation
+from grader.validate.mutants import MutantScore
+from grader.validate.samples import load_samples
+from grader.validate.trials import run_trials
+from grader.workers.pool import local_pool
 
-if TYPE_CHECKING:
-    from grader.course.assignment import Assignment
-    from grader.validate.mutants import MutantScore
 
-app = typer.Typer()
-
-
-@app.command()
 def validate(
     name: Annotated[
         str | None, typer.Argument(metavar="[ASSIGNMENT]", help="By default, all of them.")
@@ -32,13 +35,6 @@ def validate(
     course_dir: CourseDir = Path(),
 ) -> None:
     """Find out whether the tests deserve trust."""
-    from grader.course.assignment import Course
-    from grader.judge.grading import plan, runtime_for
-    from grader.validate import mutants as mutation
-    from grader.validate.samples import load_samples
-    from grader.validate.trials import run_trials
-    from grader.workers.pool import local_pool
-
     course, problems = Course(course_dir), 0
     if not course.names:
         raise FairmarkError(f"{course.root} has no assignment: there is no reference/NAME/assignment.yaml.")
@@ -48,7 +44,7 @@ def validate(
         for unknown in set(sample or ()) - samples.keys():
             raise FairmarkError(f"{assignment.name} has no sample {unknown!r}. {suggest(unknown, samples)}")
         runtime = runtime_for(assignment, sandbox)
-        say(f"{assignment.name}: {len(tests)} tests, under {seeds} seed{'s' * (seeds > 1)}")
+        say(f"{assignment.name}: {len(tests)} tests, under {seeds} {'seeds' if seeds > 1 else 'seed'}")
         _show_exceptions(assignment)
         with local_pool(jobs) as pool:
             trials = run_trials(
@@ -66,14 +62,11 @@ def validate(
                     score = mutation.run_mutants(course, assignment, found, runtime, pool, advance)
                 problems += _show_mutants(score, mutation.TARGET)
     say(f"Not to be trusted yet: {problems} failed." if problems else "All is as it should be.")
-    raise typer.Exit(int(problems > 0))
+    raise typer.Exit(1 if problems else 0)
 
 
 def sandbox_for_own_code(wanted: SandboxKind) -> SandboxKind:
     """The course's own code may run with no sandbox, if there is no engine."""
-    from grader.sandbox import engine
-    from grader.sandbox.errors import NoEngine
-
     try:
         if wanted == "docker":
             engine.check()
@@ -84,10 +77,8 @@ def sandbox_for_own_code(wanted: SandboxKind) -> SandboxKind:
     return wanted
 
 
-def _show_exceptions(assignment: "Assignment") -> None:
+def _show_exceptions(assignment: Assignment) -> None:
     """The tests that are not graded as the rest are."""
-    from grader.judge.plans import full_plan
-
     tests, skipped = full_plan(assignment)
     if skipped:
         say("  The reference skips these, so they carry no marks:")
@@ -97,7 +88,7 @@ def _show_exceptions(assignment: "Assignment") -> None:
         say("\n".join(f"        {test}" for test in inside))
 
 
-def _show_mutants(score: "MutantScore", target: float) -> bool:
+def _show_mutants(score: MutantScore, target: float) -> bool:
     """Returns whether too few were caught."""
     counts = f"{score.caught} of {score.caught + len(score.survivors)} caught ({score.rate:.1%})"
     verdict = "FAIL" if score.rate < target else "ok  "

@@ -2,7 +2,6 @@
 
 import ast
 import re
-from itertools import chain
 
 import pytest
 
@@ -21,8 +20,16 @@ def test_help_is_grouped_by_task_and_cuts_no_summary():
 
 
 def test_every_module_of_commands_has_a_heading():
+    """And it can be imported in a process where nothing else has started Django."""
+    listed = {module: names for modules in TASKS.values() for module, names in modules.items()}
     paths = PACKAGE.glob("commands/[!_]*.py")
-    assert {path.stem for path in paths if "\napp = " in path.read_text()} == set(chain(*TASKS.values()))
+    assert {path.stem for path in paths if path.read_text().startswith('"""`fairmark ')} == set(listed)
+    for names in listed.values():
+        assert f"Usage: fairmark {names[0]} " in fairmark(names[0], "-h").stdout
+
+
+def test_a_mistyped_command_gets_a_suggestion():
+    assert "No such command 'grde'. Did you mean 'grade'?" in fairmark("grde").stderr
 
 
 def test_version_and_short_help():
