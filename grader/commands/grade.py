@@ -29,7 +29,7 @@ from grader.judge.scoring import Status
 from grader.reports.folder import check_folder, write_reports
 from grader.reports.summary import Summary
 from grader.reports.terminal import print_summary
-from grader.reports.wording import plural, shown, state
+from grader.reports.wording import plural, shown
 from grader.text import first_few
 from grader.workers.runs import Run
 from grader.workers.workers import Workers
@@ -148,7 +148,7 @@ def _show_moves(record: AssignmentRecord, since: int, most: int | None = None) -
     lines = []
     for now, changes in moved:
         parts = ", ".join(f"{change.what} {change.movement}" for change in changes)
-        total = f"{shown(now.total, now.out_of) or state(now)}{', overridden' if now.override else ''}"
+        total = f"{shown(now.total, now.out_of) or now.state}{', overridden' if now.override else ''}"
         kept = [part.question.id for part in now.questions if part.entered and part.entered.marks is not None]
         entered = f"; a person's mark stands for {', '.join(kept)}" if kept else ""
         lines.append(f"  {now.student}: {parts} (total: {total}{entered})")

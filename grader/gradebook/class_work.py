@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from django.db.models import Model, QuerySet
 
@@ -97,10 +97,10 @@ class ClassWork:
         return rows if self._people is None else rows.filter(student__in=self._people)
 
     @cached_property
-    def file_names(self) -> dict[int, tuple[list[str], list[str]]]:
-        """By attempt: the paths of its files, and what was refused."""
-        rows = self.rows(Attempt).values_list("id", "files", "refused")
-        return {number: (list(files), refused) for number, files, refused in rows}
+    def contents(self) -> dict[int, Any]:
+        """By attempt: the fields that are slow to read, and that most totals can do without."""
+        rows = self.rows(Attempt).values_list("id", "files", "refused", "notes", "seed", "graded", named=True)
+        return {row.id: row for row in rows}
 
     def entry(self, student: str) -> EntryRow:
         return self._entries.get(student, NO_ENTRY)

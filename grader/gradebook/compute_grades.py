@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -14,14 +13,13 @@ from grader.gradebook import models
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.attempts import load_work, read_results
 from grader.gradebook.class_work import AttemptRow, Candidate, ClassWork
-from grader.gradebook.entered_marks import EnteredMarks, on_total, with_marks
+from grader.gradebook.entered_marks import EnteredMarks
 from grader.gradebook.evidence import read_evidence
-from grader.gradebook.grades import Grade, Lateness, QuestionGrade, Written
+from grader.gradebook.grades import Grade, QuestionGrade
 from grader.gradebook.late_days import LateDays
 from grader.gradebook.scores import scorer_for
 from grader.intake.file_names import find_answers, unnamed
 from grader.judge.results import TestResult
-from grader.judge.scoring import Status
 
 CHUNK = 500
 UNGRADED = "This test has not run on this work as both are now. An instructor can regrade it."
@@ -100,56 +98,40 @@ class _Batch:
         self.students = {row.id: row for row in people.filter(id__in=ids)}
         entries = work.rows(models.Entry).values_list("student", "lms_ids", "group")
         self.entries = {student: (lms_ids, group) for student, lms_ids, group in entries}
-        attempts = work.rows(models.Attempt)
-        contents = attempts.values_list("id", "files", "refused", "notes", "seed", "graded", named=True)
-        self.contents = {row.id: row for row in contents}
         self.measured = defaultdict(list)
-        measurements = models.Measurement.objects.filter(attempt__in=attempts).order_by("id")
-        for attempt, measurement in measurements.values_list("attempt", "id"):
+        measurements = models.Measurement.objects.filter(attempt__in=work.rows(models.Attempt))
+        for attempt, measurement in measurements.order_by("id").values_list("attempt", "id"):
             self.measured[attempt].append(measurement)
 
     def grade(self, student: str, only: int | None = None) -> Grade:
         record, work, person = self.record, self.work, self.students[student]
         marks, group = self.marks.of(student), work.grouping.of(student)
         lms_ids, downloaded_group = self.entries.get(student, ({}, ""))
-        override, adjustment = on_total(marks)
-        fields: dict[str, Any] = {
+        if only:
+            counted = self._only(student, only)
+        else:
+            counted = self.scorer.counted(work, self.late_days, student, marks)
+        grade = self.scorer.grade(work, student, marks, counted)
+        details: dict[str, Any] = {
+            "name": person.name,
             "email": person.email,
             "lms_ids": person.ids | lms_ids,
             "section": work.section(student),
             "group": group.name or downloaded_group,
             "partners": tuple(member for member in group.members if member != student),
             "attempts": len(work.attempts(student)),
-            "attempts_left": work.attempts_left(student),
-            "override": override,
-            "adjustment": adjustment,
             "extension_running": work.waits_for_an_extension(student),
             "held": work.entry(student).held,
         }
-        if only:
-            counted = self._only(student, only)
-        else:
-            counted = self.scorer.counted(work, self.late_days, student, marks)
+        sources = [record.source, record.class_seed, person, marks, grade.lateness]
         if not counted:
-            fields |= {"handed_in": False, "lateness": Lateness(*work.deadline(student))}
-            questions = tuple(
-                QuestionGrade(q, Fraction(), Status.GRADED, written=tuple(map(Written, q.written)))
-                for q in record.spec.questions
-            )
-            fingerprint = digest(record.source, person, fields)
-            return Grade(student, person.name, questions, **fields, fingerprint=fingerprint)
+            return replace(grade, **details, fingerprint=digest(sources, details))
 
-        attempt, content = counted.attempt, self.contents[counted.attempt.id]
-        absent = self.scorer.absent(attempt, content.files, content.refused)
-        questions = tuple(
-            with_marks(scored, marks, attempt.work, scored.question.id in absent)
-            for scored in self.scorer.questions(attempt)
-        )
-        fields |= {"lateness": counted.lateness, "chosen": work.chosen(student) == attempt}
-        measured = self.measured[attempt.id]
-        sources = (record.source, record.class_seed, person, attempt, content, marks, measured)
-        fields |= {"fingerprint": digest(sources, fields)}
-        return Grade(student, person.name, questions, **fields, **self._about(attempt, questions))
+        attempt = counted.attempt
+        details["chosen"] = work.chosen(student) == attempt
+        sources += [attempt, work.contents[attempt.id], self.measured[attempt.id]]
+        about = self._about(attempt, grade.questions)
+        return replace(grade, **details, **about, fingerprint=digest(sources, details))
 
     def _only(self, student: str, number: int) -> Candidate | None:
         days_left = partial(self.late_days.before, self.work, student)
@@ -159,7 +141,7 @@ class _Batch:
         return None
 
     def _about(self, attempt: AttemptRow, questions: Sequence[QuestionGrade]) -> dict[str, Any]:
-        record, content = self.record, self.contents[attempt.id]
+        record, content = self.record, self.work.contents[attempt.id]
         return {
             "attempt": attempt.id,
             "handed_in_by": attempt.student,
@@ -170,7 +152,6 @@ class _Batch:
             "refused": tuple(content.refused),
             "notes": tuple(content.notes),
             "fault": attempt.fault,
-            "outdated": bool(self.scorer.outdated(attempt.snapshot)),
             "runtime": record.snapshot(attempt.snapshot).runtime if attempt.snapshot else None,
             "seed": record.seed(attempt.student) if content.seed is None else content.seed,
         }

@@ -6,6 +6,7 @@ Marks are exact, and None means "no mark yet", never zero. Round with `scoring.r
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from enum import StrEnum
 from fractions import Fraction
 from functools import cached_property
 
@@ -26,6 +27,17 @@ def sum_of(parts: Iterable[Fraction | None]) -> Fraction | None:
         top, bottom = part.as_integer_ratio()
         above, below = above * bottom + top * below, below * bottom
     return Fraction(above, below)
+
+
+class TotalState(StrEnum):
+    """That a total is final, or why there is none."""
+
+    FINAL = "final"
+    NOT_HANDED_IN = "not handed in"
+    INCOMPLETE = "incomplete"  # a written part awaits a marker
+    NEEDS_REVIEW = "needs review"
+    NOT_GRADED = "not graded"
+    DROPPED = "dropped"  # only in the course's gradebook: an assignment's own lists leave them out
 
 
 @dataclass(frozen=True)
@@ -129,15 +141,6 @@ class Lateness:
     late_days: int = 0  # how many of the student's it spends
     needs_time: bool = False  # the penalty hangs on a time that an LMS left out, here or in earlier work
 
-    def total(self, earned: Fraction | None, adjustment: Mark | None, most: Fraction) -> Fraction | None:
-        """The earned marks after the penalty, and then with any adjustment, which keeps from 0 to `most`."""
-        if earned is None or self.needs_time:
-            return None
-        total = earned * (1 - self.penalty) if self.penalty else earned
-        if adjustment and adjustment.marks:
-            return min(max(total + adjustment.marks, Fraction()), most)
-        return total
-
 
 @dataclass(frozen=True)
 class Grade:
@@ -154,7 +157,6 @@ class Grade:
     handed_in_by: str = ""  # that attempt's author, who may be a partner
     chosen: bool = False  # staff chose that attempt
     attempts: int = 1  # how many there are, partners' too
-    attempts_left: int | None = None  # None when there is no cap
     work: str = ""  # the digest of that attempt's files
     paths: tuple[str, ...] = ()  # their names
     read: Callable[[], Work] = field(default=lambda: Work({}), repr=False, compare=False)
@@ -163,7 +165,6 @@ class Grade:
     refused: tuple[str, ...] = ()  # from intake, as in Work
     notes: tuple[str, ...] = ()
     fault: str = ""  # for staff: what kept every test from running
-    outdated: bool = False  # its tests have been edited since, so it is not graded until a regrade
     runtime: Runtime | None = None
     seed: int | None = None  # secret
     lateness: Lateness = Lateness()
@@ -215,5 +216,20 @@ class Grade:
         """The final mark. None is exported as a blank."""
         if self.override:
             return self.override.marks
-        most = sum((q.out_of for q in self.questions), Fraction()) if self.adjustment else Fraction()
-        return self.lateness.total(self.earned, self.adjustment, most)
+        total = self.earned
+        if total is None or self.lateness.needs_time:
+            return None
+        if self.lateness.penalty:
+            total *= 1 - self.lateness.penalty
+        if self.adjustment and self.adjustment.marks:
+            most = sum((question.out_of for question in self.questions), Fraction())
+            total = min(max(total + self.adjustment.marks, Fraction()), most)
+        return total
+
+    @property
+    def state(self) -> TotalState:
+        if self.total is not None:
+            return TotalState.FINAL
+        if not self.handed_in:
+            return TotalState.NOT_HANDED_IN
+        return TotalState.INCOMPLETE if self.status is Status.GRADED else TotalState[self.status.name]

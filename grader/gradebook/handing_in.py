@@ -16,7 +16,6 @@ class Terms(NamedTuple):
     due: datetime | None  # their own: by section, extension and group
     extended: bool
     extension_running: bool
-    attempts_used: int  # by their group
     attempts_left: int | None  # None when there is no cap
     partners: tuple[str, ...]
     late_days_spent: int
@@ -29,7 +28,6 @@ def terms_for(record: AssignmentRecord, student: str) -> Terms:
         record.opens,
         *work.deadline(student),
         work.is_extension_running(student),
-        len(work.attempts(student)),
         work.attempts_left(student),
         tuple(member for member in work.members(student) if member != student),
         account.spent.get(record.name, 0),

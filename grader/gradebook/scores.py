@@ -1,12 +1,12 @@
-"""An attempt's stored outcomes, scored by the tests that it was graded with and the marks as they now are."""
+"""Which attempt counts, and what it earns: by the tests that graded it, and the marks as they now are."""
 
 from fractions import Fraction
 from functools import cache, lru_cache, partial
 
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.class_work import AttemptRow, Candidate, ClassWork
-from grader.gradebook.entered_marks import Versions, with_marks
-from grader.gradebook.grades import QuestionGrade
+from grader.gradebook.entered_marks import Versions, on_total, with_marks
+from grader.gradebook.grades import Grade, Lateness, QuestionGrade, Written
 from grader.gradebook.late_days import LateDays
 from grader.gradebook.snapshots import LETTERS, OUTCOMES
 from grader.intake.written_answers import absent_answers
@@ -22,24 +22,39 @@ class Scorer:
 
     def __init__(self, record: AssignmentRecord) -> None:
         self.record, self._last = record, record.last_snapshot()
-        self.outdated = cache(self._outdated)
+        self._wants_answers = any(question.answers for question in record.spec.questions)
+        self._outdated = cache(self._find_outdated)
         self._places = cache(self._find_places)
         self._questions = lru_cache(4096)(self._score_questions)
         self._question = lru_cache(16384)(self._score_question)
         self._result = cache(TestResult)
         self._scores: dict[object, Score] = {}
 
-    def questions(self, attempt: AttemptRow) -> tuple[QuestionGrade, ...]:
-        """With outcomes alone: no texts, and nothing that a person entered."""
-        if attempt.fault or not attempt.snapshot:
-            return self._questions(attempt.snapshot or self._last, "")
-        return self._questions(attempt.snapshot, attempt.outcomes)
-
-    def absent(self, attempt: AttemptRow, paths: list[str], refused: list[str]) -> frozenset[str]:
-        """The questions whose written parts get 0 with no marker, as no answer was handed in."""
-        if attempt.snapshot:
-            return self.record.snapshot(attempt.snapshot).absent(paths, refused)
-        return absent_answers(self.record.assignment, paths, refused)
+    def grade(self, work: ClassWork, student: str, marks: Versions, counted: Candidate | None) -> Grade:
+        """With only what its total depends on. `compute_grades` adds the rest, at several times the cost."""
+        if counted:
+            attempt, lateness = counted
+            absent = self._absent(work, attempt)
+            questions = [
+                with_marks(scored, marks, attempt.work, scored.question.id in absent)
+                for scored in self._tested(attempt)
+            ]
+        else:
+            lateness = Lateness(*work.deadline(student))
+            questions = [
+                QuestionGrade(q, Fraction(), Status.GRADED, written=tuple(map(Written, q.written)))
+                for q in self.record.spec.questions
+            ]
+        override, adjustment = on_total(marks)
+        return Grade(
+            student,
+            name="",
+            questions=tuple(questions),
+            handed_in=counted is not None,
+            lateness=lateness,
+            override=override,
+            adjustment=adjustment,
+        )
 
     def counted(
         self, work: ClassWork, late_days: LateDays, student: str, marks: Versions
@@ -54,8 +69,8 @@ class Scorer:
     def _promise(self, work: ClassWork, marks: Versions, candidate: Candidate) -> Fraction:
         """The most that an attempt could earn. One that awaits a verdict and may be best delays the total."""
         attempt, most = candidate.attempt, Fraction()
-        absent = self.absent(attempt, *work.file_names[attempt.id])
-        for scored in self.questions(attempt):
+        absent = self._absent(work, attempt)
+        for scored in self._tested(attempt):
             part = with_marks(scored, marks, attempt.work, is_absent=False)
             most += part.out_of
             if part.question.id in absent:  # with no answer, it has only what a marker gave all the same
@@ -64,7 +79,22 @@ class Scorer:
                 most -= Fraction(part.question.marks) - part.code_marks
         return most * (1 - candidate.lateness.penalty)
 
-    def _outdated(self, snapshot: int | None) -> set[str]:
+    def _tested(self, attempt: AttemptRow) -> tuple[QuestionGrade, ...]:
+        """With outcomes alone: no texts, and nothing that a person entered."""
+        if attempt.fault or not attempt.snapshot:
+            return self._questions(attempt.snapshot or self._last, "")
+        return self._questions(attempt.snapshot, attempt.outcomes)
+
+    def _absent(self, work: ClassWork, attempt: AttemptRow) -> frozenset[str]:
+        """The questions whose written parts get 0 with no marker, as no answer was handed in."""
+        if not self._wants_answers:
+            return frozenset()
+        content = work.contents[attempt.id]
+        if attempt.snapshot:
+            return self.record.snapshot(attempt.snapshot).absent(content.files, content.refused)
+        return absent_answers(self.record.assignment, content.files, content.refused)
+
+    def _find_outdated(self, snapshot: int | None) -> set[str]:
         """The tests that have been edited since this snapshot."""
         if snapshot is None:
             return set()
@@ -87,7 +117,7 @@ class Scorer:
         question = self.record.spec.questions[index]
         tests = list(self._places(snapshot)[index].values())
         outcomes = {
-            test.id: Outcome.NOT_GRADED if test.id in self.outdated(snapshot) else OUTCOMES[letter]
+            test.id: Outcome.NOT_GRADED if test.id in self._outdated(snapshot) else OUTCOMES[letter]
             for test, letter in zip(tests, letters or NO_VERDICT * len(tests), strict=True)
         }
         # Tests of one weight are interchangeable, so there are far fewer scores than ways to fail.

@@ -7,10 +7,24 @@ from typing import NamedTuple
 
 from grader.course.assignment import Course
 from grader.errors import FairmarkError, suggest
-from grader.gradebook.assignment_totals import CellState, Column, TotalCell
-from grader.gradebook.grades import sum_of
+from grader.gradebook.grades import TotalState, sum_of
 
 ZERO = Fraction()
+
+
+class Column(NamedTuple):
+    """An assignment, in the course's gradebook."""
+
+    name: str
+    title: str
+    out_of: Fraction
+
+
+class TotalCell(NamedTuple):
+    total: Fraction | None
+    state: TotalState
+    held: bool = False
+    counts: bool = True  # not if the student was dropped from it, or has handed in nothing and still has time
 
 
 class Weighed(NamedTuple):
@@ -48,7 +62,7 @@ class Weights:
     def weigh(self, cells: dict[str, TotalCell]) -> Weighed:
         """Work that is overdue counts as 0. A category in which nothing counts yet is left out."""
         marks = {
-            name: ZERO if cell.state is CellState.NOT_HANDED_IN else cell.total
+            name: ZERO if cell.state is TotalState.NOT_HANDED_IN else cell.total
             for name, cell in cells.items()
             if cell.counts and name in self.out_of
         }

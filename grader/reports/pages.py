@@ -91,7 +91,6 @@ def environment(**options: Any) -> Environment:
         MEANINGS=plain.MEANINGS,
         all_passed=cases.all_passed,
         has_options=cases.has_options,
-        state=wording.state,
         attention=attention,
         marks_so_far=wording.marks_so_far,
         automatic_zeros=automatic_zeros,

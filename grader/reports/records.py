@@ -10,7 +10,7 @@ from grader.course.assignment import Assignment
 from grader.gradebook.grades import Evidence, Grade, Mark, QuestionGrade
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.reports.junit import junit_report
-from grader.reports.wording import number, shown, state
+from grader.reports.wording import number, shown
 from grader.text import printable
 
 GENERATOR = f"Fairmark {__version__}"
@@ -84,7 +84,7 @@ def result_json(assignment: Assignment, grade: Grade, stamp: str = "") -> bytes:
         "auto_out_of": number(grade.auto_out_of),
         "total": number(grade.total, grade.out_of),
         "out_of": number(grade.out_of),
-        "total_is": state(grade),
+        "total_is": grade.state,
         "override": _mark(grade.override, grade.out_of),
         "adjustment": grade.adjustment and number(grade.adjustment.marks),
         "partners": grade.partners,

@@ -13,7 +13,7 @@ from grader.intake.file_names import unnamed
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.judge.scoring import Status
 from grader.marking.pile import automatic_zeros
-from grader.reports.wording import shown, so_far, state
+from grader.reports.wording import shown, so_far
 from grader.text import clip, first_few
 
 UNJUDGED = (Outcome.NOT_GRADED, Outcome.NEEDS_REVIEW)
@@ -117,7 +117,7 @@ class Summary:
                 name=grade.name,
                 handed_in=handed_in,
                 status=grade.status,
-                state=state(grade),
+                state=grade.state,
                 marks=tuple(shown(so_far(q), q.out_of) if handed_in else "" for q in grade.questions),
                 auto_marks=grade.auto_marks if judged else None,
                 total=grade.total,

@@ -1,4 +1,4 @@
-"""How reports show a mark, a time or a total's state. The words of a failed test are in judge/verdict.py."""
+"""How reports show a mark or a time. The words of a failed test are in judge/verdict.py."""
 
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from grader.course.question import Question
 from grader.gradebook.grades import Grade, QuestionGrade
-from grader.judge.scoring import Status, rounded
+from grader.judge.scoring import rounded
 
 
 @lru_cache(4096)
@@ -51,19 +51,10 @@ def titled(question: Question) -> str:
     return f"{question.id}. {question.title}" if any(map(str.isdigit, question.id)) else question.title
 
 
-def state(grade: Grade) -> str:
-    """`final`, or why there is no total."""
-    if grade.total is not None:
-        return "final"
-    if not grade.handed_in:
-        return "not handed in"
-    return "incomplete" if grade.status is Status.GRADED else grade.status.replace("_", " ")
-
-
 def total_or_state(grade: Grade) -> str:
     """Such as `14/15`, or why there is no total."""
     if grade.total is None:
-        return state(grade)
+        return grade.state
     return f"{shown(grade.total, grade.out_of)}/{shown(grade.out_of)}"
 
 

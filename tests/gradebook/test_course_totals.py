@@ -6,7 +6,6 @@ import pytest
 from grader.gradebook import models
 from grader.gradebook.course_totals import course_totals
 from grader.gradebook.entries import hold
-from grader.reports.wording import state
 from tests.gradebook.desk import read_csv
 from tests.gradebook.term import PROF, WRITTEN
 
@@ -44,7 +43,7 @@ def test_weights_and_dropping_the_lowest(spring, desk):
     assert bob.percent == 30  # one overdue lab counts as 0, and the project is not due yet
     assert (cy.category_percents, cy.percent) == ({"Labs": 50, "Project": None}, None)
     for student, row in rows(spring).items():
-        assert row.cells["project"].state == state(spring.grades("project")[student])
+        assert row.cells["project"].state == spring.grades("project")[student].state
     desk("drop", "lab2", "bob", "--reason", "excused")
     assert rows(spring)["bob"].percent == 60
     spring.set_course()

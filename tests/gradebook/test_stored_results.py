@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from grader.gradebook.attempts import record_upload
+from grader.gradebook.attempts import has_outdated_results, record_upload
 from grader.gradebook.compute_grades import compute_grade
 from grader.intake.submission import Work
 from tests.gradebook.desk import HIDDEN, YAML
@@ -51,7 +51,8 @@ def test_every_edit_that_a_test_could_notice_ends_its_result(desk):
     for path, old, new in edits:
         desk.edit(path, old, new)
         grade = compute_grade(desk.record, "bob")
-        assert (grade.total, grade.outdated, grade.status) == (None, True, "not_graded"), path
+        assert (grade.total, grade.status) == (None, "not_graded"), path
+        assert has_outdated_results(desk.record), path
         desk.edit(path, new, old)
         assert desk.totals == {"bob": 15}
     desk.edit("reference/toy/toy.py", "numbers", "wanted")

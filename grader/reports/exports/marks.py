@@ -12,7 +12,7 @@ from grader.errors import FairmarkError
 from grader.gradebook.grades import Grade
 from grader.intake.people import LOGINS, Basis, Clues, Member, Roster, id_key
 from grader.judge.scoring import rounded
-from grader.reports.wording import shown, state
+from grader.reports.wording import shown
 from grader.text import listed, words
 
 THIS_LMS = "lms"  # the key of a number in whichever LMS is being exported to
@@ -36,7 +36,7 @@ class FinalMark(NamedTuple):
         member = Member(grade.student, grade.name, grade.email, ids)
         if grade.held:
             return cls(member, number, grade.group, grade.handed_in, None, grade.out_of, "held back")
-        return cls(member, number, grade.group, grade.handed_in, grade.total, grade.out_of, state(grade))
+        return cls(member, number, grade.group, grade.handed_in, grade.total, grade.out_of, grade.state)
 
     @property
     def student(self) -> str:
