@@ -16,7 +16,7 @@ from statistics import median
 
 from grader.commands import starter
 from grader.course.assignment import Assignment, Course
-from grader.course.skeleton import sources
+from grader.course.sources import sources
 from grader.files import write_folder
 from grader.release.publish import prepare
 
@@ -64,7 +64,7 @@ def plain_copy(assignment: Assignment) -> dict[str, bytes]:
     plugin = f"STUBS = {sorted(stubs)}\n{PLUGIN}".encode()
     files = {**assignment.provided, **assignment.public, "pytest.ini": SETTINGS, "plain_student.py": plugin}
     for name in assignment.spec.files:
-        cells = (source.text for source in sources(name, assignment.solution[name]) if source.code)
+        cells = (source.text for source in sources(name, assignment.solution[name]) if source.is_code)
         lines = [line for line in "\n".join(cells).split("\n") if not line.startswith(("%", "!"))]
         files[f"{Path(name).stem}.py"] = "\n".join(lines).encode()
     return files

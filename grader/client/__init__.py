@@ -38,6 +38,7 @@ STAFF_ONLY = (
     "course/reading.py",
     "course/schedule.py",
     "course/skeleton.py",
+    "course/sources.py",
     "course/stand_ins.py",
     "judge/student_tests*",
     "python/image*",

@@ -1,7 +1,6 @@
 """How Otter and nbgrader mark what students must not see. What bears such a mark is not released."""
 
 import re
-from typing import Any
 
 ADVICE = (
     "is how Otter or nbgrader marks what students do not get, and Fairmark would release it. "
@@ -36,9 +35,9 @@ def foreign_marker(line: str, is_code: bool = True) -> str | None:
     return found[0].strip() if found else None
 
 
-def foreign_metadata(cell: dict[str, Any]) -> str | None:
+def foreign_metadata(metadata: object) -> str | None:
     """What says, in a notebook cell's metadata, that the whole cell is a solution."""
-    match cell.get("metadata"):
+    match metadata:
         case {"nbgrader": {"solution": True}}:
             return "nbgrader: {solution: true}"
         case {"tags": [*tags]}:

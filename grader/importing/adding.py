@@ -14,7 +14,7 @@ from grader.importing.draft import Draft, files_of
 from grader.importing.fitting import Fitting
 from grader.importing.folder import read_solution_folder
 from grader.importing.nbgrader import is_nbgrader, read_nbgrader
-from grader.importing.notebooks import read_notebook
+from grader.importing.notebooks import read_cells
 from grader.importing.otter import is_otter, read_otter
 from grader.importing.packages import find_packages
 from grader.importing.quoting import settle_leaks
@@ -31,7 +31,7 @@ def _read(source: Path) -> Draft:
             f"{source} is not a notebook. Give a .ipynb file, or a folder with a solution and its tests."
         )
     paths = sorted(source.glob("[!.]*.ipynb")) if source.is_dir() else [source]
-    notebooks = {path: read_notebook(path) for path in paths}
+    notebooks = {path: read_cells(path) for path in paths}
     otter = [path for path, cells in notebooks.items() if is_otter(cells)]
     nbgrader = {path: cells for path, cells in notebooks.items() if is_nbgrader(cells)}
     if len(otter) > 1:

@@ -10,10 +10,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from grader.course.sources import Source
 from grader.errors import FairmarkError
 from grader.files import write_folder
 from grader.importing.beside import named_files
-from grader.importing.notebooks import SourceCell
 from grader.importing.regions import indent_of
 
 SECONDS = 600
@@ -42,11 +42,11 @@ with open(sys.argv[1], "w") as file:
 """
 
 
-def has_autotests(cell: SourceCell) -> bool:
+def has_autotests(cell: Source) -> bool:
     return any(map(_AUTOTEST.match, cell.lines))
 
 
-def _expanded(cell: SourceCell, write: Callable[[str, str], list[str]]) -> SourceCell:
+def _expanded(cell: Source, write: Callable[[str, str], list[str]]) -> Source:
     """`write` gives the lines for one expression, which it knows by a key."""
     lines: list[str] = []
     is_in_hidden = False
@@ -64,7 +64,7 @@ def _expanded(cell: SourceCell, write: Callable[[str, str], list[str]]) -> Sourc
     return replace(cell, text="\n".join(lines))
 
 
-def _values(cells: list[SourceCell], folder: Path) -> dict[str, list[str]]:
+def _values(cells: list[Source], folder: Path) -> dict[str, list[str]]:
     """By key, the type and the text of each. The reference is the course's own code, so it runs here."""
     code = [
         _expanded(c, lambda key, each: [f"__record__({key!r}, ({each}))"]).text for c in cells if c.is_code
@@ -80,7 +80,7 @@ def _values(cells: list[SourceCell], folder: Path) -> dict[str, list[str]]:
     return {}
 
 
-def with_assertions(cells: list[SourceCell], folder: Path) -> list[SourceCell]:
+def with_assertions(cells: list[Source], folder: Path) -> list[Source]:
     values = _values(cells, folder)
 
     def assertions(key: str, expression: str) -> list[str]:

@@ -9,12 +9,12 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.course.sources import Source
 from grader.errors import FairmarkError
 from grader.files import Files
 from grader.importing.cell_code import trees_of
 from grader.importing.draft import Draft
 from grader.importing.notebook_tests import NotebookTests
-from grader.importing.notebooks import SourceCell
 from grader.release.imports import imports_in
 from grader.release.pictures import links_in
 from grader.text import words
@@ -143,7 +143,7 @@ def share_out(own: Named, public: Named, hidden: Named) -> tuple[set[str], set[s
 
 
 def add_named_files(
-    draft: Draft, folder: Path, cells: list[SourceCell], tests: NotebookTests, left_out: Collection[str] = ()
+    draft: Draft, folder: Path, cells: list[Source], tests: NotebookTests, left_out: Collection[str] = ()
 ) -> None:
     """A file is released if the notebook or a public test uses it."""
     own = named_files(folder, tests.cells)

@@ -7,22 +7,16 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from grader.course.question import Question, RubricItem
+from grader.course.question import Question
+from grader.course.sources import Source
 from grader.errors import FairmarkError
 from grader.importing.autotests import has_autotests, with_assertions
 from grader.importing.beside import add_named_files
 from grader.importing.cell_code import trees_of, without_magics
 from grader.importing.draft import Draft, as_id, as_marks, points
 from grader.importing.names import binds, uses_in
-from grader.importing.notebook_tests import CellTest, NotebookTests
-from grader.importing.notebooks import (
-    SourceCell,
-    check_cell_for,
-    heading,
-    module_for,
-    title_of,
-    write_notebook,
-)
+from grader.importing.notebook_tests import CellTest
+from grader.importing.notebooks import NotebookReader, heading, title_of, write_cells
 from grader.importing.regions import SourceLine, as_one_region, given, marked_code, marked_prose
 
 _SOLUTION, _HIDDEN, _SCHEME = "SOLUTION", "HIDDEN TESTS", "MARK SCHEME"
@@ -32,12 +26,12 @@ _RETURNS_NOTHING = re.compile(r"(?i)print|display|assert\w*|eq_|ok_|show")
 Parts = list[tuple[int, str, str]]  # each line's number, the kind of region that it is in, and its text
 
 
-def _settings(cell: SourceCell) -> dict[str, Any]:
+def _settings(cell: Source) -> dict[str, Any]:
     settings = cell.metadata.get("nbgrader")
     return settings if isinstance(settings, dict) else {}
 
 
-def _is_test(cell: SourceCell) -> bool:
+def _is_test(cell: Source) -> bool:
     settings = _settings(cell)
     return (
         cell.is_code
@@ -46,11 +40,11 @@ def _is_test(cell: SourceCell) -> bool:
     )
 
 
-def is_nbgrader(cells: list[SourceCell]) -> bool:
+def is_nbgrader(cells: list[Source]) -> bool:
     return any(_settings(cell).get(key) for cell in cells for key in ("grade", "solution", "task"))
 
 
-def _parts(cell: SourceCell) -> Parts:
+def _parts(cell: Source) -> Parts:
     """A marker's own line is kept, blank, so that an empty region is still seen."""
     parts: Parts = []
     within, begin = "", 0
@@ -95,20 +89,18 @@ def _less_docstring(code: str) -> str:
     return "\n".join(code.split("\n")[tree.body[0].end_lineno :])
 
 
-class _NbgraderReader:
-    def __init__(self, path: Path, source: list[SourceCell], draft: Draft) -> None:
-        self.folder, self.source, self.draft = path.parent, source, draft
-        self.tests = NotebookTests(module_for(path), [], shares_globals=True)
-        self.name = f"{self.tests.module}.ipynb"
-        self.cells: list[SourceCell] = []
-        self.as_handed_in: list[SourceCell] = []
+class _NbgraderReader(NotebookReader):
+    def __init__(self, path: Path, source: list[Source], draft: Draft) -> None:
+        super().__init__(path, draft, shares_globals=True)
+        self.source = source
+        self.as_handed_in: list[Source] = []
         self.heading = ""
         self.ids: set[str] = set()
         self.earlier: dict[bool, list[str]] = {False: [], True: []}  # test cells: what shows, and all of each
         own = uses_in(trees_of(cell.text for cell in source if cell.is_code and not _is_test(cell)))
         self.borrowed = {use.name for use in own} - binds(own)  # names that only a test cell can have set
 
-    def take(self, cell: SourceCell) -> None:
+    def take(self, cell: Source) -> None:
         settings, parts = _settings(cell), _parts(cell)
         if cell.kind == "markdown" and not settings.get("solution"):
             headings = [line for line in _text(parts, "").split("\n") if line.startswith("#")]
@@ -139,25 +131,23 @@ class _NbgraderReader:
         if cell.is_code:
             self.tests.cells.append(text)
         if settings.get("task"):
-            self.cells.append(SourceCell(cell.where, "markdown", as_one_region([], [], is_code=False)))
+            self.cells.append(Source(cell.where, "markdown", as_one_region([], [], is_code=False)))
         if settings.get("task") or settings.get("grade"):
             answer = _text(parts, _SOLUTION).strip("\n")
             answer = f"```python\n{answer}\n```" if cell.is_code and answer else answer
-            marks = as_marks(points(settings.get("points"), cell.where))
-            item = RubricItem("answer", "The answer", marks, answer, _text(parts, _SCHEME).strip())
-            self.draft.questions.append(
-                Question(self._id(cell), self.heading, written=(item,), answers=(self.name,))
-            )
+            marks, scheme = points(settings.get("points"), cell.where), _text(parts, _SCHEME).strip()
+            question = Question(self._id(cell), self.heading)
+            self.add_question(self.with_written_part(question, marks, answer, scheme), [])
 
-    def _id(self, cell: SourceCell) -> str:
+    def _id(self, cell: Source) -> str:
         name = as_id(_settings(cell).get("grade_id") or "")
         if not name or name.lower() in self.ids:
             raise FairmarkError(f"{cell.where}: a graded cell needs a `grade_id` that no other cell has.")
         self.ids.add(name.lower())
-        is_in_another_notebook = any(question.id.lower() == name.lower() for question in self.draft.questions)
+        is_in_another_notebook = self.has_question(name)
         return f"{self.tests.module}-{name}" if is_in_another_notebook else name
 
-    def _take_test(self, cell: SourceCell, parts: Parts) -> None:
+    def _take_test(self, cell: Source, parts: Parts) -> None:
         for number, kind, line in parts:
             if kind == _SOLUTION:
                 raise FairmarkError(f"{cell.where}, line {number}: a test cell cannot hold a solution.")
@@ -172,7 +162,7 @@ class _NbgraderReader:
         title = (ast.get_docstring(tree) or "").strip().partition("\n")[0]
         question = Question(self._id(cell), title.rstrip(".") or self.heading, as_marks(weight))
         has_hidden = ast.dump(ast.parse(whole)) != ast.dump(tree)
-        check = as_id(_settings(cell)["grade_id"])
+        check, tests = as_id(_settings(cell)["grade_id"]), []
         for is_hidden, code in ((False, _less_docstring(visible)), (True, _less_docstring(whole))):
             carries_points = is_hidden == has_hidden
             if carries_points or (not is_hidden and ast.parse(code).body):
@@ -186,20 +176,18 @@ class _NbgraderReader:
                     self.draft.notes.append(
                         f"{cell.where} may give partial credit. A person enters any that it gives."
                     )
-                self.tests.add(test)
+                tests.append(test)
             self.earlier[is_hidden].append(code)
-        self.draft.questions.append(question)
         self.as_handed_in.append(replace(cell, text=visible))
         self._keep_what_is_borrowed(cell, tree)
-        is_public = any(test.question == question.id and not test.is_hidden for test in self.tests.tests)
-        self.cells.append(check_cell_for(question, self.name, is_public))
+        self.add_question(question, tests)
 
-    def _keep_what_is_borrowed(self, cell: SourceCell, tree: ast.Module) -> None:
+    def _keep_what_is_borrowed(self, cell: Source, tree: ast.Module) -> None:
         """The test cell leaves the notebook, but other cells may use what it imports or defines."""
         if self.borrowed & binds(uses_in([tree])):
             kept = [each for each in tree.body if binds(uses_in([each])) and "nose" not in ast.unparse(each)]
             self.tests.cells.append(ast.unparse(ast.Module(kept, [])))
-            self.cells.append(SourceCell(cell.where, "code", self.tests.cells[-1]))
+            self.cells.append(Source(cell.where, "code", self.tests.cells[-1]))
 
     def read(self) -> None:
         draft, source = self.draft, self.source
@@ -210,13 +198,12 @@ class _NbgraderReader:
             )
         for cell in source:
             self.take(cell)
-        draft.solution[self.name] = write_notebook(self.cells)
-        draft.as_handed_in[self.name] = write_notebook(self.as_handed_in, keeps_metadata=True)
-        draft.notebooks.append(self.tests)
+        self.add_reference()
+        draft.as_handed_in[self.name] = write_cells(self.as_handed_in)
         add_named_files(draft, self.folder, self.cells, self.tests)
 
 
-def read_nbgrader(notebooks: dict[Path, list[SourceCell]], title: str) -> Draft:
+def read_nbgrader(notebooks: dict[Path, list[Source]], title: str) -> Draft:
     kind = "an nbgrader notebook" if len(notebooks) == 1 else f"{len(notebooks)} nbgrader notebooks"
     draft = Draft(title, kind, has_own_handout=True)
     for path, cells in notebooks.items():

@@ -7,18 +7,11 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from grader.course.question import Question, RubricItem
+from grader.course.question import Question
+from grader.course.sources import Source
 from grader.errors import FairmarkError
 from grader.importing.draft import Draft, as_id, as_marks, points
-from grader.importing.notebook_tests import NotebookTests
-from grader.importing.notebooks import (
-    SourceCell,
-    check_cell_for,
-    heading,
-    module_for,
-    title_of,
-    write_notebook,
-)
+from grader.importing.notebooks import NotebookReader, heading, title_of
 from grader.importing.otter_config import AssignmentConfig, read_config
 from grader.importing.otter_markers import split_lines
 from grader.importing.otter_tests import read_tests
@@ -40,44 +33,41 @@ class _Block:
     config: dict[str, Any]
     title: str = ""
     has_prompt: bool = False
-    solution: list[SourceCell] = field(default_factory=list)
+    solution: list[Source] = field(default_factory=list)
     answer: list[str] = field(default_factory=list)  # the lines that students do not get
-    tests: list[SourceCell] = field(default_factory=list)
+    tests: list[Source] = field(default_factory=list)
 
 
-def is_otter(cells: list[SourceCell]) -> bool:
+def is_otter(cells: list[Source]) -> bool:
     edges = (_EDGE.match(cell.text) for cell in _unfenced(cells) if cell.kind == "raw")
     return any(edge and (edge[2] or "").lower() != "solution" for edge in edges)  # nbgrader has that one too
 
 
-def _unfenced(cells: list[SourceCell]) -> Iterator[SourceCell]:
+def _unfenced(cells: list[Source]) -> Iterator[Source]:
     """Where there are no raw cells, as in Colab, Otter takes blocks of Markdown in their place."""
     for cell in cells:
         first, *blocks = re.split(r"(?m)^[ \t]*+```otter[ \t]*+$", cell.text)
         if not blocks:
             yield cell
             continue
-        parts = [("markdown", first)]
+        parts = [replace(cell, kind="markdown", text=first)]
         for block in blocks:
             inside, *after = re.split(r"(?m)^[ \t]*+```[ \t]*+$", block, maxsplit=1)
             if not after:
                 raise FairmarkError(f"{cell.where}: a ```otter block is never closed.")
-            parts += [("raw", inside), ("markdown", after[0])]
-        yield from (replace(cell, kind=kind, text=text.strip("\n")) for kind, text in parts if text.strip())
+            parts += [replace(cell, kind="raw", text=inside), replace(cell, kind="markdown", text=after[0])]
+        yield from (replace(part, text=part.text.strip("\n")) for part in parts if part.text.strip())
 
 
-class _OtterReader:
+class _OtterReader(NotebookReader):
     def __init__(self, path: Path, draft: Draft) -> None:
-        self.draft = draft
-        self.tests = NotebookTests(module_for(path), [], shares_globals=False)
-        self.name = f"{self.tests.module}.ipynb"
-        self.config = AssignmentConfig(path.parent)
-        self.cells: list[SourceCell] = []
+        super().__init__(path, draft, shares_globals=False)
+        self.config = AssignmentConfig(self.folder)
         self.seeds: list[str] = []  # the lines that seed the solution, and that students do not get
         self.open: list[tuple[str, str]] = []  # each block's kind, and where it began
         self.block = _Block("", {})
 
-    def take(self, cell: SourceCell) -> None:
+    def take(self, cell: Source) -> None:
         within = self.open[-1][0] if self.open else ""
         edge = _EDGE.match(cell.text)
         if _IGNORED.match(cell.text):
@@ -95,7 +85,7 @@ class _OtterReader:
                 self.block.title = self.block.title or heading(cell.text)
             self._keep(cell, is_solution=cell.text.lstrip().startswith(("**SOLUTION", "<strong>SOLUTION")))
 
-    def _take_edge(self, cell: SourceCell, edge: str, kind: str, within: str) -> None:
+    def _take_edge(self, cell: Source, edge: str, kind: str, within: str) -> None:
         if not edge:
             self.config.read(cell)
         elif edge == "begin":
@@ -116,7 +106,7 @@ class _OtterReader:
         elif kind == "question":
             self._end_question()
 
-    def _code_lines(self, cell: SourceCell) -> list[SourceLine]:
+    def _code_lines(self, cell: Source) -> list[SourceLine]:
         if "BEGIN PLUGIN" in cell.text:
             self.draft.lost.append(f"{cell.where}: a call to one of Otter's plugins.")
         self.seeds += [
@@ -127,7 +117,7 @@ class _OtterReader:
             line for line in split_lines(lines, cell.where) if not _OTTER_S_OWN.match(line.solution or "")
         ]
 
-    def _keep(self, cell: SourceCell, is_solution: bool = False) -> None:
+    def _keep(self, cell: Source, is_solution: bool = False) -> None:
         if cell.is_code:
             lines = self._code_lines(cell)
             if is_solution:
@@ -165,42 +155,33 @@ class _OtterReader:
         if config.get("name") in (None, ""):
             raise FairmarkError(f"{block.where}: the question has no `name`.")
         name = as_id(config["name"])
-        if any(question.id.lower() == name.lower() for question in self.draft.questions):
+        if self.has_question(name):
             raise FairmarkError(f"{block.where}: there is already a question called {name}.")
         by_output = bool(self.config.section("tests").get("ok_format", True))
         tests = read_tests(block.tests, name, config, block.where, by_output) if block.tests else []
         automatic = sum((test.weight for test in tests), Fraction())
         question = Question(name, block.title, as_marks(automatic))
         if config.get("manual"):
-            question = self._with_written_part(question, automatic)
+            marks = self._marks_by_hand(name, automatic)
+            question = self.with_written_part(question, marks, "\n".join(block.answer))
         elif not tests:
             self.draft.lost.append(
                 f"{block.where}: {name} has no tests and is not manual, so it has no marks."
             )
             return
-        self.draft.questions.append(question)
-        for test in tests:
-            self.tests.add(test)
-        if tests:
-            is_public = any(not test.is_hidden for test in tests)
-            self.cells.append(check_cell_for(question, self.name, is_public))
+        self.add_question(question, tests)
 
-    def _with_written_part(self, question: Question, automatic: Fraction) -> Question:
+    def _marks_by_hand(self, name: str, automatic: Fraction) -> Fraction:
         block = self.block
         total = block.config.get("points")
         if total is None or isinstance(total, list | dict):
             marks = Fraction(1)
-            self.draft.notes.append(
-                f"{block.where}: {question.id} is marked by hand, and was given 1 mark for it."
-            )
+            self.draft.notes.append(f"{block.where}: {name} is marked by hand, and was given 1 mark for it.")
         else:
             marks = max(points(total, block.where) - automatic, Fraction())
         if automatic and not marks:
-            self.draft.notes.append(
-                f"{block.where}: {question.id} is manual, but its tests take all its points."
-            )
-        item = RubricItem("answer", "The answer", as_marks(marks), "\n".join(block.answer))
-        return Question(question.id, question.title, question.marks, written=(item,), answers=(self.name,))
+            self.draft.notes.append(f"{block.where}: {name} is manual, but its tests take all its points.")
+        return marks
 
     def finish(self) -> None:
         draft, config = self.draft, self.config
@@ -208,14 +189,13 @@ class _OtterReader:
             raise FairmarkError(f"{place}: this {kind} block is never closed. Add `# END {kind.upper()}`.")
         self.tests.before_each_cell = config.seeding(self.tests.cells) or "; ".join(dict.fromkeys(self.seeds))
         draft.title = title_of(self.cells) or str(config.values.get("name") or draft.title)
-        draft.solution[self.name] = write_notebook(self.cells)
-        draft.notebooks.append(self.tests)
+        self.add_reference()
         config.add_files(draft, self.cells, self.tests)
         draft.requirements += config.requirements()
         draft.lost += config.not_carried()
 
 
-def read_otter(path: Path, cells: list[SourceCell]) -> Draft:
+def read_otter(path: Path, cells: list[Source]) -> Draft:
     reader = _OtterReader(path, Draft(path.stem, "an Otter notebook", has_own_handout=True))
     for cell in _unfenced(cells):
         reader.take(cell)

@@ -6,11 +6,11 @@ from typing import Any
 
 import yaml
 
+from grader.course.sources import Source
 from grader.errors import FairmarkError
 from grader.importing.beside import add_named_files, listed_files
 from grader.importing.draft import Draft
 from grader.importing.notebook_tests import NotebookTests
-from grader.importing.notebooks import SourceCell
 from grader.importing.packages import requirements_in
 from grader.text import decode
 
@@ -41,7 +41,7 @@ class AssignmentConfig:
         self.folder, self.where = folder, ""
         self.values: dict[str, Any] = {}
 
-    def read(self, cell: SourceCell) -> None:
+    def read(self, cell: Source) -> None:
         own, self.where = read_config(cell.text, cell.where), cell.where
         self.values |= own
         for name, data in listed_files(self.folder, self._names("config_file"), cell.where).items():
@@ -78,7 +78,7 @@ class AssignmentConfig:
         numpy = f"; __import__('numpy').random.seed({value})" if "numpy" in "".join(cells) else ""
         return f"__import__('random').seed({value}){numpy}"
 
-    def add_files(self, draft: Draft, cells: list[SourceCell], tests: NotebookTests) -> None:
+    def add_files(self, draft: Draft, cells: list[Source], tests: NotebookTests) -> None:
         draft.provided |= listed_files(self.folder, self._names("files"), self.where)
         unreleased = listed_files(self.folder, self._names("autograder_files"), self.where)
         draft.unreleased |= {path: data for path, data in unreleased.items() if path not in draft.provided}

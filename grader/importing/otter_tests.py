@@ -5,19 +5,39 @@ import re
 from fractions import Fraction
 from typing import Any
 
+import msgspec
+
+from grader.course.sources import Source, saved_text
 from grader.errors import FairmarkError
 from grader.importing.cell_code import without_magics
 from grader.importing.draft import points
 from grader.importing.names import needs, uses_in
 from grader.importing.notebook_tests import CellTest
-from grader.importing.notebooks import SourceCell
 from grader.importing.otter_config import read_config
 from grader.importing.regions import parse
 
 _CONFIG = re.compile(r"# *+(BEGIN|END) *+TEST *+CONFIG", re.IGNORECASE)
 
 
-def _config_and_code(cell: SourceCell) -> tuple[dict[str, Any], str]:
+class _Output(msgspec.Struct):
+    output_type: str = ""
+    name: str = ""
+    text: str | list[str] = ""
+    data: dict[str, Any] = {}
+
+
+def _shown_by(cell: Source) -> str:
+    """What it printed when it was last run, and then its value."""
+    try:
+        outputs = msgspec.convert(cell.outputs, list[_Output])
+        texts = [each.text for each in outputs if each.name == "stdout"]
+        texts += [each.data.get("text/plain", "") for each in outputs if each.output_type == "execute_result"]
+        return "".join(map(saved_text, texts))
+    except (msgspec.ValidationError, TypeError, UnicodeError) as error:
+        raise FairmarkError(f"{cell.where} has a damaged output: {error}. Run it again in Jupyter.") from None
+
+
+def _config_and_code(cell: Source) -> tuple[dict[str, Any], str]:
     lines = cell.lines
     first = next((number for number, line in enumerate(lines) if line.strip()), 0)
     config: dict[str, Any] = {}
@@ -61,7 +81,7 @@ def _share(total: Any, given: list[Fraction | None], where: str) -> list[Fractio
 
 
 def read_tests(
-    cells: list[SourceCell], question: str, config: dict[str, Any], where: str, by_output: bool
+    cells: list[Source], question: str, config: dict[str, Any], where: str, by_output: bool
 ) -> list[CellTest]:
     """One question's tests. `config` is the question's own, from the cell at `where`."""
     tests, given = [], []
@@ -80,7 +100,7 @@ def read_tests(
             is_hidden=bool(own.get("hidden")),
             check=question,
             hint=str(own.get("failure_message") or ""),
-            output=cell.output if by_output else None,
+            output=_shown_by(cell) if by_output else None,
         )
         tests.append(test)
     for test, weight in zip(tests, _share(config.get("points"), given, where), strict=True):

@@ -1,13 +1,14 @@
 """What `release` would take for a leak: lines of the solution, or of hidden tests, that students get too."""
 
-import json
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from grader.course.assignment import Assignment, Course
 from grader.course.markers import NOT_SECRET
-from grader.course.skeleton import notebook_bytes, skeleton
+from grader.course.skeleton import skeleton
+from grader.course.sources import notebook_bytes, read_notebook
 from grader.importing.draft import Draft
 from grader.importing.regions import with_not_secret
 from grader.release.leaks import SOLUTION_TEXT, Scanner
@@ -22,15 +23,15 @@ _QUOTED = re.compile(
 def _allowed(data: bytes, cell: str | None, line: int) -> bytes:
     if cell is None:
         return with_not_secret(data.decode(), line).encode()
-    notebook = json.loads(data)
-    saved = notebook["cells"][int(cell) - 1]
-    if saved["cell_type"] == "code":
-        text = with_not_secret("".join(saved["source"]), line)
+    notebook = read_notebook("The reference", data)
+    source = notebook.cells[int(cell) - 1]
+    if source.is_code:
+        text = with_not_secret(source.text, line)
     else:
-        lines = "".join(saved["source"]).split("\n")
+        lines = source.lines
         lines[line - 1] += f" <!-- {NOT_SECRET} -->"
         text = "\n".join(lines)
-    saved["source"] = text.splitlines(keepends=True)
+    notebook.cells[int(cell) - 1] = replace(source, text=text)
     return notebook_bytes(notebook)
 
 

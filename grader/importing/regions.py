@@ -1,7 +1,6 @@
 """From what the instructor has and what students get, to one text with Fairmark's markers."""
 
 import ast
-import json
 import re
 from contextlib import suppress
 from itertools import groupby
@@ -9,7 +8,8 @@ from typing import NamedTuple
 
 from grader.course.foreign_markers import foreign_marker
 from grader.course.markers import BEGIN, END, NOT_SECRET, SKELETON, last_lines_of_strings, looks_like_marker
-from grader.course.skeleton import file_skeleton
+from grader.course.skeleton import without_solutions
+from grader.course.sources import Source
 from grader.course.stand_ins import parse_python
 from grader.errors import FairmarkError
 
@@ -87,12 +87,10 @@ def parse(code: str, where: str, is_cell: bool = True) -> ast.Module:
 
 
 def _gives_a_skeleton(text: str, is_cell: bool) -> bool:
-    cells = {"cells": [{"cell_type": "code", "source": text}], "nbformat_minor": 4}
     try:
-        file_skeleton("a.ipynb" if is_cell else "a.py", (json.dumps(cells) if is_cell else text).encode())
+        return without_solutions(Source("a.py", "code", text, is_cell)) != text
     except FairmarkError:
         return False
-    return True
 
 
 def marked_code(lines: list[SourceLine], where: str, notes: list[str], is_cell: bool = True) -> str:

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from grader.course.assignment import Assignment
 from grader.course.question import Question
-from grader.course.skeleton import file_skeleton, sources
+from grader.course.skeleton import file_skeleton
+from grader.course.sources import sources
 from grader.documents.document import Block, Document
 from grader.errors import FairmarkError
 from grader.judge.results import TestInfo
@@ -75,7 +76,7 @@ def _reference_names(assignment: Assignment, given: frozenset[str]) -> dict[str,
         with suppress(FairmarkError, KeyError):
             for source in sources(path, assignment.solution[path]):
                 current = ""
-                for line in source.text.split("\n") if source.code else ():
+                for line in source.text.split("\n") if source.is_code else ():
                     current = _defined(line[:120]) or current
                     is_solution = bool(line.strip()) and line.strip() not in given
                     names[current] = names.get(current, False) or is_solution

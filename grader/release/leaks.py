@@ -18,7 +18,8 @@ from grader.client.manifest import fingerprint
 from grader.course.assignment import Assignment, Course
 from grader.course.foreign_markers import ADVICE, foreign_marker, foreign_metadata
 from grader.course.markers import NOT_SECRET, last_lines_of_strings, looks_like_marker, replacement
-from grader.course.skeleton import file_regions, file_skeleton, sources
+from grader.course.skeleton import file_regions, file_skeleton
+from grader.course.sources import sources
 from grader.errors import FairmarkError
 from grader.files import Files, read_folder
 from grader.release.contents import text_of, unpacked
@@ -82,7 +83,7 @@ def _functions(where: str, data: bytes, kind: str) -> Iterator[Secret]:
     """Whole functions only: hidden tests rightly share many lines with public ones."""
     for source in sources(where, data) if where.endswith(_PYTHON) else ():
         with suppress(SyntaxError, ValueError):
-            lines = source.text.split("\n")
+            lines = source.lines
             for node in ast.walk(ast.parse(source.text)):
                 if isinstance(node, ast.FunctionDef) and NOT_SECRET not in lines[node.lineno - 1]:
                     tokens = _tokens("\n".join(lines[node.lineno - 1 : node.end_lineno]))
@@ -94,10 +95,9 @@ def _secrets(assignment: Assignment) -> Iterator[Secret]:
     folder = f"reference/{assignment.name}/"
     for path, data in assignment.solution.items():
         is_marked = path.endswith(_PYTHON) or path in assignment.spec.files
-        regions = file_regions(path, data, folder) if is_marked else []
-        for region in regions:
-            where = folder + path if region.cell is None else f"{folder}{path}, cell {region.cell + 1}"
-            yield from _passages(region.text, path, where, region.lines.start, TELLING, SHORTEST)
+        regions = file_regions(folder + path, data) if is_marked else []
+        for source, lines, text in regions:
+            yield from _passages(text, path, source.where, lines.start, TELLING, SHORTEST)
         if regions:
             continue
         if path.endswith(_PROSE):
@@ -147,7 +147,7 @@ def _marked_cells(name: str, data: bytes) -> Iterator[str]:
     with suppress(ValueError, LookupError, TypeError, AttributeError):  # then it is no notebook
         notebook = json.loads(decode(data)) if name.endswith(".ipynb") else {}
         for number, cell in enumerate(notebook["cells"], 1):
-            if found := foreign_metadata(cell):
+            if found := foreign_metadata(cell.get("metadata")):
                 yield f"{name}, cell {number}: `{found}`, in its metadata, {ADVICE}"
         if '"hidden": true' in json.dumps(notebook["metadata"]["otter"]):
             yield f"{name} holds Otter's hidden tests in its metadata. Remove the key `otter`."

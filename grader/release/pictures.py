@@ -10,7 +10,8 @@ from urllib.parse import unquote
 from markdown_it import MarkdownIt
 
 from grader.course.assignment import Assignment
-from grader.course.skeleton import file_skeleton, sources
+from grader.course.skeleton import file_skeleton
+from grader.course.sources import sources
 from grader.errors import FairmarkError
 from grader.files import Files
 from grader.text import decode
@@ -41,7 +42,7 @@ def _prose(assignment: Assignment) -> Iterator[tuple[str, str]]:
     for path in assignment.spec.files:
         with suppress(FairmarkError):  # for the making of the skeleton to report
             for source in sources(path, file_skeleton(path, assignment.solution[path])):
-                if not source.code:
+                if not source.is_code:
                     yield posixpath.dirname(path), source.text
 
 

@@ -15,7 +15,8 @@ import numpy as np
 from copydetect.utils import filter_code, hashed_kgrams
 
 from grader.course.assignment import Assignment
-from grader.course.skeleton import skeleton, sources
+from grader.course.skeleton import skeleton
+from grader.course.sources import sources
 from grader.errors import FairmarkError
 from grader.files import Files
 from grader.gradebook.grades import Grade
@@ -86,7 +87,7 @@ def _runs(text: str) -> tuple[Array, Array]:
 def _code(path: str, data: bytes) -> str:
     """A file's text, or a notebook's code cells."""
     kind = ".ipynb" if ".ipynb" in PurePosixPath(path.lower()).suffixes else ".py"
-    return "\n\n".join(source.text for source in sources(kind, data) if source.code).rstrip()
+    return "\n\n".join(source.text for source in sources(kind, data) if source.is_code).rstrip()
 
 
 def _programs(files: Files) -> list[str]:

@@ -5,7 +5,8 @@ from fractions import Fraction
 
 import pytest
 
-from grader.course.skeleton import file_skeleton, sources
+from grader.course.skeleton import file_skeleton
+from grader.course.sources import sources
 from grader.errors import FairmarkError
 from grader.importing.adding import read_source
 from grader.importing.draft import files_of

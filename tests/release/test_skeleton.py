@@ -215,8 +215,8 @@ def test_a_notebook_loses_solutions_outputs_and_widget_state():
     nbformat.validate(json.loads(made))
     assert b"SECRET" not in made
     assert nbformat.reads(made.decode(), 4).cells[1].source == f"%%time\n{STUB}"
-    found = [(region.cell, list(region.lines), region.code) for region in file_regions("a.ipynb", data)]
-    assert found == [(0, [3], False), (1, [5], True)]
+    found = [(cell.where, list(lines), cell.is_code) for cell, lines, _ in file_regions("a.ipynb", data)]
+    assert found == [("a.ipynb, cell 1", [3], False), ("a.ipynb, cell 2", [5], True)]
     with pytest.raises(FairmarkError, match=r"a\.ipynb, cell 1, line 4: `# END"):
         file_skeleton("a.ipynb", data.replace(B.encode(), b""))
 
