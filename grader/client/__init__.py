@@ -35,6 +35,7 @@ SHIPPED = (
 # Within those, what only staff need.
 STAFF_ONLY = (
     "course/*markers.py",
+    "course/python_code.py",
     "course/reading.py",
     "course/schedule.py",
     "course/skeleton.py",

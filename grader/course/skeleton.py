@@ -10,11 +10,11 @@ from grader.course import stand_ins
 from grader.course.assignment import Assignment
 from grader.course.foreign_markers import ADVICE, foreign_metadata
 from grader.course.markers import BEGIN, END, SKELETON, replacement, spans
+from grader.course.python_code import Import, parse, parse_python
 from grader.course.sources import Notebook, Source, notebook_bytes, read_notebook, sources
 from grader.errors import FairmarkError
 from grader.files import Files
-
-_UNREADABLE = (SyntaxError, ValueError, RuntimeError, MemoryError)
+from grader.text import decode
 
 
 class Region(NamedTuple):
@@ -33,12 +33,10 @@ def _stand_ins(source: Source, lines: list[str], found: list[tuple[int, int]]) -
         return stand_ins.for_java(lines, found), False
     if source.is_cell or source.where.endswith(".py"):
         try:
-            return stand_ins.for_python(lines, found, source.is_cell), True
-        except _UNREADABLE as error:
+            return stand_ins.for_python(lines, found, parse(source.text, source.where, source.is_cell)), True
+        except FairmarkError:
             if not source.text.lstrip().startswith("%%"):  # as `%%sql` does, for a cell in another language
-                problem = getattr(error, "msg", "this is not Python that can be read")
-                line = getattr(error, "lineno", 1) or 1
-                raise FairmarkError(f"{source.where}, line {line}: {problem}.") from None
+                raise
     return stand_ins.comments(lines, found), False
 
 
@@ -59,7 +57,7 @@ def without_solutions(source: Source) -> str:
     text = "\n".join(kept + lines[done:])
     try:
         if must_parse:
-            stand_ins.parse_python(text, source.is_cell)
+            parse_python(text, source.is_cell)
     except SyntaxError as error:
         begin = max((begin for place, begin in places if place <= (error.lineno or 1)), default=found[0][0])
         raise FairmarkError(
@@ -84,11 +82,11 @@ def _holds_no_answer(name: str, data: bytes) -> bool:
     if not name.endswith("__init__.py"):
         return False
     try:
-        statements = ast.parse(data).body
-    except _UNREADABLE:
+        statements = parse(decode(data), name).body
+    except FairmarkError:
         return False
     return all(
-        isinstance(each, ast.Import | ast.ImportFrom)
+        isinstance(each, Import)
         or (isinstance(each, ast.Expr) and isinstance(each.value, ast.Constant))
         or ast.unparse(each).startswith(("__all__ =", "__version__ ="))
         for each in statements

@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 
 from grader.course.markers import as_comment
+from grader.course.python_code import Function, first_line, indent_of
 
 Spans = list[tuple[int, int]]  # the line numbers of each region's two markers
 PROMPT = "your code here"
@@ -13,40 +14,20 @@ _JAVA_TOKEN = re.compile(
 )
 
 
-def parse_python(text: str, is_cell: bool) -> ast.Module:
-    """Raises SyntaxError. A notebook's cell may use IPython's syntax, such as `files = !ls`."""
-    try:
-        return ast.parse(text)
-    except SyntaxError:
-        if not is_cell:
-            raise
-    from IPython.core.inputtransformer2 import TransformerManager
-
-    text = re.sub(r"\A(\s*)%%", r"\1#", text)  # the body of `%%time` is read as if it stood alone
-    lines = [f"{line}\n" for line in text.split("\n")]
-    return ast.parse("".join(TransformerManager().do_token_transforms(lines)))  # type: ignore[no-untyped-call]
-
-
-def _indent(line: str) -> str:
-    return line.removesuffix(line.lstrip())
-
-
-def for_python(lines: list[str], spans: Spans, is_cell: bool) -> list[str]:
-    """Raises SyntaxError."""
+def for_python(lines: list[str], spans: Spans, tree: ast.Module) -> list[str]:
     inside: dict[int, bool] = {}  # for each line that starts a statement: is it in a function?
-    pending: list[tuple[ast.AST, bool]] = [(parse_python("\n".join(lines), is_cell), False)]
+    pending: list[tuple[ast.AST, bool]] = [(tree, False)]
     while pending:
         node, in_function = pending.pop()
         if isinstance(node, ast.stmt):
-            decorators = getattr(node, "decorator_list", None)
-            inside.setdefault(decorators[0].lineno if decorators else node.lineno, in_function)
-        in_function |= isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+            inside.setdefault(first_line(node), in_function)
+        in_function |= isinstance(node, Function)
         pending += ((child, in_function) for child in ast.iter_child_nodes(node))
     starts, texts = sorted(inside), []
     for begin, end in spans:
         index = bisect_left(starts, begin)
         first = starts[index] if index < len(starts) and starts[index] < end else begin
-        indent = _indent(lines[first - 1])
+        indent = indent_of(lines[first - 1])
         if inside.get(first):
             texts.append(f"{indent}raise NotImplementedError")
         elif indent and first in inside:  # a class or a loop may have no other statement
@@ -58,7 +39,7 @@ def for_python(lines: list[str], spans: Spans, is_cell: bool) -> list[str]:
 
 def comments(lines: list[str], spans: Spans) -> list[str]:
     """For any language: a comment of the marker's own kind."""
-    return [_indent(lines[begin - 1]) + as_comment(PROMPT, lines[begin - 1]) for begin, _ in spans]
+    return [indent_of(lines[begin - 1]) + as_comment(PROMPT, lines[begin - 1]) for begin, _ in spans]
 
 
 def for_java(lines: list[str], spans: Spans) -> list[str]:
@@ -68,7 +49,9 @@ def for_java(lines: list[str], spans: Spans) -> list[str]:
     for index, (begin, end) in enumerate(spans):
         opened, last_return = ends_with_return.get(end, (begin, 0))
         if opened < begin < last_return:
-            texts[index] = f'{_indent(lines[begin - 1])}throw new UnsupportedOperationException("{PROMPT}");'
+            texts[index] = (
+                f'{indent_of(lines[begin - 1])}throw new UnsupportedOperationException("{PROMPT}");'
+            )
     return texts
 
 

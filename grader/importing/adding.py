@@ -95,11 +95,9 @@ def add(course: Course, draft: Draft, name: str, sandbox: Literal["docker", "loc
     """Completes the draft, and writes it. Returns the folders that it made."""
     with tempfile.TemporaryDirectory() as stage:
         fitting = Fitting(draft, name, course, Path(stage), sandbox)
-        fitting.prepare()
-        settle_leaks(draft, fitting.assignment, Path(stage))
+        settle_leaks(draft, fitting.assignment, Path(stage))  # it finds a bad marker before anything runs
         fitting.fit()
-        skeletons = {
-            f"skeletons/{name}/{path}": data for path, data in skeleton(fitting.assignment()).items()
-        }
+        start = skeleton(fitting.assignment())
+    skeletons = {f"skeletons/{name}/{path}": data for path, data in start.items()}
     _write(course, name, files_of(draft, name) | skeletons)
     return [f"{folder}/{name}/" for folder in FOLDERS if (course.root / folder / name).exists()]

@@ -10,11 +10,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from grader.course.python_code import indent_of
 from grader.course.sources import Source
 from grader.errors import FairmarkError
 from grader.files import write_folder
 from grader.importing.beside import named_files
-from grader.importing.regions import indent_of
 
 SECONDS = 600
 _AUTOTEST = re.compile(r"[ \t]*+#[# \t]*+(HASHED +)?AUTOTEST\b(.*)")

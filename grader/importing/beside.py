@@ -9,13 +9,13 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.course.python_code import imports_in
 from grader.course.sources import Source
 from grader.errors import FairmarkError
 from grader.files import Files
 from grader.importing.cell_code import trees_of
 from grader.importing.draft import Draft
 from grader.importing.notebook_tests import NotebookTests
-from grader.release.imports import imports_in
 from grader.release.pictures import links_in
 from grader.text import words
 
@@ -116,10 +116,11 @@ def named_files(folder: Path, code: Iterable[str], with_modules: bool = True) ->
     for tree in trees:
         texts |= {text for text in _strings(tree) if 0 < len(text) < 200}
         modules = {name.replace(".", "/") for name in imports_in(tree)} if with_modules else set()
-        for path in (p for m in sorted(modules) for end in (".py", "") for p in _at(folder, m + end)):
-            if path.endswith(".py") and path not in named:
-                named.add(path)
-                trees += trees_of([(folder / path).read_text(errors="replace")])
+        for module in sorted(modules):
+            for path in _at(folder, f"{module}.py") + _at(folder, module):
+                if path.endswith(".py") and path not in named:
+                    named.add(path)
+                    trees += trees_of([(folder / path).read_text(errors="replace")])
     for text in texts:
         for path in _at(folder, text):
             is_named = path == Path(text).as_posix() or Path(path).name in texts

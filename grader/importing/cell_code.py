@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from textwrap import indent
 
+from grader.course.python_code import parse
 from grader.errors import FairmarkError
 from grader.importing.names import Use, binds, bound_by, needs, uses_in
-from grader.importing.regions import parse
 
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _LOOKS_AT_NAMES = {"globals", "locals", "vars", "dir", "NameError"}
@@ -21,7 +21,7 @@ def trees_of(cells: Iterable[str]) -> list[ast.Module]:
     trees = []
     for code in cells:
         with suppress(FairmarkError):
-            trees.append(parse(code, ""))
+            trees.append(parse(code, "", is_cell=True))
     return trees
 
 
@@ -76,7 +76,7 @@ def without_magics(code: str, where: str) -> str:
         return code
     code = re.sub(r"(?m)^([ \t]*+)%time(?:it)? ++", r"\1", code)
     code = re.sub(r"(?m)^([ \t]*+)(?=%%?[a-z]|![^=])", r"\1pass  # ", code)
-    parse(code, where, is_cell=False)
+    parse(code, where)
     return code
 
 
@@ -115,12 +115,9 @@ class _OnModule(ast.NodeTransformer):
         return ast.Attribute(ast.Name(self.module), node.id) if node in self.nodes else node
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        if (
-            not node.args
-            and isinstance(node.func, ast.Name)
-            and node.func.id in _LOOKS_AT_NAMES - {"NameError"}
-        ):
-            return ast.Call(ast.Name("dir" if node.func.id == "dir" else "vars"), [ast.Name(self.module)], [])
+        match node:
+            case ast.Call(ast.Name("globals" | "locals" | "vars" | "dir" as name), args=[]):
+                return ast.Call(ast.Name("dir" if name == "dir" else "vars"), [ast.Name(self.module)], [])
         return self.generic_visit(node)
 
     def visit(self, node: ast.AST) -> object:

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from grader.course.python_code import Function, Import, last_line, parse
 from grader.importing.draft import as_id, snippet
-from grader.importing.editing import TextEdit, above, edited, last_line, removal
-from grader.importing.names import Function, bound_by
+from grader.importing.editing import TextEdit, above, edited, in_place_of, removal
+from grader.importing.names import bound_by
 from grader.importing.notebook_tests import quoted
-from grader.importing.regions import parse
 
 _GRADESCOPE = ("weight", "number", "visibility", "tags", "hide_errors", "leaderboard", "partial_credit")
 _MARKERS = {"task": "task", "points": "weight", "weight": "weight"}  # pytest.mark.NAME, and what it means
@@ -28,14 +28,16 @@ class ConvertedTests:
 def tests_in(tree: ast.Module) -> Iterator[tuple[str, Function]]:
     """Each with its dotted name."""
     for statement in tree.body:
-        is_class = isinstance(statement, ast.ClassDef)
-        for node in statement.body if isinstance(statement, ast.ClassDef) else [statement]:
+        prefix, nodes = "", [statement]
+        if isinstance(statement, ast.ClassDef):
+            prefix, nodes = f"{statement.name}.", statement.body
+        for node in nodes:
             if isinstance(node, Function) and node.name.startswith("test"):
-                yield (f"{getattr(statement, 'name', '')}.{node.name}" if is_class else node.name), node
+                yield prefix + node.name, node
 
 
-def _gradescope_imports(tree: ast.Module) -> list[ast.Import | ast.ImportFrom]:
-    imports = (node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom))
+def _gradescope_imports(tree: ast.Module) -> list[Import]:
+    imports = (node for node in ast.walk(tree) if isinstance(node, Import))
     return [node for node in imports if "gradescope_utils" in ast.unparse(node)]
 
 
@@ -73,18 +75,16 @@ def _title(function: Function, number: str) -> list[TextEdit]:
         title = function.name.removeprefix("test").replace("_", " ").strip().capitalize()
         return [above(first, f'""{quoted(f"{number}) {title}")}""')]
     text = f"{number}) {text}".replace("\\", "\\\\").replace('"', '\\"')
-    return [TextEdit(first.lineno, last_line(first), f'"""{text}"""')]
+    return [in_place_of(first, f'"""{text}"""')]
 
 
 def _without_gradescope(code: str, where: str) -> str:
-    tree = parse(code, where, False)
-    edits = [
-        TextEdit(n.lineno, last_line(n), "" if n in tree.body else "pass") for n in _gradescope_imports(tree)
-    ]
-    runners = (
-        each for each in tree.body if isinstance(each, ast.If) and "JSONTestRunner" in ast.unparse(each)
-    )
-    edits += [removal(each, code.split("\n")) for each in runners if "import" not in ast.unparse(each)]
+    tree = parse(code, where)
+    edits = [in_place_of(node, "" if node in tree.body else "pass") for node in _gradescope_imports(tree)]
+    for statement in tree.body:
+        text = ast.unparse(statement)
+        if isinstance(statement, ast.If) and "JSONTestRunner" in text and "import" not in text:
+            edits.append(removal(statement, code.split("\n")))
     code = re.sub(r"\bsubprocess32\b", "subprocess", edited(code, edits))  # it was for Python 2
     code = code.replace("import subprocess as subprocess", "import subprocess")
     # On Gradescope, these folders hold the student's files and the tests' own.
@@ -93,39 +93,37 @@ def _without_gradescope(code: str, where: str) -> str:
 
 def _with_helpers(code: str, where: str) -> str:
     """Add what the markers and the remaining decorators need, below the imports at the top."""
-    tree = parse(code, where, False)
-    helpers = [snippet(name) for name in ("check_submitted_files", "partial_credit") if f"{name}(" in code]
-    helpers = [
-        text for text in helpers if not any(line in code for line in re.findall(r"(?m)^def \w+\(", text))
-    ]
+    tree = parse(code, where)
     top = 0
     for statement in tree.body:
-        if not isinstance(statement, ast.Import | ast.ImportFrom) and (
-            top or not isinstance(statement, ast.Expr)
-        ):
+        is_docstring = not top and isinstance(statement, ast.Expr)
+        if not is_docstring and not isinstance(statement, Import):
             break
         top = last_line(statement)
     has_pytest = any(ast.unparse(each) == "import pytest" for each in tree.body if last_line(each) <= top)
     added = [] if has_pytest or "pytest." not in code else ["import pytest"]
-    added += [f"\n\n{text.rstrip()}" for text in helpers]
+    for helper in ("check_submitted_files", "partial_credit"):
+        if f"{helper}(" in code and f"def {helper}(" not in code:
+            added.append(f"\n\n{snippet(helper).rstrip()}")
     lines = code.split("\n")
     return "\n".join([*lines[:top], *added, *lines[top:]])
 
 
 def convert(code: str, where: str, question: str, default_weight: int) -> ConvertedTests:
     """`question` is for the tests that name none. A file with none of the decorators comes back unchanged."""
-    tree = parse(code, where, False)
-    converted, edits = ConvertedTests(code), []
+    tree = parse(code, where)
+    converted = ConvertedTests(code)
+    edits: list[TextEdit] = []
     classes = [each for each in tree.body if isinstance(each, ast.ClassDef)]
     of_classes = {each.name: _known(tree, each).get("visibility") for each in classes}
     for name, function in tests_in(tree):
         known = _known(tree, function)
+        edits += map(in_place_of, known.values())
         if "leaderboard" in known:
             converted.lost.append(
                 f"{where}, line {function.lineno}: {function.name}, which is for a leaderboard."
             )
             edits.append(above(function, '@pytest.mark.skip("leaderboard")'))
-            edits += [TextEdit(call.lineno, last_line(call)) for call in known.values()]
             continue
         visibility = _word(known.get("visibility") or of_classes.get(name.partition(".")[0]))
         if "hide_errors" in known or visibility not in ("", "visible"):
@@ -141,7 +139,8 @@ def convert(code: str, where: str, question: str, default_weight: int) -> Conver
             converted.questions[own] = f"Question {part}"
             edits += _title(function, number)
         elif task := _word(known.get("task")):
-            converted.questions[own := as_id(f"task{task}")] = f"Task {task}"
+            own = as_id(f"task{task}")
+            converted.questions[own] = f"Task {task}"
         weight = _argument(known.get("partial_credit") or known.get("weight")) or default_weight
         markers = [f"@pytest.mark.question({quoted(own)}{'' if weight == 1 else f', weight={weight}'})"]
         if hint := _argument(known.get("hide_errors")):
@@ -150,11 +149,10 @@ def convert(code: str, where: str, question: str, default_weight: int) -> Conver
             converted.has_partial_credit = True
             markers.append(f"@partial_credit({weight})")
         edits.append(above(function, "\n".join(markers)))
-        edits += [TextEdit(call.lineno, last_line(call)) for call in known.values()]
     for statement in classes:
         for meaning, call in _known(tree, statement).items():
             if meaning in _GRADESCOPE and "mark." not in ast.unparse(call.func):
-                edits.append(TextEdit(call.lineno, last_line(call)))
+                edits.append(in_place_of(call))
     if edits or _gradescope_imports(tree):
         converted.code = _with_helpers(_without_gradescope(edited(code, edits), where), where)
     return converted

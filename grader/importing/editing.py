@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from grader.importing.regions import indent_of
+from grader.course.python_code import first_line, indent_of, last_line
 
 
 class TextEdit(NamedTuple):
@@ -13,16 +13,12 @@ class TextEdit(NamedTuple):
     text: str = ""
 
 
-def first_line(statement: ast.stmt) -> int:
-    return min(each.lineno for each in [statement, *getattr(statement, "decorator_list", ())])
-
-
-def last_line(node: ast.stmt | ast.expr) -> int:
-    return node.end_lineno or node.lineno
-
-
 def above(statement: ast.stmt, text: str) -> TextEdit:
     return TextEdit(first_line(statement), first_line(statement) - 1, text)
+
+
+def in_place_of(node: ast.stmt | ast.expr, text: str = "") -> TextEdit:
+    return TextEdit(first_line(node), last_line(node), text)
 
 
 def edited(code: str, edits: Iterable[TextEdit]) -> str:
@@ -39,10 +35,8 @@ def removal(statement: ast.stmt, lines: list[str]) -> TextEdit:
     first, last = first_line(statement), last_line(statement)
     while first > 1 and lines[first - 2].strip()[:1] in ("", "#"):
         first -= 1
-    while (
-        last < len(lines)
-        and lines[last].strip()[:1] == "#"
-        and len(indent_of(lines[last])) > statement.col_offset
-    ):
+    for line in lines[last:]:
+        if not line.lstrip().startswith("#") or len(indent_of(line)) <= statement.col_offset:
+            break
         last += 1
     return TextEdit(first, last)

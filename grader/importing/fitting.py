@@ -56,6 +56,7 @@ class Fitting:
         self, draft: Draft, name: str, course: Course, stage: Path, sandbox: Literal["docker", "local"]
     ) -> None:
         self.draft, self.name, self.course, self.stage, self.sandbox = draft, name, course, stage, sandbox
+        draft.limits = dict(_WHILE_MEASURING)
         self.results: dict[str, TestResult] = {}  # the reference's
         self.load_seconds = 0.0  # no less than its top level takes
         self.places = {
@@ -164,10 +165,6 @@ class Fitting:
 
     def _listed(self, ids: list[str]) -> str:
         return listed([f"{id} ({self.places[id]})" if id in self.places else id for id in ids])
-
-    def prepare(self) -> None:
-        self.draft.limits = dict(_WHILE_MEASURING)
-        skeleton(self.assignment())  # so that a bad marker is found before anything runs
 
     def fit(self) -> None:
         draft = self.draft

@@ -4,6 +4,7 @@ import ast
 import re
 from pathlib import Path, PurePosixPath
 
+from grader.course.python_code import parse
 from grader.course.question import Question
 from grader.course.test_files import is_test
 from grader.errors import FairmarkError
@@ -14,7 +15,6 @@ from grader.importing.draft import Draft, as_id
 from grader.importing.folder_data import add_data
 from grader.importing.layout import ImportedFiles, is_among_tests, read_layout
 from grader.importing.packages import requirements_in
-from grader.importing.regions import parse
 from grader.importing.splitting import without_tests
 from grader.text import listed, words
 
@@ -60,8 +60,7 @@ class _FolderReader:
         """These modules, and all that they import."""
         found = sorted(names)
         for name in found:
-            path = self.layout.modules[name]
-            found += sorted(self.layout.imported_by(path, self.layout.text(path)).difference(found))
+            found += sorted(self.layout.imported_by([self.layout.modules[name]]).difference(found))
         return found
 
     def read_code(self) -> None:
@@ -71,12 +70,11 @@ class _FolderReader:
             is_named = file.name == "conftest.py" or (is_among_tests(path) and file.stem in self.words)
             if file.suffix == ".py" and is_named and path not in self.tests and file.stem != "__init__":
                 self.helpers[path] = layout.text(path)
-        users = self.tests | self.helpers
-        tested = {name for path, code in users.items() for name in layout.imported_by(path, code)}
+        tested = layout.imported_by([*self.tests, *self.helpers])
         if not self.tests:
             tested = {name for name, path in layout.modules.items() if ">>> " in layout.text(path)}
             tested = tested & layout.apart or {name for name in tested if not name.startswith("src/")}
-        for_stubs = {name for p in layout.stubs.values() for name in layout.imported_by(p, layout.text(p))}
+        for_stubs = layout.imported_by(layout.stubs.values())
         texts = {name: layout.text(layout.modules[name]) for name in self._reached(tested | for_stubs)}
         answers = [name for name in texts if name in layout.apart or modules.has_markers(texts[name])]
         if not answers:
@@ -102,13 +100,13 @@ class _FolderReader:
 
     def _take_answer(self, name: str, code: str) -> None:
         layout, draft, path = self.layout, self.draft, self.layout.modules[name]
-        parse(code, path, False)
+        parse(code, path)
         stub = layout.text(layout.stubs[name]) if name in layout.stubs else None
         self.taken.add(layout.stubs.get(name, path))
         if modules.has_markers(code):
             code = modules.with_its_own_markers(code, path, draft.notes)
         elif stub is not None and stub != code:
-            parse(stub, layout.stubs[name], False)
+            parse(stub, layout.stubs[name])
             code = modules.behind_its_stub(code, stub)
             draft.notes.append(f"{path} is the solution. Students get {layout.stubs[name]} in its place.")
         else:
@@ -139,7 +137,8 @@ class _FolderReader:
     def _helpers_of(self, path: str, code: str) -> list[str]:
         folders = PurePosixPath(path).parents
         found = [each for each in self.helpers if each in (str(folder / "conftest.py") for folder in folders)]
-        for text in (texts := [code, *(self.helpers[each] for each in found)]):
+        texts = [code, *(self.helpers[each] for each in found)]
+        for text in texts:  # it grows, as a helper may use others
             named = set(re.findall(r"\w+", text))
             for each in [each for each in self.helpers if each not in found]:
                 if PurePosixPath(each).stem in named or each.partition("/")[0] in named - {"tests", "test"}:
@@ -167,9 +166,12 @@ class _FolderReader:
                 draft.notes.append(f"{path} gives partial credit. A person enters any that it gives.")
             every = {test for test, _ in tests_in(ast.parse(code))}
             secret = every - converted.visible if is_hidden else converted.hidden
-            public, hidden = ("", code) if secret == every and (secret or is_hidden) else (code, "")
             if secret and secret != every:
                 public, hidden = without_tests(code, secret, path), without_tests(code, every - secret, path)
+            elif secret or (is_hidden and not every):
+                public, hidden = "", code
+            else:
+                public, hidden = code, ""
         oracles = [each for each in self._helpers_of(path, public) if self._may_be_a_solution(each)]
         if public and oracles:
             public, hidden = "", code

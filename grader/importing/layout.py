@@ -2,16 +2,16 @@
 
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from grader.course.python_code import imports_in, parse
 from grader.errors import FairmarkError
 from grader.importing.beside import paths_in
 from grader.importing.decorators import tests_in
-from grader.importing.regions import parse
 from grader.intake.sources import source_text
-from grader.release.imports import imports_in
 
 _SOLUTION_FOLDERS = ("solution", "solutions", "sol", "soln", "reference", "answer", "answers", "model")
 _STUB_FOLDERS = ("starter", "starter_code", "skeleton", "template", "stub", "stubs", "handout", "student")
@@ -36,14 +36,16 @@ class ImportedFiles:
         text = source_text((self.folder / path).read_bytes())
         return re.sub(r"\A((?:.*\n)?#.{0,40}coding[:=] *)[\w.-]+", r"\1utf-8", text)
 
-    def imported_by(self, path: str, code: str) -> set[str]:
-        """The modules that the file at `path` imports or names. A package comes whole."""
+    def imported_by(self, paths: Iterable[str]) -> set[str]:
+        """The modules that these files import or name. A package comes whole."""
         tops = set()
-        for name in imports_in(parse(code, path, False)) if path.endswith(".py") else ():
-            tops.add(name.lstrip(".").partition(".")[0])
-        tops |= set(re.findall(r"(?m)^\s*+>>> (?:from|import) (\w+)", code))
-        tops |= set(re.findall(r"""(?:import_module|__import__|patch|run_module)\(["'](\w+)""", code))
-        tops |= set(re.findall(r"""(?<!\w)(\w++)\.py["' ]""", code))
+        for path in paths:
+            code = self.text(path)
+            if path.endswith(".py"):
+                tops |= {name.lstrip(".").partition(".")[0] for name in imports_in(parse(code, path))}
+            tops |= set(re.findall(r"(?m)^\s*+>>> (?:from|import) (\w+)", code))
+            tops |= set(re.findall(r"""(?:import_module|__import__|patch|run_module)\(["'](\w+)""", code))
+            tops |= set(re.findall(r"""(?<!\w)(\w++)\.py["' ]""", code))
         return {each for each in self.modules if each.partition("/")[0].removesuffix(".py") in tops}
 
 
@@ -61,7 +63,7 @@ def _is_test(layout: ImportedFiles, path: str) -> bool:
         return False
     code = layout.text(path)
     inherits_tests = file.name.startswith("test_") and re.search(r"(?m)^(class Test|def load_tests)", code)
-    return any(tests_in(parse(code, path, False))) or bool(inherits_tests)
+    return any(tests_in(parse(code, path))) or bool(inherits_tests)
 
 
 def _track_solutions(layout: ImportedFiles) -> dict[str, str]:
@@ -74,11 +76,10 @@ def _track_solutions(layout: ImportedFiles) -> dict[str, str]:
             return pairs
     if not examples:
         return {}
-    imported = sorted(each for path in layout.tests for each in layout.imported_by(path, layout.text(path)))
+    imported = sorted(layout.imported_by(layout.tests))
     named = [re.sub("^test_|_test(?=.py)", "", path) for path in layout.tests]
-    return {
-        next(each for each in [*(name for name in named if name in imported), *imported, *named]): examples[0]
-    }
+    stubs = [name for name in named if name in imported] or imported or named
+    return {stubs[0]: examples[0]}
 
 
 def _solutions_apart(layout: ImportedFiles) -> dict[str, str]:
@@ -89,7 +90,7 @@ def _solutions_apart(layout: ImportedFiles) -> dict[str, str]:
             found[rest] = path
         elif named := _SOLUTION_FILE.fullmatch(path):
             found[f"{named[1] or named[2]}.py"] = path
-    imported = {each for path in layout.tests for each in layout.imported_by(path, layout.text(path))}
+    imported = layout.imported_by(layout.tests)
     if "solution.py" in layout.paths and len(imported) == 1 and "solution.py" not in imported:
         found[imported.pop()] = "solution.py"
     return found
@@ -97,11 +98,8 @@ def _solutions_apart(layout: ImportedFiles) -> dict[str, str]:
 
 def read_layout(folder: Path) -> ImportedFiles:
     paths = paths_in(folder)
-    if (
-        paths
-        and all(path.startswith("src/") for path in paths if path.endswith(".py"))
-        and (folder / "src").is_dir()
-    ):
+    is_all_in_src = all(path.startswith("src/") for path in paths if path.endswith(".py"))
+    if paths and is_all_in_src and (folder / "src").is_dir():
         return read_layout(folder / "src")
     layout = ImportedFiles(folder, paths)
     layout.tests = [path for path in paths if _is_test(layout, path)]

@@ -3,12 +3,14 @@
 import ast
 import re
 from collections.abc import Collection, Iterator
+from types import UnionType
 
 from grader.course.markers import spans
+from grader.course.python_code import Function, Import, indent_of, parse
 from grader.importing.editing import removal
-from grader.importing.names import Function, binds, uses_in
+from grader.importing.names import binds, uses_in
 from grader.importing.otter_markers import split_lines
-from grader.importing.regions import SourceLine, as_one_region, given, indent_of, marked_code, parse
+from grader.importing.regions import SourceLine, as_one_region, given, marked_code
 
 
 def has_markers(code: str) -> bool:
@@ -29,7 +31,19 @@ def behind_its_stub(code: str, stub: str) -> str:
 
 
 def _less_docstring(node: ast.Module | ast.ClassDef | Function) -> list[ast.stmt]:
-    return node.body[ast.get_docstring(node) is not None :]
+    return node.body if ast.get_docstring(node) is None else node.body[1:]
+
+
+def _holds(statement: ast.AST, kind: UnionType) -> bool:
+    return any(isinstance(node, kind) for node in ast.walk(statement))
+
+
+def _sets(statement: ast.stmt) -> set[str]:
+    """The names that it sets on import. A loop may fill in any that it mentions."""
+    if ast.unparse(statement).startswith("if __name__"):
+        return set()
+    uses = uses_in([statement])
+    return {use.name for use in uses} if isinstance(statement, ast.For | ast.While) else binds(uses)
 
 
 def _answers(block: ast.Module | ast.ClassDef, tested: Collection[str], is_run: bool) -> Iterator[ast.stmt]:
@@ -41,20 +55,15 @@ def _answers(block: ast.Module | ast.ClassDef, tested: Collection[str], is_run: 
     for statement in _less_docstring(block):
         if isinstance(statement, ast.ClassDef):
             yield from _answers(statement, (), False)
-        elif not isinstance(statement, ast.Import | ast.ImportFrom):
-            holds_code = any(isinstance(node, code) for node in ast.walk(statement))
-            is_main = ast.unparse(statement).startswith("if __name__")
-            names = {use.name for use in uses_in([statement]) if not use.is_deferred}
-            fills_in = isinstance(statement, ast.For | ast.While) and not names.isdisjoint(tested)
-            if holds_code or (
-                not is_main and (fills_in or not binds(uses_in([statement])).isdisjoint(tested))
-            ):
-                yield statement
+        elif isinstance(statement, Import):
+            continue
+        elif _holds(statement, code) or _sets(statement).intersection(tested):
+            yield statement
 
 
 def _with_bodies_on_their_own_lines(code: str, where: str) -> str:
     lines = code.split("\n")
-    functions = [node for node in ast.walk(parse(code, where, False)) if isinstance(node, Function)]
+    functions = [node for node in ast.walk(parse(code, where)) if isinstance(node, Function)]
     for function in sorted(functions, key=lambda node: -node.lineno):
         first = function.body[0]
         line = lines[first.lineno - 1].encode()
@@ -67,12 +76,11 @@ def _with_bodies_on_their_own_lines(code: str, where: str) -> str:
 def with_bodies_marked(code: str, where: str, tested: Collection[str], is_run: bool, notes: list[str]) -> str:
     """Students keep the signatures and the docstrings. Of a script with no function, only the imports."""
     code = _with_bodies_on_their_own_lines(code, where)
-    tree, lines = parse(code, where, False), code.split("\n")
-    answers = list(_answers(tree, tested, is_run))
-    if not any(isinstance(node, Function | ast.ClassDef) for node in ast.walk(tree)):
-        answers = [
-            each for each in _less_docstring(tree) if not isinstance(each, ast.Import | ast.ImportFrom)
-        ]
+    tree, lines = parse(code, where), code.split("\n")
+    if _holds(tree, Function | ast.ClassDef):
+        answers = list(_answers(tree, tested, is_run))
+    else:
+        answers = [each for each in _less_docstring(tree) if not isinstance(each, Import)]
     secret: set[int] = set()
     instead: dict[int, str] = {}  # by line, what students get in place of an assignment
     for statement in answers:
@@ -89,8 +97,8 @@ def with_bodies_marked(code: str, where: str, tested: Collection[str], is_run: b
     for number, line in enumerate(lines, 1):
         if number in instead and number - 1 in secret and indent_of(lines[number - 2]):
             split.append(SourceLine("", ""))  # so that the function above keeps a region of its own
-        is_secret = number in secret
-        split.append(
-            SourceLine(line, instead.get(number)) if is_secret else given(line, f"{where}, line {number}")
-        )
+        if number in secret:
+            split.append(SourceLine(line, instead.get(number)))
+        else:
+            split.append(given(line, f"{where}, line {number}"))
     return marked_code(split, where, notes, is_cell=False)

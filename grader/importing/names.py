@@ -4,7 +4,8 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
+from grader.course.python_code import Function
+
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 

@@ -14,8 +14,8 @@ from grader.course.sources import Notebook, Source, notebook_bytes, read_noteboo
 from grader.errors import FairmarkError
 from grader.importing.draft import Draft, as_marks
 from grader.importing.notebook_tests import CellTest, NotebookTests
+from grader.python.runtime import installed_packages
 from grader.release.check_cells import check_cell
-from grader.release.imports import installed_packages
 
 MAX_BYTES = 100 << 20
 _OUR_MODULES = ("test", "hidden", "conftest", "check", "probes")

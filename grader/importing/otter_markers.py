@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from grader.course.python_code import indent_of
 from grader.errors import FairmarkError
-from grader.importing.regions import NOTHING, SourceLine, given, indent_of
+from grader.importing.regions import NOTHING, SourceLine, given
 
 _KINDS = "SOLUTION|PROMPT|IGNORE|PLUGIN"
 _BLOCK = re.compile(rf"(?<!#)#++ *+(BEGIN|END) ?({_KINDS})( NO PROMPT| EXPORT)?[ #]*+$", re.IGNORECASE)

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from grader.course.python_code import parse
 from grader.course.sources import Source, saved_text
 from grader.errors import FairmarkError
 from grader.importing.cell_code import without_magics
@@ -14,7 +15,6 @@ from grader.importing.draft import points
 from grader.importing.names import needs, uses_in
 from grader.importing.notebook_tests import CellTest
 from grader.importing.otter_config import read_config
-from grader.importing.regions import parse
 
 _CONFIG = re.compile(r"# *+(BEGIN|END) *+TEST *+CONFIG", re.IGNORECASE)
 
@@ -87,7 +87,7 @@ def read_tests(
     tests, given = [], []
     for number, cell in enumerate(cells, 1):
         own, code = _config_and_code(cell)
-        tree = parse(without_magics(code, cell.where), cell.where, is_cell=False)
+        tree = parse(without_magics(code, cell.where), cell.where)
         if not by_output:
             tree.body = _body_of_function(tree, cell.where)
         given.append(None if own.get("points") is None else points(own["points"], cell.where))

@@ -8,11 +8,12 @@ from pathlib import Path, PurePosixPath
 
 from packaging.utils import canonicalize_name
 
+from grader.course.python_code import top_level_imports
 from grader.errors import FairmarkError
 from grader.importing.cell_code import trees_of
 from grader.importing.draft import Draft
 from grader.python.guest.imports import TOOLS
-from grader.release.imports import installed_packages, top_level_imports
+from grader.python.runtime import installed_packages
 from grader.text import decode
 
 # Grading has no use for these.

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from grader.course.foreign_markers import foreign_marker
 from grader.course.markers import BEGIN, END, NOT_SECRET, SKELETON, last_lines_of_strings, looks_like_marker
+from grader.course.python_code import indent_of, parse
 from grader.course.skeleton import without_solutions
 from grader.course.sources import Source
-from grader.course.stand_ins import parse_python
 from grader.errors import FairmarkError
 
 
@@ -22,10 +22,6 @@ class SourceLine(NamedTuple):
 
 
 NOTHING = SourceLine(None, "")  # in a region: students get a blank line, and not Fairmark's own stand-in
-
-
-def indent_of(line: str) -> str:
-    return line.removesuffix(line.lstrip())
 
 
 def given(line: str, where: str, is_code: bool = True) -> SourceLine:
@@ -76,14 +72,6 @@ def as_one_region(solution: list[str], skeleton: list[str], is_code: bool = True
 
 def marked_prose(lines: list[SourceLine]) -> str:
     return _marked(lines, False)
-
-
-def parse(code: str, where: str, is_cell: bool = True) -> ast.Module:
-    try:
-        return parse_python(code, is_cell)
-    except (SyntaxError, ValueError, RuntimeError, MemoryError) as error:
-        line, problem = getattr(error, "lineno", 1) or 1, getattr(error, "msg", "it cannot be read")
-        raise FairmarkError(f"{where}, line {line}: this is not Python ({problem}).") from None
 
 
 def _gives_a_skeleton(text: str, is_cell: bool) -> bool:

@@ -3,10 +3,10 @@
 import ast
 import re
 
+from grader.course.python_code import Function, Import, first_line, last_line, parse
 from grader.importing.decorators import tests_in
-from grader.importing.editing import TextEdit, edited, first_line, last_line, removal
-from grader.importing.names import Function, bound_by
-from grader.importing.regions import parse
+from grader.importing.editing import TextEdit, edited, removal
+from grader.importing.names import bound_by
 
 _SET_UP = re.compile(r"(?i)set_?up|tear_?down|__|pytest|load_tests")
 
@@ -27,7 +27,7 @@ def _is_unused(statement: ast.stmt, code: str) -> bool:
             or "autouse" in ast.unparse(statement)
         ):
             return False
-    elif isinstance(statement, ast.Import | ast.ImportFrom):
+    elif isinstance(statement, Import):
         names = [bound_by(alias) for alias in statement.names]
         if "*" in names or "__future__" in ast.unparse(statement):
             return False
@@ -47,7 +47,7 @@ def _is_unused(statement: ast.stmt, code: str) -> bool:
 def without_tests(code: str, names: set[str], where: str) -> str:
     """Less these tests, and whatever only they used."""
     while True:
-        tree, lines = parse(code, where, False), code.split("\n")
+        tree, lines = parse(code, where), code.split("\n")
         plain = ast.unparse(tree)
         classes = [each for each in tree.body if isinstance(each, ast.ClassDef)]
         gone: list[ast.stmt] = [function for name, function in tests_in(tree) if name in names]

@@ -3,6 +3,7 @@
 import platform
 import re
 from collections.abc import Iterable
+from functools import cache
 from importlib import metadata
 from typing import Literal
 
@@ -10,6 +11,9 @@ from msgspec import Struct
 
 from grader.course.assignment import Assignment, is_test_file
 from grader.errors import FairmarkError
+
+# By top-level module, the packages of this Python that bring it. Finding them is slow.
+installed_packages = cache(metadata.packages_distributions)
 
 
 class Runtime(Struct, frozen=True):

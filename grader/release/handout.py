@@ -21,9 +21,8 @@ from grader.errors import FairmarkError
 from grader.files import Files
 from grader.judge.markers import matches
 from grader.judge.plans import plan, with_plan
-from grader.python.runtime import Runtime
+from grader.python.runtime import Runtime, installed_packages
 from grader.release.check_cells import with_check_cells
-from grader.release.imports import installed_packages
 from grader.release.pictures import shown_pictures
 from grader.release.vendor import LIBRARIES, lines, modules, pins, template
 from grader.text import decode

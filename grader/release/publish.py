@@ -11,6 +11,7 @@ from grader.client.update import apply
 from grader.client.zips import check_replaceable, zipped
 from grader.course.assignment import Assignment, Course
 from grader.course.markers import NOT_SECRET
+from grader.course.python_code import top_level_imports
 from grader.course.skeleton import skeleton
 from grader.errors import FairmarkError
 from grader.files import Files
@@ -20,7 +21,6 @@ from grader.judge.results import Outcome
 from grader.judge.scoring import rounded, score
 from grader.python.runtime import Runtime, importable
 from grader.release.handout import course_files, handout, public_part
-from grader.release.imports import top_level_imports
 from grader.release.leaks import SOLUTION_TEXT, Scanner
 from grader.release.vendor import LIBRARIES
 from grader.reports.plain import reason
