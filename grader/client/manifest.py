@@ -3,7 +3,7 @@
 import hashlib
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -78,12 +78,8 @@ class PublicSettings(msgspec.Struct, frozen=True):
     planned: str = ""
 
 
-class Kit(NamedTuple):
-    manifest: Manifest
-    assignment: Assignment  # with no solution and no hidden test
-
-
-def read_kit(folder: Path) -> Kit:
+def read_kit(folder: Path) -> tuple[Manifest, Assignment]:
+    """The assignment has no solution and no hidden test."""
     manifest = read_manifest(folder)
 
     def released(path: str) -> bytes:
@@ -105,7 +101,5 @@ def read_kit(folder: Path) -> Kit:
         raise FairmarkError(
             f"This Fairmark cannot read the handout in {folder} ({error}). Run `python check.py` there."
         ) from None
-    planned = settings.planned.encode()
-    return Kit(
-        manifest, Assignment(manifest.name, settings.spec, part("provided"), part("public"), planned=planned)
-    )
+    provided, public, planned = part("provided"), part("public"), settings.planned.encode()
+    return manifest, Assignment(manifest.name, settings.spec, provided, public, planned=planned)

@@ -14,18 +14,18 @@ from grader.text import printable
 
 def pack(folder: Path, out: Path | None = None) -> int:
     """Returns the exit code. The zip is written even if something is missing: part beats none."""
-    kit = read_kit(folder)
-    out = out or folder / kit.manifest.packed
+    manifest, assignment = read_kit(folder)
+    out = out or folder / manifest.packed
     if out.suffix.lower() != ".zip":
         raise FairmarkError(f"{out} must end in .zip, so that none of your files is overwritten.")
-    work = read_own(folder, kit.manifest)
+    work = read_own(folder, manifest)
     save(out, zipped(work.files))
-    layout, answers = arrange(kit.assignment, work), missing_answers(kit.assignment.spec, work)
+    layout, answers = arrange(assignment, work), missing_answers(assignment.spec, work)
     is_whole = not (layout.missing or layout.doubts or work.refused) and all(answers.values())
     lines = [
         f"Packed into {out}:",
         *(f"  {path}" for path in work.files),
-        *file_notices(kit.manifest, work, layout),
+        *file_notices(manifest, work, layout),
         *answer_notices(answers),
         "Hand in that file." if is_whole else "Something is missing. Add it, and pack again.",
     ]

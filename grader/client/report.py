@@ -8,7 +8,7 @@ from grader.client.manifest import Manifest
 from grader.course.question import Question
 from grader.course.spec import AssignmentSpec
 from grader.judge.results import Outcome, TestInfo, TestResult
-from grader.judge.scoring import Tally, counted, tally
+from grader.judge.scoring import counted, tally
 
 Pairs = list[tuple[TestInfo, TestResult]]
 ALL_PASSED, SOME_DID_NOT, NO_RESULT = 0, 1, 2  # exit codes
@@ -99,14 +99,10 @@ class Report:
         return [pair for each in rows for pair in each.tests]
 
     @property
-    def tally(self) -> Tally:
-        return tally(self.required)
-
-    @property
     def exit_code(self) -> int:
         if any(result.outcome is Outcome.NOT_GRADED for _, result in self.required):
             return NO_RESULT
-        passed, total = self.tally
+        passed, total = tally(self.required)
         if passed < total or self.has_newer_syntax or (self.lacks_code and not total):
             return SOME_DID_NOT
         return ALL_PASSED
@@ -115,7 +111,7 @@ class Report:
     def verdict(self) -> str:
         if self.exit_code == NO_RESULT:
             return "Some tests could not be run, so there is no result. That is no fault of your work."
-        passed, total = self.tally
+        passed, total = tally(self.required)
         if not total:
             text = "There is no public test that counts."
         elif total < sum(len(each.tests) for each in self.questions):

@@ -11,7 +11,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from getpass import getpass
 from http.client import HTTPException, HTTPResponse, HTTPSConnection
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError
@@ -19,6 +18,7 @@ from urllib.parse import quote, urlsplit
 from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
 
 from grader.client.zips import zipped
+from grader.course.settings import is_loopback
 from grader.errors import FairmarkError
 from grader.reports.saving import save
 from grader.text import listed, printable
@@ -60,13 +60,6 @@ class _Handler(HTTPSHandler):
 
 def _warn(text: str) -> None:
     print(printable(" ".join(text.split())), file=sys.stderr, flush=True)
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 class Client:
@@ -117,16 +110,15 @@ class Client:
         )
         if earlier:
             path += f"&earlier={earlier}"
-        for pause in range(TRIES - 1):
+        for tried in range(1, TRIES + 1):
             try:
                 return self._ask(path, data)
             except Unreachable as error:
-                _warn(f"{error} Trying again ({pause + 2} of {TRIES}).")
-                time.sleep(0.25 * 2**pause)
-        try:
-            return self._ask(path, data)
-        except Unreachable as error:
-            raise FairmarkError(f"{error} There is no receipt, so submit again.") from None
+                problem = error
+            if tried < TRIES:
+                _warn(f"{problem} Trying again ({tried + 1} of {TRIES}).")
+                time.sleep(2**tried / 8)
+        raise FairmarkError(f"{problem} There is no receipt, so submit again.")
 
     def result(
         self, receipt: dict[str, Any], wait: float, show: Callable[[str], None] = lambda line: None

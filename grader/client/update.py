@@ -1,7 +1,6 @@
 """Apply a corrected release to a student's folder. A file that they have changed is never touched."""
 
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -43,19 +42,22 @@ def _inside(folder: Path, path: str) -> Path:
     return folder / path
 
 
+def _fingerprint_at(path: Path) -> str | None:
+    if path.is_dir():
+        return "a folder"
+    return fingerprint(path.read_bytes()) if path.is_file() else None
+
+
 def apply(files: Files, folder: Path) -> list[str]:
     """Returns a sentence for each change that the student would notice."""
-    return list(_apply(files, folder))
-
-
-def _apply(files: Files, folder: Path) -> Iterator[str]:
     old, new = read_manifest(folder), parse_manifest(files[MANIFEST], folder)
     if old.name != new.name:
         raise FairmarkError(f"{folder} is the handout for {old.name}, and this release is for {new.name}.")
     targets = {path: _inside(folder, path) for path in sorted(old.files | new.files)}
+    changes = []
     for path, target in targets.items():
         before, after = old.files.get(path), new.files.get(path)
-        now = fingerprint(target.read_bytes()) if target.is_file() else "folder" if target.is_dir() else None
+        now = _fingerprint_at(target)
         is_kit = path.startswith(f"{KIT}/")
         if now == after or (before == after and not is_kit):
             continue
@@ -66,14 +68,16 @@ def _apply(files: Files, folder: Path) -> Iterator[str]:
             if spare.is_file() and fingerprint(spare.read_bytes()) not in (before, after):
                 spare = target.with_name(f"{target.name}.{after[:8]}{NEWER}")
             save(spare, files[path])
-            yield f"Kept your {path}. The corrected one is {spare.name}: compare the two."
+            changes.append(f"Kept your {path}. The corrected one is {spare.name}: compare the two.")
         elif not is_theirs:
             if after:
                 save(target, files[path])
+                done = "Updated" if now else "Added"
             else:
                 target.unlink()
+                done = "Removed"
             if not is_kit:
-                yield f"{'Removed' if not after else 'Updated' if now else 'Added'} {path}."
+                changes.append(f"{done} {path}.")
     if old != new:
         save(folder / MANIFEST, files[MANIFEST])  # last, so that an interrupted update can be run again
-    yield "The pre-check is up to date."
+    return [*changes, "The pre-check is up to date."]

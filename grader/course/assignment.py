@@ -9,7 +9,6 @@ from grader.course.course_spec import CourseSpec
 from grader.course.dockerfile import read_dockerfile
 from grader.course.spec import AssignmentSpec
 from grader.course.test_files import doctest_files, is_test
-from grader.course.test_files import is_test_file as is_test_file
 from grader.errors import FairmarkError, suggest
 from grader.files import Files, digest, digest_files, read_folder
 

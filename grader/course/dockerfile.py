@@ -2,10 +2,9 @@
 
 from pathlib import Path, PurePosixPath
 
+from grader.course.settings import FOLDERS
 from grader.errors import FairmarkError
 from grader.files import Files, read_folder
-
-_SECRET = ("reference", "tests_hidden", "data", "skeletons")
 
 
 def read_dockerfile(root: Path, image: str | None) -> Files:
@@ -20,5 +19,5 @@ def read_dockerfile(root: Path, image: str | None) -> Files:
     if not (path.is_file() and path.is_relative_to(root)):
         raise FairmarkError(f"image: there is no file {image} in {root}. Give its path from that folder.")
     folders = path.parent.relative_to(root).parts
-    beside = read_folder(path.parent) if folders and folders[0] not in _SECRET else {}
+    beside = read_folder(path.parent) if folders and folders[0] not in FOLDERS else {}
     return beside | {"Dockerfile": path.read_bytes()}

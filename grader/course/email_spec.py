@@ -1,19 +1,11 @@
 """What `email:` in course.yaml may say. The password is in FAIRMARK_EMAIL_PASSWORD, and in no file."""
 
 from email.utils import parseaddr
-from ipaddress import ip_address
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from grader.course.settings import Settings
-
-
-def _is_this_machine(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+from grader.course.settings import Settings, is_loopback
 
 
 class EmailSettings(Settings, frozen=True):
@@ -27,7 +19,7 @@ class EmailSettings(Settings, frozen=True):
         user, _, domain = parseaddr(self.sender)[1].partition("@")
         if not (user and domain and self.sender.isprintable()):
             raise ValueError(f"sender must be an address like course@example.edu, not {self.sender!r}")
-        if self.security == "none" and not _is_this_machine(self.server):
+        if self.security == "none" and not is_loopback(self.server):
             raise ValueError(
                 "security: none is only for a server on this machine, as emails carry sign-in links. "
                 "Use starttls or tls"

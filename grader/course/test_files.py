@@ -45,6 +45,7 @@ def doctest_files(spec: AssignmentSpec, solution: Files, has_other_tests: bool) 
     A file's docstrings are tests if a question's `tests` names it, or if there is no other test.
     """
     from grader.course.markers import spans
+    from grader.course.sources import sources
 
     named = {pattern.partition("::")[0] for question in spec.questions for pattern in question.tests}
     public: Files = {}
@@ -53,7 +54,7 @@ def doctest_files(spec: AssignmentSpec, solution: Files, has_other_tests: bool) 
         if not path.endswith(".py") or is_test_file(path) or (has_other_tests and path not in named):
             continue
         module = path.removesuffix(".py").replace("/", ".").removesuffix(".__init__")
-        regions = list(spans(solution[path].decode(errors="replace").split("\n"), path))
+        regions = list(spans(sources(path, solution[path])[0].lines, path))
         found: dict[bool, dict[str, str]] = {}
         for name, text, line in docstrings_with_examples(module, solution[path]):
             found.setdefault(any(begin < line < end for begin, end in regions), {})[name] = text

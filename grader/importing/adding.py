@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from grader.course.assignment import Course
+from grader.course.settings import FOLDERS
 from grader.course.skeleton import file_regions, skeleton
 from grader.errors import FairmarkError
 from grader.files import Files, write_folder
@@ -19,8 +20,6 @@ from grader.importing.otter import is_otter, read_otter
 from grader.importing.packages import find_packages
 from grader.importing.quoting import settle_leaks
 from grader.text import listed
-
-FOLDERS = ("reference", "tests_hidden", "data", "skeletons")
 
 
 def _read(source: Path) -> Draft:

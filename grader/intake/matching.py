@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.course.assignment import Assignment, is_test_file
+from grader.course.assignment import Assignment
+from grader.course.test_files import is_test_file
 from grader.files import Files
 from grader.intake.file_names import LANGUAGES, file_name, find_answers, is_python, module_name
 from grader.intake.sources import Cell, is_notebook, read_cells, source_text

@@ -9,7 +9,8 @@ from typing import ClassVar, NamedTuple
 
 import msgspec
 
-from grader.course.assignment import PROBES, Assignment, is_test_file
+from grader.course.assignment import PROBES, Assignment
+from grader.course.test_files import is_test_file
 from grader.files import Files
 from grader.intake.file_names import file_name, is_python, module_name
 from grader.intake.matching import Layout, arrange

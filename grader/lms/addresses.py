@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from grader.client.submit import is_loopback
+from grader.course.settings import is_loopback
 
 TIMEOUT_SECONDS = 10
 RULE = "must be an address that begins with https://"

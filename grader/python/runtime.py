@@ -9,7 +9,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from grader.course.assignment import Assignment, is_test_file
+from grader.course.assignment import Assignment
+from grader.course.test_files import is_test_file
 from grader.errors import FairmarkError
 
 # By top-level module, the packages of this Python that bring it. Finding them is slow.

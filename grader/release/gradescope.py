@@ -13,14 +13,14 @@ from pathlib import Path
 
 import msgspec
 
-from grader.client.report import label_of_test, question_label
+from grader.client.report import Pairs, label_of_test, question_label
 from grader.course.assignment import Assignment
 from grader.course.question import Question
 from grader.files import digest
 from grader.intake.reading import read_work
 from grader.intake.submission import Work
 from grader.judge.grading import Job, judge, plan, runtime_for
-from grader.judge.results import Outcome, TestInfo, TestResult
+from grader.judge.results import Outcome
 from grader.judge.scoring import Status, rounded, score, tally
 from grader.judge.view import student_view
 from grader.reports.plain import describe, details
@@ -28,7 +28,6 @@ from grader.text import clip
 
 PAYLOAD = "assignment.json"
 GUEST_USER = 61_000  # no account has it, so that it shares no file or process with a service
-Pairs = Sequence[tuple[TestInfo, TestResult]]
 
 
 class Payload(msgspec.Struct):

@@ -12,6 +12,7 @@ from grader.client.zips import check_replaceable, zipped
 from grader.course.assignment import Assignment, Course
 from grader.course.markers import NOT_SECRET
 from grader.course.python_code import top_level_imports
+from grader.course.settings import FOLDERS
 from grader.course.skeleton import skeleton
 from grader.errors import FairmarkError
 from grader.files import Files
@@ -63,7 +64,9 @@ def _unavailable(assignment: Assignment) -> Iterator[str]:
     known = {PurePosixPath(part).stem for path in paths for part in path.parts}
     known |= {*sys.stdlib_module_names, *importable((*LIBRARIES, *assignment.spec.packages)), "grader"}
     for path, data in assignment.public.items():
-        for name in sorted(top_level_imports(ast.parse(data)) - known) if path.endswith(".py") else ():
+        if not path.endswith(".py"):
+            continue
+        for name in sorted(top_level_imports(ast.parse(data)) - known):
             fix = "its package under `packages:`"
             if f"{name}.py" in assignment.solution:
                 fix = f"{name}.py under `provided:`"
@@ -105,27 +108,21 @@ def _check_unused(out: Path) -> None:
     """Whatever else is in the folder, such as a solution being tried out, would go out with the handout."""
     if out.exists() and not out.is_dir():
         raise FairmarkError(f"{out} is a file. Name a folder, or a file that ends in .zip.")
-    paths = (path for path in sorted(out.rglob("*")) if path.is_file())
-    present = {
-        path.relative_to(out).as_posix(): path
-        for path in paths
-        if _NEVER_PUSHED.isdisjoint(path.relative_to(out).parts)
-    }
-    if (out / MANIFEST).exists():
+    paths = (path.relative_to(out) for path in sorted(out.rglob("*")) if path.is_file())
+    present = [path.as_posix() for path in paths if _NEVER_PUSHED.isdisjoint(path.parts)]
+    if MANIFEST in present:
         earlier = read_manifest(out)
-        del present[MANIFEST]
-        present = {
-            name: path for name, path in present.items() if not earlier.is_untouched(name, path.read_bytes())
-        }
+        present.remove(MANIFEST)
+        present = [name for name in present if not earlier.is_untouched(name, (out / name).read_bytes())]
     if present:
         raise FairmarkError(
-            f"{out} holds files that are not as released: {listed(list(present))}. "
+            f"{out} holds files that are not as released: {listed(present)}. "
             "Choose an empty folder. If it is a student's, add --update, which leaves their work alone."
         )
 
 
 def check_place(course: Course, out: Path) -> None:
-    for part in ("reference", "data", "tests_hidden", "skeletons"):
+    for part in FOLDERS:
         if out.resolve().is_relative_to(course.root / part):
             raise FairmarkError(f"{out} is inside the course's {part}/. Choose another place.")
 

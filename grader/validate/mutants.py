@@ -45,10 +45,6 @@ class Mutant(NamedTuple):
     new: str
     data: bytes
 
-    @property
-    def key(self) -> tuple[str, str, str]:
-        return _key(self.file, self.old, self.new)
-
     def diff(self) -> str:
         return f"{self.file}, line {self.line}\n- {self.old}\n+ {self.new}"
 
@@ -74,8 +70,8 @@ class MutantScore:
         return self.caught / (self.caught + len(self.survivors)) if self.survivors else 1.0
 
 
-def _key(file: str, old: str, new: str) -> tuple[str, str, str]:
-    return file, "".join(old.split()), "".join(new.split())
+def _key(edit: Mutant | Excuse) -> tuple[str, str, str]:
+    return edit.file, "".join(edit.old.split()), "".join(edit.new.split())
 
 
 def _meaning(text: str) -> str:
@@ -103,6 +99,14 @@ def _edits(text: str) -> Iterator[str]:
             yield edited
 
 
+def _first_change(before: list[str], after: list[str]) -> tuple[int, str, str]:
+    """The line's number, or 0 if none differs, and its two texts."""
+    for number, (old, new) in enumerate(zip(before, after, strict=False), 1):
+        if old != new:
+            return number, old, new
+    return 0, "", ""
+
+
 def mutants(assignment: Assignment) -> Iterator[Mutant]:
     for file in assignment.spec.files:
         if not is_python(file) or is_test_file(file):
@@ -112,8 +116,7 @@ def mutants(assignment: Assignment) -> Iterator[Mutant]:
             lines, seen = text.split("\n"), {_meaning(text), ""}
             inside = {number for begin, end in spans(lines, file) for number in range(begin, end)}
             for edited in _edits(text) if inside else ():
-                pairs = enumerate(zip(lines, edited.split("\n"), strict=False), 1)
-                number, (old, new) = next(((n, p) for n, p in pairs if p[0] != p[1]), (0, ("", "")))
+                number, old, new = _first_change(lines, edited.split("\n"))
                 if number in inside and (meaning := _meaning(edited)) not in seen:
                     seen.add(meaning)
                     data = with_code(file, [*texts[:index], edited, *texts[index + 1 :]])
@@ -130,9 +133,8 @@ def run_mutants(
 ) -> MutantScore:
     """A mutant is caught when it does not pass a test that the reference passes."""
     path = course.root / "tests_hidden" / assignment.name / "mutants.yaml"
-    excuses = {
-        _key(e.file, e.old, e.new): e for e in (read_settings(path, list[Excuse]) if path.exists() else ())
-    }
+    listed = read_settings(path, list[Excuse]) if path.exists() else []
+    excuses = {_key(excuse): excuse for excuse in listed}
     planned = with_plan(assignment)
     [(_, baseline)] = run_jobs(
         pool, [(None, Job(planned, Work(assignment.solution), 1, runtime, doubts_tests=False))], 1
@@ -147,9 +149,9 @@ def run_mutants(
             raise FairmarkError(f"A mutant could not be graded.\n{mutant.diff()}\n{results[-1].message}")
         if any(result.outcome is not Outcome.PASSED for result in results):
             score.caught += 1
-        elif mutant.key in excuses:
+        elif _key(mutant) in excuses:
             score.excused += 1
-            used.add(mutant.key)
+            used.add(_key(mutant))
         else:
             score.survivors.append(mutant)
     score.survivors.sort()

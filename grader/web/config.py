@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from grader.client.submit import is_loopback
+from grader.course.settings import is_loopback
 from grader.errors import FairmarkError
 from grader.gradebook.database import locked, make_home, open_gradebook, set_up
 

@@ -5,9 +5,8 @@ from zipfile import ZipFile
 import pytest
 from junitparser import JUnitXml
 
-from grader.client.check import check
+from grader.client.check import check, precheck
 from grader.client.pack import pack
-from grader.client.precheck import precheck
 from grader.client.zips import zipped
 from grader.errors import FairmarkError
 from grader.files import write_folder
