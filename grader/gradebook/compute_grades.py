@@ -14,6 +14,7 @@ from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.attempts import load_work, read_results
 from grader.gradebook.class_work import AttemptRow, Candidate, ClassWork
 from grader.gradebook.entered_marks import EnteredMarks
+from grader.gradebook.entries import dropped_students
 from grader.gradebook.evidence import read_evidence
 from grader.gradebook.grades import Grade, QuestionGrade
 from grader.gradebook.late_days import LateDays
@@ -39,8 +40,9 @@ def compute_grades(record: AssignmentRecord, detail: bool = True) -> Iterator[Gr
     handed_in = models.Attempt.objects.filter(assignment=record.name)
     students = models.StoredStudent.objects.filter(
         Q(enrolled=True) | Q(id__in=handed_in.values("student")) | Q(id__in=entries.values("student"))
-    ).exclude(id__in=entries.filter(dropped=True).values("student"))
-    return compute_grades_of(record, students.values_list("id", flat=True), detail)
+    )
+    ids = set(students.values_list("id", flat=True)) - dropped_students(record)
+    return compute_grades_of(record, ids, detail)
 
 
 def compute_grades_of(

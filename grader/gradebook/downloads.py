@@ -13,6 +13,7 @@ from grader.gradebook.attempts import record_attempts
 from grader.gradebook.audit_log import Actor
 from grader.gradebook.class_work import ClassWork
 from grader.gradebook.database import writing
+from grader.gradebook.entries import dropped_students
 from grader.gradebook.merging import former_ids
 from grader.gradebook.students import roster
 from grader.intake.downloads import ONE_STUDENT, Download, check_download, read_download
@@ -39,8 +40,7 @@ def take_download(
     record: AssignmentRecord, path: Path, actor: Actor, *, student: str | None = None, uploaded: bool = False
 ) -> Taken:
     """Record every attempt in it. With `student`, all of it is that student's."""
-    entries = models.Entry.objects.filter(assignment=record.name)
-    seen = dict(entries.values_list("student", "lms_ids"))
+    seen = dict(models.Entry.objects.filter(assignment=record.name).values_list("student", "lms_ids"))
     download = read_download(path, record.spec.files, roster(), seen, student)
     _check_assignment(record, path, download)
     _follow_merges(download)
@@ -60,7 +60,7 @@ def take_download(
     added, ours = set(stored.values_list("id", "student", "work")) - before, set(attempts)
     new = {(student, files) for number, student, files in added if number in ours}
     gone_back = {student for student, _ in new & known if not work.attempts(student)[-1].submitted}
-    dropped = set(entries.filter(dropped=True).values_list("student", flat=True))
+    dropped = dropped_students(record)
     absent = {member.student for member in download.absent if not work.all_attempts(member.student)}
     left_out = earlier - students - dropped if whole else set()
     lists = {

@@ -75,6 +75,10 @@ def drop(record: AssignmentRecord, student: str, dropped: bool, actor: Actor) ->
     _switch(record, student, "dropped", dropped, "dropped", actor)
 
 
+def dropped_students(record: AssignmentRecord) -> set[str]:
+    return set(Entry.objects.filter(assignment=record.name, dropped=True).values_list("student", flat=True))
+
+
 def hold(record: AssignmentRecord, student: str, held: bool, actor: Actor) -> None:
     """Keep a student's marks and feedback from going out with the class's, or let them go."""
     _switch(record, student, "held", held, "held back", actor)

@@ -15,7 +15,7 @@ from grader.errors import FairmarkError
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.compute_grades import compute_grades_of
 from grader.gradebook.database import upsert, writing
-from grader.gradebook.models import Entry
+from grader.gradebook.entries import dropped_students
 from grader.judge.scoring import Status, rounded
 from grader.lms.lti.calls import LmsError, LmsRefusal
 from grader.lms.lti.services import LmsClient, LmsScore
@@ -34,8 +34,7 @@ def scores(record: AssignmentRecord, students: Collection[str]) -> dict[str, Lms
     state = offerings.offering(record.name)
     if not state.published:
         return found
-    dropped = Entry.objects.filter(assignment=record.name, dropped=True).values_list("student", flat=True)
-    visible = set(students) - offerings.withheld(record).keys() - set(dropped)
+    visible = set(students) - offerings.withheld(record).keys() - dropped_students(record)
     for grade in compute_grades_of(record, visible, detail=False):
         is_being_graded = grade.total is None and grade.status is Status.NOT_GRADED
         if is_being_graded or not state.released:

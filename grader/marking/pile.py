@@ -17,8 +17,9 @@ from grader.files import digest
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.compute_grades import compute_grades, compute_grades_of
 from grader.gradebook.database import upsert, writing
+from grader.gradebook.entries import dropped_students
 from grader.gradebook.grades import Grade, QuestionGrade, Written, sum_of
-from grader.gradebook.models import Attempt, Change, Entry
+from grader.gradebook.models import Attempt, Change
 from grader.judge.scoring import Status
 from grader.marking.models import OpenPage, PileRow, PileState
 from grader.marking.sharing import SHARING, deal
@@ -130,8 +131,7 @@ def _with_partners(record: AssignmentRecord, students: set[str]) -> tuple[list[G
     grades = list(compute_grades_of(record, students, detail=False))
     partners = {partner for grade in grades for partner in grade.partners} - students
     grades += compute_grades_of(record, partners, detail=False)
-    entries = Entry.objects.filter(assignment=record.name, student__in=students | partners, dropped=True)
-    dropped = set(entries.values_list("student", flat=True))
+    dropped = dropped_students(record)
     return [grade for grade in grades if grade.student not in dropped], students | partners
 
 
