@@ -14,8 +14,7 @@ from grader.gradebook.merging import has_two_totals, move_work, student_merged
 from grader.gradebook.regrouping import regroup
 from grader.intake import lms
 from grader.intake.identity import identify
-from grader.intake.people import Member, Roster
-from grader.intake.roster import known_as
+from grader.intake.people import Member, Roster, known_as
 from grader.text import first_few, listed, printable
 
 PLACES = ("group", "section")

@@ -4,8 +4,8 @@ An LMS's number counts most, then an id or email address, then a name. In doubt,
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
@@ -176,3 +176,45 @@ def _has_other_login(clues: Clues, member: Member) -> bool:
 def _kinds(logins: Iterable[str]) -> set[str]:
     keys = [id_key(login) for login in logins]
     return {"email" for key in keys if "@" in key} | {"number" for key in keys if key.isdigit()}
+
+
+def known_as(
+    members: list[Member], known: list[Member], numbers: Collection[tuple[str, str | None]]
+) -> dict[str, Member]:
+    """Who a new roster's people surely are, where an earlier roster gave them another id. By the new id.
+
+    `numbers` pairs a known student with each of Moodle's numbers that their work came under.
+    """
+    earlier, pairs = Roster(known), []
+    for new in members:
+        found = [earlier.by_login(key) for key in _keys(new).values()]
+        found.append(earlier.by_number("canvas", new.ids.get("canvas", "")))
+        near = [*earlier.by_name(new.name), *(fit[0] for fit in found if len(fit) == 1)]
+        for old in {old.student: old for old in near}.values():
+            if _is_same(new, old, (old.student, new.ids.get("participant")) in numbers):
+                pairs.append((new.student, old))
+    news, olds = Counter(new for new, _ in pairs), Counter(old.student for _, old in pairs)
+    settled = {member.student for member in members} & {member.student for member in known}
+    return {
+        new: old
+        for new, old in pairs
+        if news[new] == olds[old.student] == 1 and settled.isdisjoint((new, old.student))
+    }
+
+
+def _keys(member: Member) -> dict[str, str]:
+    given = member.ids | {"email": member.email}
+    return {kind: id_key(given[kind]) for kind in (*LOGINS, "canvas", "email") if given.get(kind)}
+
+
+def _is_same(new: Member, old: Member, same_number: bool) -> bool:
+    """Under one name, any id in common will do. Under two, every kind of id that both have must agree."""
+    ours, theirs = _keys(new), _keys(old)
+    if sorted(words(new.name)) != sorted(words(old.name)):
+        return {ours[kind] == theirs[kind] for kind in ours.keys() & theirs.keys()} == {True}
+    shared = any(
+        a in (b, b.partition("@")[0]) or b == a.partition("@")[0]
+        for a in ours.values()
+        for b in theirs.values()
+    )
+    return shared or same_number or not (ours and theirs)

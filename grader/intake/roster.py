@@ -1,12 +1,10 @@
-"""Reading the class list, and recognising the same people on a later one."""
+"""Reading the class list."""
 
 import re
-from collections import Counter
-from collections.abc import Collection
 
 from grader.errors import FairmarkError
 from grader.intake.names import safe_id, slug
-from grader.intake.people import LOGINS, Member, Roster, as_typed, id_key
+from grader.intake.people import LOGINS, Member, as_typed, id_key
 from grader.tables import Table, TableRow, read_table
 from grader.text import clip, printable, words
 
@@ -100,45 +98,3 @@ def _member(where: str, row: TableRow, named: bool) -> Member | None:
     if ids["canvas"] or ids["participant"] or ids["group"]:
         raise FairmarkError(f"{where} has no id, name or email address. Add one, or remove the row.")
     return None
-
-
-def known_as(
-    members: list[Member], known: list[Member], numbers: Collection[tuple[str, str | None]]
-) -> dict[str, Member]:
-    """Who a new roster's people surely are, where an earlier roster gave them another id. By the new id.
-
-    `numbers` pairs a known student with each of Moodle's numbers that their work came under.
-    """
-    earlier, pairs = Roster(known), []
-    for new in members:
-        found = [earlier.by_login(key) for key in _keys(new).values()]
-        found.append(earlier.by_number("canvas", new.ids.get("canvas", "")))
-        near = [*earlier.by_name(new.name), *(fit[0] for fit in found if len(fit) == 1)]
-        for old in {old.student: old for old in near}.values():
-            if _is_same(new, old, (old.student, new.ids.get("participant")) in numbers):
-                pairs.append((new.student, old))
-    news, olds = Counter(new for new, _ in pairs), Counter(old.student for _, old in pairs)
-    settled = {member.student for member in members} & {member.student for member in known}
-    return {
-        new: old
-        for new, old in pairs
-        if news[new] == olds[old.student] == 1 and settled.isdisjoint((new, old.student))
-    }
-
-
-def _keys(member: Member) -> dict[str, str]:
-    given = member.ids | {"email": member.email}
-    return {kind: id_key(given[kind]) for kind in (*LOGINS, "canvas", "email") if given.get(kind)}
-
-
-def _is_same(new: Member, old: Member, same_number: bool) -> bool:
-    """Under one name, any id in common will do. Under two, every kind of id that both have must agree."""
-    ours, theirs = _keys(new), _keys(old)
-    if sorted(words(new.name)) != sorted(words(old.name)):
-        return {ours[kind] == theirs[kind] for kind in ours.keys() & theirs.keys()} == {True}
-    shared = any(
-        a in (b, b.partition("@")[0]) or b == a.partition("@")[0]
-        for a in ours.values()
-        for b in theirs.values()
-    )
-    return shared or same_number or not (ours and theirs)

@@ -1,8 +1,8 @@
 import pytest
 
 from grader.errors import FairmarkError
-from grader.intake.people import Member, Roster
-from grader.intake.roster import known_as, read_roster
+from grader.intake.people import Member, Roster, known_as
+from grader.intake.roster import read_roster
 
 
 def read(text):
