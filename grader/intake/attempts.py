@@ -6,7 +6,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from grader.intake.entries import OTHER_CODE, PYTHON
+from grader.intake.entries import PYTHON
+from grader.intake.file_names import OTHER_CODE
 from grader.intake.lms import Part
 from grader.intake.reading import collect
 from grader.intake.submission import Work

@@ -16,10 +16,6 @@ from grader.text import printable
 MAX_DEPTH = 30  # folders within folders
 LONGEST_NAME = 1000  # a longer name is cut to this before any pattern sees it, and is then refused
 PYTHON = (".py", ".ipynb")
-OTHER_CODE = (
-    *(".java", ".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".go", ".hs", ".js", ".jl", ".kt", ".ml", ".pl"),
-    *(".r", ".rb", ".rkt", ".rs", ".scala", ".scm", ".sh", ".sql", ".ts"),
-)
 ARCHIVE = re.compile(r"\.(zip|7z|rar|tar|tgz|tbz2?|txz|(tar\.)?(gz|bz2|xz))$", re.IGNORECASE)
 ESCAPES = "its path leads out of the folder"
 LINK = "it is a link, not a file"

@@ -7,10 +7,11 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 PYTHON = ".py"  # the kind of notebooks too
-LANGUAGES = (
+OTHER_CODE = (
     *(".c", ".cc", ".cpp", ".cs", ".go", ".h", ".hpp", ".hs", ".java", ".jl", ".js", ".kt", ".lisp", ".m"),
-    *(".pl", ".py", ".pyc", ".r", ".rb", ".rkt", ".rs", ".scala", ".sh", ".sql", ".swift", ".ts"),
+    *(".ml", ".pl", ".r", ".rb", ".rkt", ".rs", ".scala", ".scm", ".sh", ".sql", ".swift", ".ts"),
 )
+LANGUAGES = (PYTHON, ".pyc", *OTHER_CODE)
 
 # Each is looked for in a name's last few characters, so that no name can make it slow.
 _LONGEST_ENDING = 24

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-from grader.intake.entries import ARCHIVE, ESCAPES, OTHER_CODE, PYTHON, TreeEntry
+from grader.intake.entries import ARCHIVE, ESCAPES, PYTHON, TreeEntry
+from grader.intake.file_names import OTHER_CODE
 from grader.intake.lms import Author, Part
 from grader.intake.names import safe_id, shared_start
 from grader.intake.people import Roster

@@ -9,7 +9,8 @@ from pathlib import Path
 from grader.errors import FairmarkError
 from grader.files import Files
 from grader.intake.archives import DAMAGE, Allowance, Unreadable, reason, unpack
-from grader.intake.entries import MAX_DEPTH, OTHER_CODE, PYTHON, TreeEntry, on_disk, tree
+from grader.intake.entries import MAX_DEPTH, PYTHON, TreeEntry, on_disk, tree
+from grader.intake.file_names import OTHER_CODE
 from grader.intake.submission import Work
 from grader.text import clip, first_few, listed
 

@@ -17,7 +17,7 @@ import msgspec
 from grader.course.spec import AssignmentSpec
 from grader.course.tools import PYTHON_NAMES, is_own_file, needed_tools
 from grader.files import Files
-from grader.intake.entries import OTHER_CODE
+from grader.intake.file_names import OTHER_CODE
 from grader.intake.matching import Layout
 from grader.judge.results import Outcome
 from grader.judge.stops import Stop, stop_for, stop_for_fault, stop_for_file

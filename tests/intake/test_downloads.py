@@ -63,6 +63,13 @@ def test_a_folder_archive_or_file_for_each_student(read):
     assert download.notes == ["Left out as litter: .DS_Store."]
 
 
+@pytest.mark.parametrize("ending", [".lisp", ".m", ".ml", ".scm", ".swift"])
+def test_a_file_in_any_known_language_is_a_students_work(tmp_path, ending):
+    write_folder(tmp_path, {f"ana{ending}": b"1", f"ben{ending}": b"2"})
+    download = read_download(tmp_path, [f"add{ending}"])
+    assert [each.student for each in download.submissions] == ["ana", "ben"]
+
+
 def test_a_corrupt_archive_costs_only_its_owner(read):
     download = read({"a.zip": zipped({"toy.py": A}), "b.zip": zipped({"toy.py": B})[:40], "c/toy.py": C})
     assert [bool(submission.read().refused) for submission in download.submissions] == [False, True, False]

@@ -21,6 +21,7 @@ def layout(toy, wanted, files):
     [
         {"add.c": "hw/Add (2).c.txt", "add.h": "hw/add.h", "Makefile": "hw/makefile"},
         {"add.c": "main.c", "report.py": "mine.py"},
+        {"add.ml": "main.ml", "sub.scm": "mine.scm"},
         {"a/util.py": "src/a/util.py", "b/util.py": "src/b/Util.py"},
         {"part-1.py": "Part-1.py", "part-2.py": "Part-2.py"},
         {"toy.py": "toy (1) - Copy.py", "test_toy.py": "test_toy (1).py"},
