@@ -11,6 +11,7 @@ from grader.commands.progress import progress, say, warn
 from grader.gradebook.audit_log import Actor
 from grader.gradebook.compute_grades import compute_grades, compute_grades_of
 from grader.gradebook.evidence import read_evidence
+from grader.gradebook.grades import Evidence
 from grader.judge.results import Outcome
 from grader.reports.folder import check_folder
 from grader.workers.experiments import measure, unmeasured
@@ -45,11 +46,7 @@ def evidence(
     for grade in found:
         for part, measured in read_evidence(record, grade.attempt).items():
             if question in (None, part):
-                counts = {outcome: measured.count(outcome) for outcome in Outcome}
-                solved, untried = counts.pop(Outcome.PASSED), counts.pop(Outcome.BLOCKED)
-                rest = (counts | {"not tried": untried}).items()
-                others = "".join(f", {count} {words.replace('_', ' ')}" for words, count in rest if count)
-                say(f"{grade.student} {part}: solved {solved} of {len(measured.cases)}{others}")
+                say(f"{grade.student} {part}: {_counts(measured)}")
     if not any(grade.handed_in for grade in found):
         say(f"There is no work to measure yet. Run `fairmark grade {name}` first.")
     if out:
@@ -57,3 +54,14 @@ def evidence(
     if faults:
         warn(f"{faults:,} could not be finished, through no fault of the work. Run this again.")
         raise typer.Exit(1)
+
+
+def _counts(measured: Evidence) -> str:
+    """Such as `solved 3 of 6, 2 timeout, 1 not tried`."""
+    said = [f"solved {measured.count(Outcome.PASSED)} of {len(measured.cases)}"]
+    for outcome in Outcome:
+        if outcome not in (Outcome.PASSED, Outcome.BLOCKED) and measured.count(outcome):
+            said.append(f"{measured.count(outcome)} {outcome.replace('_', ' ')}")
+    if untried := measured.count(Outcome.BLOCKED):
+        said.append(f"{untried} not tried")
+    return ", ".join(said)

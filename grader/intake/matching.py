@@ -134,7 +134,11 @@ class Matcher:
         if _name(wanted) == "__init__.py":
             return []
         alike = [other for other in self.wanted if file_name(other).kind == file_name(wanted).kind]
-        if loose := [p for p in free if [w for w in alike if file_name(p).holds(file_name(w))] == [wanted]]:
+
+        def holds_only_that_name(path: str) -> bool:
+            return [other for other in alike if file_name(path).holds(file_name(other))] == [wanted]
+
+        if loose := list(filter(holds_only_that_name, free)):
             return loose
         if len(alike) > 1 or file_name(wanted).kind not in LANGUAGES:
             return []

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
+from math import ceil
 
 from grader.course.question import Question
 from grader.gradebook.grades import Grade, QuestionGrade
@@ -68,6 +69,7 @@ def moment(time: datetime) -> str:
 
 def duration(span: timedelta) -> str:
     """To the minute, rounded up, so that late work is never late by nothing."""
-    hours, minutes = divmod(-(-span // timedelta(minutes=1)), 60)
-    parts = zip((*divmod(hours, 24), minutes), ("day", "hour", "minute"), strict=True)
-    return " ".join(plural(count, unit) for count, unit in parts if count)
+    hours, minutes = divmod(ceil(span / timedelta(minutes=1)), 60)
+    days, hours = divmod(hours, 24)
+    counts = {"day": days, "hour": hours, "minute": minutes}
+    return " ".join(plural(count, unit) for unit, count in counts.items() if count)
