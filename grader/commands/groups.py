@@ -8,11 +8,9 @@ import typer
 from grader.commands.options import AssignmentName, By, CourseDir, open_record
 from grader.commands.policy_lines import show_total
 from grader.commands.progress import say
-from grader.errors import FairmarkError
 from grader.gradebook.audit_log import Actor, need_reason
-from grader.gradebook.class_work import ClassWork
 from grader.gradebook.downloads import policy_notes
-from grader.gradebook.group_changes import set_group
+from grader.gradebook.group_changes import read_groups, set_group
 
 STUDENTS_HELP = "Make these students a group. One student alone leaves their group."
 
@@ -26,8 +24,6 @@ def group(
 ) -> None:
     """Show an assignment's groups, or set one."""
     record = open_record(course_dir, name)
-    if record.spec.policy.group_size == 1:
-        raise FairmarkError(f"{name} has no groups. Set `group_size` under `policy` in its assignment.yaml.")
     if students:
         actor = Actor.local(by, reason)
         need_reason(actor)
@@ -35,7 +31,7 @@ def group(
         set_group(record, members, actor)
         show_total(record, members[0])
         return
-    work = ClassWork(record.schedule)
+    work = read_groups(record)
     for each in work.grouping.groups:
         label = "chosen by the students" if each.chosen_by_students else each.name or "set by staff"
         say(f"{', '.join(each.members)} ({label})")

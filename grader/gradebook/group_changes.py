@@ -32,7 +32,7 @@ def invitations(record: AssignmentRecord, student: str) -> Invitations:
 def invite(record: AssignmentRecord, sender: str, receiver: str) -> None:
     """Ask a classmate to join. Nothing changes until they accept."""
     with writing():
-        _check_joining(_read(record, [sender, receiver]), sender, receiver)
+        _check_joining(read_groups(record, [sender, receiver]), sender, receiver)
         sent = invitations(record, sender).sent
         if receiver in sent:
             return
@@ -51,7 +51,7 @@ def accept(record: AssignmentRecord, receiver: str, sender: str, actor: Actor) -
     with writing():
         if sender not in invitations(record, receiver).received:
             raise FairmarkError("That invitation is no longer open.")
-        work = _read(record, [sender, receiver])
+        work = read_groups(record, [sender, receiver])
         _check_joining(work, sender, receiver)
         _end_invitations(record, receiver)  # they were made to, or by, someone who was alone
         place(work, Group((*work.members(sender), receiver), chosen_by_students=True), actor)
@@ -59,7 +59,7 @@ def accept(record: AssignmentRecord, receiver: str, sender: str, actor: Actor) -
 
 def leave(record: AssignmentRecord, student: str, actor: Actor, by_staff: bool = False) -> None:
     with writing():
-        work = _read(record, [student])
+        work = read_groups(record, [student])
         group = work.grouping.of(student)
         if len(group.members) == 1:
             raise FairmarkError(f"{student} is in no group for {record.name}.")
@@ -73,15 +73,18 @@ def set_group(record: AssignmentRecord, students: Sequence[str], actor: Actor) -
     """For staff: make these students a group for this assignment, taking them out of any other."""
     members, size = tuple(sorted(set(students))), record.spec.policy.group_size
     with writing():
-        work = _read(record, members)
+        work = read_groups(record, members)
         if len(members) > size:
             raise FairmarkError(f"{record.name} has group_size: {size}, so {len(members)} are too many.")
         _move(work, Group(members), actor)
 
 
-def _read(record: AssignmentRecord, students: Collection[str]) -> ClassWork:
+def read_groups(record: AssignmentRecord, students: Collection[str] | None = None) -> ClassWork:
+    """It refuses an assignment that has none."""
     if record.spec.policy.group_size == 1:
-        raise FairmarkError(f"{record.name} has no groups. Set `group_size` under `policy` to allow them.")
+        raise FairmarkError(
+            f"{record.name} has no groups. Set `group_size` under `policy` in its assignment.yaml."
+        )
     return ClassWork(record.schedule, students)
 
 

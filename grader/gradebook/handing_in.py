@@ -12,7 +12,6 @@ from grader.gradebook.models import Attempt, Entry
 
 
 class Terms(NamedTuple):
-    opens: datetime | None
     due: datetime | None  # their own: by section, extension and group
     extended: bool
     extension_running: bool
@@ -25,7 +24,6 @@ def terms_for(record: AssignmentRecord, student: str) -> Terms:
     work = ClassWork(record.schedule, [student])
     account = LateDays(record.course, [student], [work]).account(student)
     return Terms(
-        record.opens,
         *work.deadline(student),
         work.is_extension_running(student),
         work.attempts_left(student),

@@ -159,9 +159,7 @@ def override(
         save_mark(record, student, TOTAL, marks, actor.why, work="", version=version, actor=actor)
 
 
-def adjust(
-    record: AssignmentRecord, student: str, marks: Decimal | None, actor: Actor, version: int | None = None
-) -> None:
+def adjust(record: AssignmentRecord, student: str, marks: Decimal | None, actor: Actor) -> None:
     """Add marks to one student's total, or take some off, and leave their partners' be. None withdraws it."""
     need_reason(actor)
     with writing():
@@ -174,15 +172,7 @@ def adjust(
             )
         entry_of(record.name, student)
         save_mark(
-            record,
-            student,
-            TOTAL,
-            marks,
-            actor.why,
-            work="",
-            version=version,
-            actor=actor,
-            is_adjustment=True,
+            record, student, TOTAL, marks, actor.why, work="", version=None, actor=actor, is_adjustment=True
         )
 
 

@@ -32,18 +32,7 @@ WIDTHS = {
     "note": 50,
     "ref": 24,
 }
-
-
-class Line(NamedTuple):
-    student: str
-    name: str
-    part: str
-    title: str
-    out_of: Decimal
-    mark: Decimal | None
-    comment: str
-    note: str
-    ref: str
+Line = tuple[str | Decimal | None, ...]  # a cell for each of those columns
 
 
 class Ref(NamedTuple):
@@ -100,7 +89,8 @@ def _lines(record: AssignmentRecord, grade: Grade, part: QuestionGrade) -> Itera
             note = f"With {', '.join(grade.partners)}. {note}".strip()
         attempt, version = grade.attempt, mark.version if mark else 0
         ref = str(Ref(attempt, version, held(plain(marks), comment), seal(record, attempt, name)))
-        return Line(grade.student, grade.name, name, *record.parts[name], marks, comment, note, ref)
+        title, out_of = record.parts[name]
+        return grade.student, grade.name, name, title, out_of, marks, comment, note, ref
 
     question = part.question
     if question.marks and (part.entered or part.auto_status is Status.NEEDS_REVIEW):

@@ -69,7 +69,7 @@ def test_staff_choose_an_attempt_past_the_cap(term, desk):
     for day, passes in enumerate((4, 6, 9), 1):
         term.hand_in("a", "ann", f"2026-03-0{day}", passes)
     terms = terms_for(record, "ann")
-    assert (terms.opens, terms.attempts_left, term.totals("a")) == (at("2026-02-01"), 0, {"ann": 6})
+    assert (record.opens, terms.attempts_left, term.totals("a")) == (at("2026-02-01"), 0, {"ann": 6})
     assert "attempt 2: 2 Mar 2026, 00:00 UTC, by ann, 6/10 from the tests (counts)" in desk(
         "policy", "a", "ann"
     )
