@@ -1,4 +1,4 @@
-"""The queue."""
+"""The queue, public results, and copies of the assignments as they last could be read."""
 # ruff: noqa: RUF012
 
 import django.db.models.deletion
@@ -14,6 +14,13 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="LastGood",
+            fields=[
+                ("name", models.TextField(primary_key=True, serialize=False)),
+                ("data", models.BinaryField()),
+            ],
+        ),
         migrations.CreateModel(
             name="PublicRun",
             fields=[
