@@ -32,6 +32,7 @@ class Ticket(models.Model):
     # Who asked for a regrade, and why. They are empty for new work.
     by = models.TextField(default="")
     why = models.TextField(default="")
+    run_again = models.BooleanField(default=False)  # they asked during a run, which may have the old tests
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["attempt", "lane"], name="one_ticket"),)

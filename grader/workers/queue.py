@@ -59,8 +59,10 @@ def add_regrade(attempts: list[int], actor: Actor) -> None:
             batch = Attempt.objects.filter(id__in=attempts[start : start + BATCH])
             batch.update(pending=True)
             add_pending()
-            graded = batch.exclude(graded=None)
-            Ticket.objects.filter(lane=Lane.FULL, attempt__in=graded).update(by=actor.by, why=actor.why)
+            tickets = Ticket.objects.filter(lane=Lane.FULL, attempt__in=batch)
+            tickets.exclude(holder="").update(run_again=True)
+            not_new_work = tickets.exclude(attempt__graded=None, run_again=False)
+            not_new_work.update(by=actor.by, why=actor.why)
         Ticket.objects.filter(holder="").update(not_before=timezone.now())
 
 
@@ -126,8 +128,13 @@ def _end_turn(ticket: Ticket) -> None:
 
 
 def finish(ticket: Ticket) -> None:
+    """Remove the ticket or, if a regrade was asked for during its run, put it back in the queue."""
     with writing():
-        held(ticket).delete()
+        if held(ticket).filter(run_again=True).exists():
+            held(ticket).update(run_again=False, holder="", not_before=timezone.now())
+            Attempt.objects.filter(id=ticket.attempt_id).update(pending=True)
+        else:
+            held(ticket).delete()
         _end_turn(ticket)
 
 

@@ -1,15 +1,22 @@
 import os
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
 
+from grader.gradebook.attempts import record_upload
 from grader.gradebook.audit_log import Actor
-from grader.gradebook.models import Attempt, StoredAssignment, StoredStudent
+from grader.gradebook.models import Attempt, Change, StoredAssignment, StoredStudent
+from grader.intake.submission import Work
 from grader.workers import queue
+from grader.workers.assignment_cache import AssignmentCache
+from grader.workers.dispatcher import Dispatcher
 from grader.workers.lanes import Lanes
 from grader.workers.models import Lane, Ticket
+from grader.workers.workers import Workers
 from tests.gradebook.conftest import desk, empty_sqlite  # noqa: F401  # fixtures
+from tests.support import WRONG
 
 
 @pytest.fixture
@@ -73,6 +80,26 @@ def test_new_work_goes_before_a_regrade(hand_in):
     queue.add_regrade(old, Actor("ines", "a fairer test"))
     [new] = hand_in("cho", public=False)
     assert drain(Lane.FULL)[0] == new
+
+
+def test_a_regrade_reaches_an_attempt_that_is_being_graded(desk):  # noqa: F811
+    record = desk.record
+    StoredStudent.objects.create(id="ada")
+    record_upload(record, "ada", Work({"toy.py": WRONG.encode()}), timezone.now(), new_seed=False)
+    Attempt.objects.update(uploaded=False)  # so that it may run without Docker
+    queue.add_pending()
+    with Workers("local", 1) as workers:
+        dispatcher = Dispatcher(AssignmentCache(desk.course), SimpleNamespace(workers={Lane.FULL: workers}))
+        ticket, under_way = queue.take(Lane.FULL, "one"), dispatcher._run("toy")
+        tests = desk.course / "tests_hidden/toy/test_toy.py"
+        tests.write_text(tests.read_text().replace("[3, 1, 2], [3, 1, 2]", "[3, 1, 2], [3, 3, 2]"))
+        assert dispatcher.regrade("toy", Actor("ines", "an easier test")) == 1
+        dispatcher._grade(under_way, ticket)
+        assert Attempt.objects.get().outcomes == "pppf"  # by the old tests
+        while ticket := queue.take(Lane.FULL, "one"):
+            dispatcher._see_through(ticket)
+    assert Attempt.objects.values_list("outcomes", "pending").get() == ("pppp", False)
+    assert Change.objects.values_list("by", "why").get(what="q1") == ("ines", "an easier test")
 
 
 def test_a_dead_processs_ticket_is_taken_over_and_a_late_word_from_it_changes_nothing(hand_in):

@@ -56,6 +56,7 @@ class Migration(migrations.Migration):
                 ("so_far", models.TextField(default="[]")),
                 ("by", models.TextField(default="")),
                 ("why", models.TextField(default="")),
+                ("run_again", models.BooleanField(default=False)),
                 (
                     "attempt",
                     models.ForeignKey(
