@@ -81,9 +81,10 @@ class _OtterReader(NotebookReader):
         elif within == "solution":
             self.block.solution.append(cell)
         elif within != "tests":
-            if within == "question" and cell.kind == "markdown":
+            is_solution = cell.text.lstrip().startswith(("**SOLUTION", "<strong>SOLUTION"))
+            if within == "question" and cell.kind == "markdown" and not is_solution:
                 self.block.title = self.block.title or heading(cell.text)
-            self._keep(cell, is_solution=cell.text.lstrip().startswith(("**SOLUTION", "<strong>SOLUTION")))
+            self._keep(cell, is_solution)
 
     def _take_edge(self, cell: Source, edge: str, kind: str, within: str) -> None:
         if not edge:

@@ -319,3 +319,11 @@ def nbgrader(text, points=None):
 def test_bad_input_is_refused_with_its_place(read, files, message):
     with pytest.raises(FairmarkError, match=message):
         read(files)
+
+
+def test_a_labelled_solution_is_never_a_questions_title(read):
+    cells = question("name: q1", ANSWER, [TRUE], about="![A graph](graph.png)")
+    cells.insert(2, prose("**SOLUTION:** It is forty-two."))
+    draft = read({"hw.ipynb": notebook(cells)})
+    assert draft.questions[0].title == ""
+    assert "forty-two" not in released(draft)
