@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 import yaml
 
+from grader.course.python_code import Function
 from grader.course.question import Question
 from grader.course.test_files import is_test_file
 from grader.errors import FairmarkError
@@ -124,9 +125,9 @@ def _settings(draft: Draft) -> bytes:
     return text.encode(errors="replace")
 
 
-def _functions(path: str, data: bytes) -> list[ast.FunctionDef]:
+def _functions(path: str, data: bytes) -> list[Function]:
     nodes = ast.walk(ast.parse(data)) if is_test_file(path) or path.endswith("conftest.py") else ()
-    return [node for node in nodes if isinstance(node, ast.FunctionDef)]
+    return [node for node in nodes if isinstance(node, Function)]
 
 
 def _with_shared_functions_marked(hidden: Files, public: Files) -> Files:

@@ -18,6 +18,7 @@ from grader.client.manifest import fingerprint
 from grader.course.assignment import Assignment, Course
 from grader.course.foreign_markers import ADVICE, foreign_marker, foreign_metadata
 from grader.course.markers import NOT_SECRET, last_lines_of_strings, looks_like_marker, replacement
+from grader.course.python_code import Function
 from grader.course.skeleton import file_regions, file_skeleton
 from grader.course.sources import sources
 from grader.errors import FairmarkError
@@ -85,7 +86,7 @@ def _functions(where: str, data: bytes, kind: str) -> Iterator[Secret]:
         with suppress(SyntaxError, ValueError):
             lines = source.lines
             for node in ast.walk(ast.parse(source.text)):
-                if isinstance(node, ast.FunctionDef) and NOT_SECRET not in lines[node.lineno - 1]:
+                if isinstance(node, Function) and NOT_SECRET not in lines[node.lineno - 1]:
                     tokens = _tokens("\n".join(lines[node.lineno - 1 : node.end_lineno]))
                     if _weight(tokens) >= TELLING:
                         yield Secret(tokens, f"{kind} from {source.where}, line {node.lineno}")

@@ -24,6 +24,7 @@ return all(set(line) == wanted for line in lines)
 SOLUTION = f"def is_latin(square):\n    # BEGIN SOLUTION\n{indent(BODY, '    ')}    # END SOLUTION\n"
 SKELETON = "def is_latin(square):\n    raise NotImplementedError\n"
 HIDDEN = "def test_big(student):\n    assert student.load('a').is_latin([[2, 3, 1], [3, 1, 2], [1, 2, 3]])\n"
+ASYNC = "async def total(jobs):\n    return sum(await asyncio.gather(*jobs)) // len(jobs) + 1\n"
 SAMPLE = "def is_latin(rows):\n    return sorted(map(sorted, rows)) == sorted(map(sorted, zip(*rows)))\n"
 PROOF = "A line of N cells that holds each of the N numbers has no room left,\nso no number is there twice."
 MODEL = " ".join(f"word{n}" for n in range(25))
@@ -46,6 +47,7 @@ def scan(tmp_path_factory):
         "reference/c/A.java": JAVA,
         "reference/a/why.txt": f"Why?\n{PROOF}",
         "tests_hidden/a/test_a.py": HIDDEN,
+        "tests_hidden/a/oracle.py": f"import asyncio\n{ASYNC}",
         "tests_hidden/a/cases.txt": "the secret cases, 1 2 3 4",
         "tests_hidden/a/samples/other/a.py": SAMPLE,
         "tests_hidden/a/samples/untouched/a.py": SKELETON,
@@ -102,6 +104,7 @@ def test_a_solution_is_found_however_it_is_kept(scan, name):
     [
         ("README.md", "x\n\nreturn a*a+b", "README.md, line 3: solution text from reference/b/a.py, line 3"),
         ("test_public.py", f"import os\n{HIDDEN}", "line 2: hidden material from tests_hidden/a/test_a.py"),
+        ("util.py", ASYNC, "line 1: hidden material from tests_hidden/a/oracle.py, line 2"),
         ("data/x.txt", "the secret cases, 1 2 3 4", "is a copy of tests_hidden/a/cases.txt"),
         ("README.md", PROOF.replace("\n", " "), "solution text from reference/a/why.txt, line 2"),
         ("data/x.py", SAMPLE, "is a copy of tests_hidden/a/samples/other/a.py"),
