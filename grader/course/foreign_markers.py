@@ -8,7 +8,7 @@ ADVICE = (
     "`fairmark import` does this for a whole source notebook."
 )
 
-_SURE = r"""
+_SURE = re.compile(r"""(?mx)
     \b(?:BEGIN|END)[ _-]*(?:HIDDEN(?:[ _-]*TESTS?)?|MARK(?:ING)?[ _-]*SCHEME)
   | \#[ ]*(?:BEGIN|END)[ ]?(?:PROMPT|IGNORE|TEST[ ]CONFIG)\b
   | (?:BEGIN[ ])?SOLUTION[ ]NO[ ]PROMPT
@@ -17,21 +17,19 @@ _SURE = r"""
   | ^[ \t\#]*+(?:BEGIN|END)[ ](?:TESTS|QUESTION|ASSIGNMENT)(?=[ \t]*$)
   | ^(?:\*\*|<strong>)SOLUTION:?(?:\*\*|</strong>)
   | @test_case\([^()@\n]*hidden[ ]*=[ ]*True
-"""
+""")
 # Otter reads these in any case. In prose or data they could be a heading, so they count only in code.
-_IN_CODE = r"""(?ix) ^[ \t]*+(?:
+_IN_CODE = re.compile(r"""(?ix) ^[ \t]*+(?:
     \#++[ ]*+(?:hidden(?:[ ]tests?)?|ignore)(?=[ \t\#]*+$)
   | \#++[ ]*+(?:begin|end)[ ](?:hidden[ ]tests?|mark[ ]scheme|prompt|ignore)(?=[ \t\#]*+$)
   | ['"]hidden['"]:[ ]True(?=,?$)
-)"""
-_PATTERNS = re.compile(_SURE, re.VERBOSE | re.MULTILINE), re.compile(_IN_CODE)
+)""")
 _SOLUTION_TAGS = ("solution", "otter_assign_solution_cell")
 
 
 def foreign_marker(line: str, is_code: bool = True) -> str | None:
     """The marker that this line holds, if any."""
-    sure, in_code = _PATTERNS
-    found = sure.search(line) or (in_code.search(line) if is_code else None)
+    found = _SURE.search(line) or (is_code and _IN_CODE.search(line))
     return found[0].strip() if found else None
 
 

@@ -68,9 +68,7 @@ class _Reader:
                 raise _Mistake(name_node, key, f"{name!r} is given twice. Keep one.")
             wanted = fields[name] if fields else getattr(kind, "value_type", inspect.AnyType())
             found[name] = self.value(child, wanted, f"{key}.{name}".lstrip("."))
-            if found[name] is None and isinstance(
-                kind, inspect.DictType
-            ):  # it has no default to fall back on
+            if found[name] is None and isinstance(kind, inspect.DictType):  # there is no default for it
                 raise _Mistake(name_node, key, f"{name!r} has no value. Give it one, or remove the line.")
         return {name: value for name, value in found.items() if value is not None}
 

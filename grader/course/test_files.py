@@ -55,10 +55,13 @@ def doctest_files(spec: AssignmentSpec, solution: Files, has_other_tests: bool) 
             continue
         module = path.removesuffix(".py").replace("/", ".").removesuffix(".__init__")
         regions = list(spans(sources(path, solution[path])[0].lines, path))
-        found: dict[bool, dict[str, str]] = {}
+        shown: dict[str, str] = {}
+        secret: dict[str, str] = {}
         for name, text, line in docstrings_with_examples(module, solution[path]):
-            found.setdefault(any(begin < line < end for begin, end in regions), {})[name] = text
-        for is_hidden, docstrings in found.items():
-            stored = json.dumps({"module": module, "docstrings": docstrings}, indent=1)
-            (hidden if is_hidden else public)[path + DOCSTRINGS] = stored.encode()
+            docstrings = secret if any(begin < line < end for begin, end in regions) else shown
+            docstrings[name] = text
+        for files, docstrings in ((public, shown), (hidden, secret)):
+            if docstrings:
+                stored = json.dumps({"module": module, "docstrings": docstrings}, indent=1)
+                files[path + DOCSTRINGS] = stored.encode()
     return public, hidden

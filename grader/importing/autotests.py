@@ -56,8 +56,9 @@ def _expanded(cell: Source, write: Callable[[str, str], list[str]]) -> Source:
         if not cell.is_code or not (found := _AUTOTEST.match(line)):
             lines.append(line)
             continue
-        expressions = [each.strip() for each in found[2].split(";") if each.strip()]
-        code = [x for each in expressions for x in write(f"{cell.where}, line {number}: {each}", each)]
+        code = []
+        for expression in filter(None, map(str.strip, found[2].split(";"))):
+            code += write(f"{cell.where}, line {number}: {expression}", expression)
         if found[1] and not is_in_hidden:  # a hash kept the value from students
             code = ["# BEGIN HIDDEN TESTS", *code, "# END HIDDEN TESTS"]
         lines += [indent_of(line) + each for each in code]
@@ -66,9 +67,11 @@ def _expanded(cell: Source, write: Callable[[str, str], list[str]]) -> Source:
 
 def _values(cells: list[Source], folder: Path) -> dict[str, list[str]]:
     """By key, the type and the text of each. The reference is the course's own code, so it runs here."""
-    code = [
-        _expanded(c, lambda key, each: [f"__record__({key!r}, ({each}))"]).text for c in cells if c.is_code
-    ]
+
+    def record(key: str, expression: str) -> list[str]:
+        return [f"__record__({key!r}, ({expression}))"]
+
+    code = [_expanded(cell, record).text for cell in cells if cell.is_code]
     named, in_folders, _ = named_files(folder, code)
     with tempfile.TemporaryDirectory() as name, suppress(subprocess.TimeoutExpired, FileNotFoundError):
         work = Path(name)

@@ -140,11 +140,10 @@ class Fitting:
         passed = [result for result in self.results.values() if result.outcome is Outcome.PASSED]
         cpu_seconds = max((result.cpu_seconds for result in passed), default=0)
         memory_mb = max((result.memory_mb for result in passed), default=0)
+        load_seconds = max(usual.load_seconds, self.load_seconds * LOAD_MARGIN)
         self.draft.limits = {
             "cpu_seconds": min(3600, ceil(max(usual.cpu_seconds, cpu_seconds * TIME_MARGIN))),
-            "load_seconds": min(
-                3600, 30 * ceil(max(usual.load_seconds, self.load_seconds * LOAD_MARGIN) / 30)
-            ),
+            "load_seconds": min(3600, 30 * ceil(load_seconds / 30)),
             "memory_mb": max(usual.memory_mb, 256 * ceil(memory_mb * MEMORY_MARGIN / 256)),
         }
 

@@ -15,11 +15,13 @@ from grader.importing.draft import Draft, as_id
 from grader.importing.folder_data import add_data
 from grader.importing.layout import ImportedFiles, is_among_tests, read_layout
 from grader.importing.packages import requirements_in
+from grader.importing.regions import as_one_region
 from grader.importing.splitting import without_tests
 from grader.text import listed, words
 
 _DOCS = (".docs/introduction.md", ".docs/instructions.md", ".docs/instructions.append.md")
 _RUNS_PROGRAMS = {"subprocess", "subprocess32", "runpy", "system", "pexpect"}
+_IMPORTS_A_TEST_TOOL = re.compile(r"(?m)^(import|from) (pytest|unittest)")
 _NO_USE = (
     "run_autograder",
     "setup.sh",
@@ -73,16 +75,14 @@ class _FolderReader:
         tested = layout.imported_by([*self.tests, *self.helpers])
         if not self.tests:
             tested = {name for name, path in layout.modules.items() if ">>> " in layout.text(path)}
-            tested = tested & layout.apart or {name for name in tested if not name.startswith("src/")}
+            tested = (tested & layout.apart) or {name for name in tested if not name.startswith("src/")}
         for_stubs = layout.imported_by(layout.stubs.values())
         texts = {name: layout.text(layout.modules[name]) for name in self._reached(tested | for_stubs)}
         answers = [name for name in texts if name in layout.apart or modules.has_markers(texts[name])]
         if not answers:
-            for_tests = {
-                name for name in texts if re.search(r"(?m)^(import|from) (pytest|unittest)", texts[name])
-            }
+            for_tests = {name for name in texts if _IMPORTS_A_TEST_TOOL.search(texts[name])}
             oracles = {name for name in tested if "/" not in name and ORACLE_WORDS.intersection(words(name))}
-            answers = self._reached(tested - for_tests - oracles or tested - for_tests or tested)
+            answers = self._reached((tested - for_tests - oracles) or (tested - for_tests) or tested)
         if not answers:
             problem = (
                 "its tests import none of its Python files" if self.tests else "it has no tests or doctests"
@@ -107,7 +107,7 @@ class _FolderReader:
             code = modules.with_its_own_markers(code, path, draft.notes)
         elif stub is not None and stub != code:
             parse(stub, layout.stubs[name])
-            code = modules.behind_its_stub(code, stub)
+            code = as_one_region(code.rstrip().split("\n"), stub.rstrip().split("\n")) + "\n"
             draft.notes.append(f"{path} is the solution. Students get {layout.stubs[name]} in its place.")
         else:
             is_run = bool(_RUNS_PROGRAMS & self.words) and PurePosixPath(name).stem in self.words

@@ -10,7 +10,7 @@ from grader.course.python_code import Function, Import, indent_of, parse
 from grader.importing.editing import removal
 from grader.importing.names import binds, uses_in
 from grader.importing.otter_markers import split_lines
-from grader.importing.regions import SourceLine, as_one_region, given, marked_code
+from grader.importing.regions import SourceLine, given, marked_code
 
 
 def has_markers(code: str) -> bool:
@@ -23,11 +23,6 @@ def with_its_own_markers(code: str, where: str, notes: list[str]) -> str:
         list(spans(code.split("\n"), where))  # for a mistake to be reported with the file's own path
         return code
     return marked_code(split_lines(code.split("\n"), where), where, notes, is_cell=False)
-
-
-def behind_its_stub(code: str, stub: str) -> str:
-    """Students get exactly the stub."""
-    return as_one_region(code.rstrip().split("\n"), stub.rstrip().split("\n")) + "\n"
 
 
 def _less_docstring(node: ast.Module | ast.ClassDef | Function) -> list[ast.stmt]:

@@ -17,7 +17,7 @@ from grader.importing.draft import Draft, as_id, as_marks, points
 from grader.importing.names import binds, uses_in
 from grader.importing.notebook_tests import CellTest
 from grader.importing.notebooks import NotebookReader, heading, title_of, write_cells
-from grader.importing.regions import SourceLine, as_one_region, given, marked_code, marked_prose
+from grader.importing.regions import SourceLine, as_one_region, given, marked, marked_code
 
 _SOLUTION, _HIDDEN, _SCHEME = "SOLUTION", "HIDDEN TESTS", "MARK SCHEME"
 _EDGE = re.compile(f"(BEGIN|END) ({_SOLUTION}|{_HIDDEN}|{_SCHEME})")
@@ -105,11 +105,8 @@ class _NbgraderReader(NotebookReader):
         if cell.kind == "markdown" and not settings.get("solution"):
             headings = [line for line in _text(parts, "").split("\n") if line.startswith("#")]
             self.heading = heading(headings[-1]) if headings else self.heading
-        if (
-            "checksum" in settings
-            and re.search("YOUR (CODE|ANSWER) HERE", _text(parts, ""))
-            and not _EDGE.search(cell.text)
-        ):
+        is_blank = re.search("YOUR (CODE|ANSWER) HERE", cell.text) and not _EDGE.search(cell.text)
+        if is_blank and "checksum" in settings:
             raise FairmarkError(
                 f"{cell.where} has no solution: this is a released notebook. Give the one in source/."
             )
@@ -125,11 +122,13 @@ class _NbgraderReader(NotebookReader):
             for number, kind, line in parts
             if kind in ("", _SOLUTION)
         ]
-        text = marked_code(lines, cell.where, self.draft.notes) if cell.is_code else marked_prose(lines)
-        self.cells.append(replace(cell, text=_NOSE.sub("", text) if cell.is_code else text))
-        self.as_handed_in.append(self.cells[-1])
         if cell.is_code:
-            self.tests.cells.append(text)
+            self.tests.cells.append(marked_code(lines, cell.where, self.draft.notes))
+            text = _NOSE.sub("", self.tests.cells[-1])
+        else:
+            text = marked(lines, is_code=False)
+        self.cells.append(replace(cell, text=text))
+        self.as_handed_in.append(self.cells[-1])
         if settings.get("task"):
             self.cells.append(Source(cell.where, "markdown", as_one_region([], [], is_code=False)))
         if settings.get("task") or settings.get("grade"):

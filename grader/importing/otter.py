@@ -15,7 +15,7 @@ from grader.importing.notebooks import NotebookReader, heading, title_of
 from grader.importing.otter_config import AssignmentConfig, read_config
 from grader.importing.otter_markers import split_lines
 from grader.importing.otter_tests import read_tests
-from grader.importing.regions import SourceLine, as_one_region, given, marked_code, marked_prose
+from grader.importing.regions import SourceLine, as_one_region, given, marked, marked_code
 
 _EDGE = re.compile(r"\s*+#\s*+(?:(begin|end)\s++(question|prompt|solution|tests)|assignment\s++config)", re.I)
 _IGNORED = re.compile(r"##? *+ignore", re.IGNORECASE)
@@ -132,7 +132,7 @@ class _OtterReader(NotebookReader):
                 for number, line in enumerate(cell.lines, 1)
                 if not line.rstrip().endswith("# IGNORE")
             ]
-            text = marked_prose(lines)
+            text = marked(lines, is_code=False)
             if is_solution and self.block.has_prompt:
                 text = as_one_region(cell.lines, [""], is_code=False)
         if answer := [line.solution for line in lines if line.solution and line.solution != line.skeleton]:

@@ -60,11 +60,8 @@ class AssignmentConfig:
         seed = self.section("seed")
         if not seed.get("variable"):
             return lines
-        assignment = re.compile(rf"\s*+{re.escape(str(seed['variable']))} *+=(?!=)")
-        return [
-            f"{found[0]} {seed.get('student_value')}" if (found := assignment.match(line)) else line
-            for line in lines
-        ]
+        assignment = re.compile(rf"^(\s*+{re.escape(str(seed['variable']))} *+=)(?!=).*")
+        return [assignment.sub(lambda old: f"{old[1]} {seed.get('student_value')}", line) for line in lines]
 
     def seeding(self, cells: list[str]) -> str:
         """The code that Otter's autograder runs before each cell."""

@@ -40,38 +40,34 @@ def _is_marker(line: str, is_code: bool) -> bool:
     return looks_like_marker(line) or bool(foreign_marker(line, is_code))
 
 
-def _region(lines: list[SourceLine], is_code: bool) -> list[str]:
+def _sides(lines: list[SourceLine]) -> tuple[list[str], list[str]]:
+    """The solution's lines, and the skeleton's."""
     solution = [line.solution for line in lines if line.solution is not None]
-    skeleton = [line.skeleton for line in lines if line.skeleton is not None]
+    return solution, [line.skeleton for line in lines if line.skeleton is not None]
+
+
+def as_one_region(solution: list[str], skeleton: list[str], is_code: bool = True) -> str:
     if not is_code:
         prose = [line for line in solution if not looks_like_marker(line)]  # such as "**SOLUTION:**"
         instead = [f"<!-- SKELETON: {line} -->" for line in skeleton]
-        return ["<!-- BEGIN SOLUTION -->", *instead, *prose, "<!-- END SOLUTION -->"]
+        return "\n".join(["<!-- BEGIN SOLUTION -->", *instead, *prose, "<!-- END SOLUTION -->"])
     code = [line for line in solution if not (line.lstrip().startswith("#") and looks_like_marker(line))]
     indent = min((indent_of(line) for line in code + skeleton if line.strip()), key=len, default="")
     instead = [f"{indent}{SKELETON} {line.removeprefix(indent)}".rstrip() for line in skeleton]
-    return [indent + BEGIN, *instead, *code, indent + END]
+    return "\n".join([indent + BEGIN, *instead, *code, indent + END])
 
 
 def _is_shared(line: SourceLine) -> bool:
     return line.solution is not None and line.solution == line.skeleton
 
 
-def _marked(lines: list[SourceLine], is_code: bool) -> str:
+def marked(lines: list[SourceLine], is_code: bool = True) -> str:
+    """With a region around each run of lines in which the two sides differ."""
     text: list[str] = []
-    for is_shared, group in groupby(lines, _is_shared):
-        run = list(group)
-        text += [line.solution or "" for line in run] if is_shared else _region(run, is_code)
+    for is_shared, run in groupby(lines, _is_shared):
+        solution, skeleton = _sides(list(run))
+        text += solution if is_shared else [as_one_region(solution, skeleton, is_code)]
     return "\n".join(text)
-
-
-def as_one_region(solution: list[str], skeleton: list[str], is_code: bool = True) -> str:
-    lines = [*(SourceLine(line, None) for line in solution), *(SourceLine(None, line) for line in skeleton)]
-    return "\n".join(_region(lines, is_code))
-
-
-def marked_prose(lines: list[SourceLine]) -> str:
-    return _marked(lines, False)
 
 
 def _gives_a_skeleton(text: str, is_cell: bool) -> bool:
@@ -83,18 +79,18 @@ def _gives_a_skeleton(text: str, is_cell: bool) -> bool:
 
 def marked_code(lines: list[SourceLine], where: str, notes: list[str], is_cell: bool = True) -> str:
     """Regions as small as can be. A marker cannot stand within a string, and a skeleton must be Python."""
-    solution = [line.solution for line in lines if line.solution is not None]
+    solution, _ = _sides(lines)
     if all(map(_is_shared, lines)):
         return "\n".join(solution)
     if lines[0].skeleton is None and solution[0].startswith("%%"):  # a cell's magic must stay its first line
         lines = [SourceLine(solution[0], solution[0]), *lines[1:]]
-    fine = _marked(lines, True)
+    fine = marked(lines)
     if "\n".join(solution).lstrip().startswith("%%") and _gives_a_skeleton(fine, is_cell):
         return fine  # perhaps in another language
     meaning = ast.dump(parse("\n".join(solution), where, is_cell))
-    skeleton = [line.skeleton for line in lines if line.skeleton is not None]
+    _, skeleton = _sides(lines)
     # Where students were to get nothing, a block may need Fairmark's own stand-in.
-    with_stand_ins = _marked([line for line in lines if line != NOTHING], True)
+    with_stand_ins = marked([line for line in lines if line != NOTHING])
     for text in (fine, with_stand_ins, as_one_region(solution, skeleton)):
         with suppress(FairmarkError):
             if ast.dump(parse(text, where, is_cell)) == meaning and _gives_a_skeleton(text, is_cell):

@@ -8,7 +8,7 @@ from grader.importing.decorators import tests_in
 from grader.importing.editing import TextEdit, edited, removal
 from grader.importing.names import bound_by
 
-_SET_UP = re.compile(r"(?i)set_?up|tear_?down|__|pytest|load_tests")
+_FOUND_BY_NAME = re.compile(r"test|(?i:set_?up|tear_?down|__|pytest|load_tests)")  # by pytest or unittest
 
 
 def _is_unused(statement: ast.stmt, code: str) -> bool:
@@ -21,11 +21,7 @@ def _is_unused(statement: ast.stmt, code: str) -> bool:
             return False
     elif isinstance(statement, Function):
         names = [statement.name]
-        if (
-            statement.name.startswith("test")
-            or _SET_UP.match(statement.name)
-            or "autouse" in ast.unparse(statement)
-        ):
+        if _FOUND_BY_NAME.match(statement.name) or "autouse" in ast.unparse(statement):
             return False
     elif isinstance(statement, Import):
         names = [bound_by(alias) for alias in statement.names]
@@ -51,10 +47,11 @@ def without_tests(code: str, names: set[str], where: str) -> str:
         plain = ast.unparse(tree)
         classes = [each for each in tree.body if isinstance(each, ast.ClassDef)]
         gone: list[ast.stmt] = [function for name, function in tests_in(tree) if name in names]
-        gone = gone or [each for each in tree.body if _is_unused(each, plain)]
-        gone = gone or [
-            each for c in classes if "Test" in ast.unparse(c) for each in c.body if _is_unused(each, plain)
-        ]
+        if not gone:
+            gone = [each for each in tree.body if _is_unused(each, plain)]
+        if not gone:
+            members = [each for c in classes if "Test" in ast.unparse(c) for each in c.body]
+            gone = [each for each in members if _is_unused(each, plain)]
         if not gone:
             return code
         emptied = [each for each in classes if all(statement in gone for statement in each.body)]

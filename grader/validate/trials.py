@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from msgspec import structs
 
 from grader.course.assignment import Assignment
+from grader.course.question import Question
 from grader.course.spec import Limits
 from grader.judge.grading import Job, plan, with_plan
-from grader.judge.results import SHORTFALLS, Outcome, TestResult
+from grader.judge.results import SHORTFALLS, Outcome, TestInfo, TestResult
 from grader.judge.scoring import Status, rounded, score
 from grader.python.runtime import Runtime
 from grader.text import clip, first_few
@@ -35,26 +36,23 @@ class Trial:
     remarks: list[str] = field(default_factory=list)  # worth knowing, but no fault
 
 
-def _marks(assignment: Assignment, results: Results) -> dict[str, Expected | None]:
-    """None for a question that was not graded."""
-    outcomes = {id: result.outcome for id, result in results.items()}
-    marks: dict[str, Expected | None] = {}
-    for question in assignment.spec.questions:
-        earned, status = score(question, plan(assignment), outcomes)
-        undecided: Expected | None = "review" if status is Status.NEEDS_REVIEW else None
-        marks[question.id] = rounded(earned, question.marks) if status is Status.GRADED else undecided
-    return marks
+def _marks(question: Question, results: Results, tests: list[TestInfo]) -> Expected | None:
+    """None if the question was not graded."""
+    earned, status = score(question, tests, {id: result.outcome for id, result in results.items()})
+    if status is Status.GRADED:
+        return rounded(earned, question.marks)
+    return "review" if status is Status.NEEDS_REVIEW else None
 
 
 def _wrong_marks(assignment: Assignment, trial: Trial) -> Iterator[str]:
     for question in assignment.spec.questions:
         expected = trial.sample.expect.get(question.id, question.marks)
+        tests = [test for test in plan(assignment) if test.question == question.id]
         for seed, results in sorted(trial.by_seed.items()):
-            if (actual := _marks(assignment, results)[question.id]) != expected:
+            if (actual := _marks(question, results, tests)) != expected:
                 got = "was not graded" if actual is None else f"got {actual}"
                 lines = [f"{question.id} {got} with seed {seed}, where {expected} is expected."]
-                own = [results[test.id] for test in plan(assignment) if test.question == question.id]
-                for result in own:
+                for result in (results[test.id] for test in tests):
                     if (result.outcome is Outcome.PASSED) == (expected == 0):
                         message = clip(" ".join(result.message.split()), 300)
                         lines.append(f"  {result.id}: {result.outcome}. {message}".rstrip())
