@@ -59,7 +59,7 @@ def take_download(
     known = {(student, files) for _, student, files in before}
     added, ours = set(stored.values_list("id", "student", "work")) - before, set(attempts)
     new = {(student, files) for number, student, files in added if number in ours}
-    gone_back = {student for student, _ in new & known if not work.attempts(student)[-1].submitted}
+    gone_back = {student for student, _ in new & known if _has_gone_back(work, student)}
     dropped = dropped_students(record)
     absent = {member.student for member in download.absent if not work.all_attempts(member.student)}
     left_out = earlier - students - dropped if whole else set()
@@ -72,6 +72,13 @@ def take_download(
     }
     notes = _sentences(lists | _doubts(work, students - dropped))
     return Taken(download.format, students, attempts, unclaimed, download.notes + notes + policy_notes(work))
+
+
+def _has_gone_back(work: ClassWork, student: str) -> bool:
+    """Whether their last attempt has no time, and holds older files than the attempt before it."""
+    attempts = sorted(work.attempts(student), key=lambda attempt: attempt.id)
+    files = [attempt.work for attempt in attempts]
+    return len(files) > 1 and not attempts[-1].submitted and files.index(files[-1]) < files.index(files[-2])
 
 
 def _check_assignment(record: AssignmentRecord, path: Path, download: Download) -> None:

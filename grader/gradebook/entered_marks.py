@@ -12,7 +12,7 @@ from grader.gradebook.class_work import ClassWork
 from grader.gradebook.grades import Mark, QuestionGrade, Written
 from grader.gradebook.models import TOTAL, StoredMark
 
-OTHER_WORK = "It was given to other work than now counts."
+OTHER_WORK = "It was given to an attempt that no longer counts."
 _exact = lru_cache(1024)(Fraction)
 
 

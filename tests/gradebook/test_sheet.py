@@ -113,7 +113,9 @@ def test_a_mark_is_in_doubt_once_the_work_or_the_maximum_changes(desk, rows):
     Path("fresh.csv").unlink()
     desk("sheet", "toy", "--out", "fresh.csv", "--question", "q2")
     rows = {(row["student"], row["part"]): row for row in read_csv("fresh.csv")}
-    assert rows["bob", "q2.cost"]["note"].startswith("Had 4. It was given to other work")
+    assert rows["bob", "q2.cost"]["note"].startswith(
+        "Had 4. It was given to an attempt that no longer counts."
+    )
     changes = {
         ("bob", "q2.cost"): {"mark": "4"},
         ("bob", "q2.style"): {"mark": "0"},

@@ -62,3 +62,4 @@ def test_an_old_table_does_not_put_newer_work_on_time(desk, two):
 def test_a_download_that_takes_students_back_to_earlier_files_names_them(desk, two):
     assert "Back to files" not in desk.grade({"0042/toy.py": RIGHT + "# again\n"})
     assert "grade the newest again: 0042." in desk.grade({"0042/toy.py": RIGHT})
+    assert "Back to files" not in desk.grade({"0042/toy.py": RIGHT + "# again\n"})  # which puts it right
