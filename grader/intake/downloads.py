@@ -28,14 +28,15 @@ MAX_TAR_BYTES = 4 << 30  # a compressed tar has to be unpacked to a temporary fi
 MAX_WRAPPERS = 4  # folders or archives that hold nothing but the download
 CLASS = "folder of submissions"
 ONE_STUDENT = "one student's work"
+GRADESCOPE = "Gradescope export"
 _FORMATS = {
-    "Gradescope export": gradescope,
+    GRADESCOPE: gradescope,
     "Moodle download": lms.moodle,
     "Blackboard download": lms.blackboard,
     "Brightspace download": lms.brightspace,
     "Canvas download": lms.canvas,
 }
-_INDEXES = {"Gradescope export": METADATA, "Brightspace download": "index.html"}
+_INDEXES = {GRADESCOPE: METADATA, "Brightspace download": "index.html"}
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
@@ -219,7 +220,7 @@ def _submit(
         ordered = sorted(attempts[key].values(), key=lambda parts: _order(parts[0].submitted))
         for owner in owners:
             for place, attempt in enumerate(ordered):
-                first = place if download.format == "Gradescope export" else 0  # whose attempts are whole
+                first = place if download.format == GRADESCOPE else 0  # whose attempts are whole
                 read = partial(read_attempt, ordered[first : place + 1], stems)
                 time, late = attempt[0].submitted, any(part.late for part in attempt)
                 download.submissions.append(

@@ -19,14 +19,16 @@ def explain(student: Student, operator: str, left: object, right: object) -> lis
         return lines
     if id(right) == talk.last_result_id and left is not right:
         left, right = right, left
-    if id(left) == talk.last_result_id and student.connection.log.calls:
-        talk.mismatch = f"Expected {brief(right)}, but got {brief(left)}.{_kinds(left, right)}"
     printed = (last.stdout, last.stderr) if last else ()
     if (_is_long(left) or _is_long(right) or printed) and (diff := text_diff.explain(left, right, printed)):
         talk.mismatch = "\n".join(diff)
-    else:
-        with suppress(Exception):  # arrays, for one, do not say whether they differ
-            lines += _first_difference(left, right, "")
+        return lines
+    is_result = id(left) == talk.last_result_id and student.connection.log.calls
+    with suppress(Exception):  # arrays, for one, do not say whether they differ
+        lines += _first_difference(left, right, "")
+    if is_result:
+        summary = f"Expected {brief(right)}, but got {brief(left)}.{_kinds(left, right)}"
+        talk.mismatch = "\n".join([summary, *lines[1:]])
     return lines
 
 

@@ -18,6 +18,7 @@ from grader.python.guest.notes import LIMIT, OTHER, SYNTAX
 Run = Callable[[Reading, list[TestInfo]], tuple[Results, LoadFacts]]
 
 _ONLY_LEAVE_CODE_OUT = (Reading.KEEPING_FUNCTIONS, Reading.DEFINITIONS)
+_NOTES = {reading: Note(f"The work was tested {reading.words}.") for reading in _ONLY_LEAVE_CODE_OUT}
 
 
 def read_in_turn(tests: list[TestInfo], run: Run) -> Results:
@@ -169,8 +170,13 @@ class Readings:
         self.final |= best
 
 
+def has_code_left_out(result: TestResult) -> bool:
+    """Whether it comes from a reading other than the one that Python gives."""
+    return any(note in result.notes for note in _NOTES.values())
+
+
 def _noted(results: Iterable[TestResult], reading: Reading) -> Results:
-    notes = () if reading == Reading.AS_WRITTEN else (Note(f"The work was tested {reading.words}."),)
+    notes = (_NOTES[reading],) if reading in _NOTES else ()
     return {result.id: replace(result, notes=(*notes, *result.notes)) for result in results}
 
 

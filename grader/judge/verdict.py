@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import pytest
 
+from grader.judge.callbacks import ADVICE
 from grader.judge.results import SHORTFALLS, Outcome, TestResult, safe_text
 from grader.judge.stops import Stop
 from grader.judge.student import Student
@@ -92,9 +93,7 @@ def _failed_check(student: Student, error: BaseException) -> Cause:
     # Not if the author has a message of their own, nor if it may be another part of `a and b` that failed.
     is_compound = text.startswith("assert (") and " and " in text.partition("\n")[0]
     if student.talk.mismatch and text.startswith("assert ") and not is_compound:
-        is_diff = "\n" in student.talk.mismatch
-        rest = [line.strip() for line in text.split("\n") if "They first differ" in line and not is_diff]
-        text = "\n".join([student.talk.mismatch, *rest])
+        text = student.talk.mismatch
     return _no_result(student, text) or Cause(Outcome.FAILED, text)
 
 
@@ -142,7 +141,7 @@ def conclude(student: Student, error: BaseException | None) -> TestResult:
         error = error.exceptions[0]  # of several fixtures, as they were torn down
     student.connection.is_busy = True  # so that describing the error runs none of the student's code
     outcome, message, hint_applies = _explain(student, error)
-    if isinstance(error, Stop) and outcome is Outcome.NEEDS_REVIEW and "in_sandbox" in message:
+    if isinstance(error, Stop) and message.endswith(ADVICE):
         message = f"{place_of(error, student.connection.suite).strip(' ()')}: {message}".removeprefix(": ")
     if type(error) is TypeError and id(error) in talk.tracebacks and not talk.doubt:
         student.connection.look_for_doubt(error)

@@ -31,7 +31,6 @@ TELLING = 10  # tokens of a solution, not counting brackets and separators, that
 SHORTEST = 5  # for a whole region
 TELLING_PROSE = 20  # a model answer may well quote the question
 WINDOW = 50_000  # tokens
-SOLUTION_TEXT = "solution text"
 _PROSE = (".txt", ".md")
 _PYTHON = (".py", ".ipynb")
 _TOKEN = re.compile(r"\w+|[-+*/%<>=!&|^~@]+|[.,:()\[\]{}]")
@@ -47,7 +46,23 @@ _STAFF_NAME = re.compile(
 
 class Secret(NamedTuple):
     tokens: list[str]
-    origin: str
+    solution: str  # the reference's file that it is from, or "" for hidden material
+    where: str  # the file or cell, as its author knows it
+    line: int
+
+    def __str__(self) -> str:
+        kind = "solution text" if self.solution else "hidden material"
+        return f"{kind} from {self.where}, line {self.line}"
+
+
+class Leak(NamedTuple):
+    file: str
+    sentence: str
+    secret: Secret | None = None  # if the file holds a copy of one
+
+    @property
+    def quotes_a_solution(self) -> bool:
+        return bool(self.secret and self.secret.solution)
 
 
 def _tokens(text: str, comment: re.Pattern[str] = _HASH_COMMENT) -> list[str]:
@@ -77,10 +92,10 @@ def _passages(text: str, path: str, where: str, first: int, telling: int, shorte
             if weight >= telling:
                 break
         if own_weight and weight >= (telling if start else shortest):
-            yield Secret(passage, f"{SOLUTION_TEXT} from {where}, line {number}")
+            yield Secret(passage, path, where, number)
 
 
-def _functions(where: str, data: bytes, kind: str) -> Iterator[Secret]:
+def _functions(where: str, data: bytes, solution: str = "") -> Iterator[Secret]:
     """Whole functions only: hidden tests rightly share many lines with public ones."""
     for source in sources(where, data) if where.endswith(_PYTHON) else ():
         with suppress(SyntaxError, ValueError):
@@ -89,7 +104,7 @@ def _functions(where: str, data: bytes, kind: str) -> Iterator[Secret]:
                 if isinstance(node, Function) and NOT_SECRET not in lines[node.lineno - 1]:
                     tokens = _tokens("\n".join(lines[node.lineno - 1 : node.end_lineno]))
                     if _weight(tokens) >= TELLING:
-                        yield Secret(tokens, f"{kind} from {source.where}, line {node.lineno}")
+                        yield Secret(tokens, solution, source.where, node.lineno)
 
 
 def _secrets(assignment: Assignment) -> Iterator[Secret]:
@@ -103,13 +118,13 @@ def _secrets(assignment: Assignment) -> Iterator[Secret]:
             continue
         if path.endswith(_PROSE):
             yield from _passages(decode(data), path, folder + path, 1, TELLING_PROSE, TELLING_PROSE)
-        yield from _functions(folder + path, data, SOLUTION_TEXT)
+        yield from _functions(folder + path, data, path)
     for question in assignment.spec.questions:
         where = f"{folder}assignment.yaml, the model answer to {question.id}"
         for answer in (question.model_answer, *(item.model_answer for item in question.written)):
             yield from _passages(answer, ".md", where, 1, TELLING_PROSE, TELLING_PROSE)
     for path, data in assignment.hidden.items():
-        yield from _functions(f"tests_hidden/{assignment.name}/{path}", data, "hidden material")
+        yield from _functions(f"tests_hidden/{assignment.name}/{path}", data)
 
 
 def _staff_files(course: Course, assignment: Assignment) -> Files:
@@ -168,20 +183,19 @@ class Scanner:
         self.openings = {key[0] for key in self.secrets}
         self.longest = max((len(s.tokens) for group in self.secrets.values() for s in group), default=1)
 
-    def scan(self, files: Mapping[str, bytes]) -> Iterator[str]:
-        """A sentence for each leak."""
+    def scan(self, files: Mapping[str, bytes]) -> Iterator[Leak]:
         for name, data in unpacked(files):
             if origin := self.whole.get(fingerprint(data)):
-                yield f"{name} is a copy of {origin}."
+                yield Leak(name, f"{name} is a copy of {origin}.")
             elif _STAFF_NAME.search(name):
-                yield f"{name} is, by its name, for staff only."
+                yield Leak(name, f"{name} is, by its name, for staff only.")
             else:
                 lines = text_of(name, data).splitlines()
-                yield from _markers(name, lines)
-                yield from _marked_cells(name, data)
+                for sentence in (*_markers(name, lines), *_marked_cells(name, data)):
+                    yield Leak(name, sentence)
                 yield from self._copies(name, lines)
 
-    def _copies(self, name: str, lines: list[str]) -> Iterator[str]:
+    def _copies(self, name: str, lines: list[str]) -> Iterator[Leak]:
         plain = [_PROMPT.sub("", line) for line in lines]
         found = dict(self._matches(plain))
         for sign, comment in (("#", _HASH_COMMENT), ("/", _SLASH_COMMENT)):
@@ -191,10 +205,11 @@ class Scanner:
         last = -10
         for number in sorted(found):
             if number > last + 3:  # one sentence for each copied block
-                yield f"{name}, line {number}: {found[number]}: {lines[number - 1].strip()[:80]}"
+                secret, quote = found[number], lines[number - 1].strip()[:80]
+                yield Leak(name, f"{name}, line {number}: {secret}: {quote}", secret)
             last = number
 
-    def _matches(self, lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    def _matches(self, lines: Iterable[str]) -> Iterator[tuple[int, Secret]]:
         """Through a window, so that a large data file is never held as tokens."""
         tokens: list[str] = []
         numbers: list[int] = []
@@ -206,8 +221,8 @@ class Scanner:
                 del tokens[: -self.longest], numbers[: -self.longest]
         yield from self._within(tokens, numbers)
 
-    def _within(self, tokens: list[str], numbers: list[int]) -> Iterator[tuple[int, str]]:
+    def _within(self, tokens: list[str], numbers: list[int]) -> Iterator[tuple[int, Secret]]:
         for start in compress(count(), map(self.openings.__contains__, tokens)):
             for secret in self.secrets.get(tuple(tokens[start : start + SHORTEST]), ()):
                 if tokens[start : start + len(secret.tokens)] == secret.tokens:
-                    yield numbers[start], secret.origin
+                    yield numbers[start], secret

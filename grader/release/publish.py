@@ -22,7 +22,7 @@ from grader.judge.results import Outcome
 from grader.judge.scoring import rounded, score
 from grader.python.runtime import Runtime, importable
 from grader.release.handout import course_files, handout, public_part
-from grader.release.leaks import SOLUTION_TEXT, Scanner
+from grader.release.leaks import Scanner
 from grader.release.vendor import LIBRARIES
 from grader.reports.plain import reason
 from grader.reports.saving import save
@@ -86,17 +86,18 @@ def prepare(course: Course, name: str) -> Files:
     assignment = course.assignment(name)
     runtime = grading_runtime(assignment)
     scanner = Scanner(course)
-    problems = list(scanner.scan(course_files(assignment)))  # first, as a leak may also break the tests
-    if not problems:
+    leaks = list(scanner.scan(course_files(assignment)))  # first, as a leak may also break the tests
+    if not leaks:
         files = handout(assignment, runtime)  # the rest of it is Fairmark's own code, and copies of those
-        problems = list(scanner.scan({SETTINGS: files[SETTINGS]})) or [
-            *_skeleton_faults(assignment, runtime),
-            *_reference_faults(assignment, runtime),
-            *_unavailable(assignment),
-        ]
+        leaks = list(scanner.scan({SETTINGS: files[SETTINGS]}))
+    problems = [leak.sentence for leak in leaks] or [
+        *_skeleton_faults(assignment, runtime),
+        *_reference_faults(assignment, runtime),
+        *_unavailable(assignment),
+    ]
     if problems:
         lines = [f"{name} was not released:", *first_few(problems, MAX_SHOWN)]
-        if any(SOLUTION_TEXT in problem for problem in problems):
+        if any(leak.quotes_a_solution for leak in leaks):
             lines.append(
                 f"If students may see a line of a solution, end it with the comment `# {NOT_SECRET}`."
             )

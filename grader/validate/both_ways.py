@@ -9,6 +9,7 @@ from grader.course.assignment import Assignment
 from grader.intake.submission import Work
 from grader.judge.loaded_work import Reading
 from grader.judge.plans import opening, plan
+from grader.judge.readings import has_code_left_out
 from grader.judge.results import SHORTFALLS, Outcome, TestInfo, TestResult
 from grader.judge.running import TestRun
 from grader.judge.tasks import Task
@@ -33,9 +34,7 @@ def differences(
     assignment: Assignment, work: Work, seed: int, outside: dict[str, TestResult]
 ) -> list[Difference]:
     """It runs locally, since all of this code is the course's own."""
-    if any(
-        note.text.startswith("The work was tested") for result in outside.values() for note in result.notes
-    ):
+    if any(map(has_code_left_out, outside.values())):
         return []  # it was read in another way, which is meant to differ
     suite = opening(assignment, [], local_runtime([*assignment.spec.packages, "pytest"]))
 

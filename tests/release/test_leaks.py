@@ -55,7 +55,7 @@ def scan(tmp_path_factory):
     write_folder(root, {path: text.encode() for path, text in files.items()})
     scanner = Scanner(Course(root))
     return lambda name, data: "\n".join(
-        scanner.scan({name: data if isinstance(data, bytes) else data.encode()})
+        leak.sentence for leak in scanner.scan({name: data if isinstance(data, bytes) else data.encode()})
     )
 
 

@@ -33,7 +33,7 @@ def test_neither_holds_a_solution_or_a_hidden_test(built):
     findings = Scanner(Course(ROOT)).scan({path.name: path.read_bytes() for path in built})
     # The code that reads markers holds some, and the examples have markers and hidden tests.
     expected = re.compile("a solution marker|is how Otter|/grader/examples/tests_hidden/.* by its name")
-    assert [finding for finding in findings if not expected.search(finding)] == []
+    assert [finding for finding in findings if not expected.search(finding.sentence)] == []
 
 
 @pytest.mark.docker
