@@ -18,7 +18,7 @@ from grader.validate import mutants as mutation
 from grader.validate.mutants import MutantScore
 from grader.validate.samples import load_samples
 from grader.validate.trials import run_trials
-from grader.workers.pool import local_pool
+from grader.workers.pool import LocalPool
 
 
 def validate(
@@ -46,7 +46,7 @@ def validate(
         runtime = runtime_for(assignment, sandbox)
         say(f"{assignment.name}: {len(tests)} tests, under {seeds} {'seeds' if seeds > 1 else 'seed'}")
         _show_exceptions(assignment)
-        with local_pool(jobs) as pool:
+        with LocalPool(jobs) as pool:
             trials = run_trials(
                 assignment, [samples[each] for each in sample or samples], seeds, runtime, pool
             )

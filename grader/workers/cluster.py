@@ -12,19 +12,19 @@ from collections.abc import Callable, Collection
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, partial
-from ipaddress import ip_address
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from urllib.parse import urlsplit
 from uuid import uuid4
 
 from grader.course.assignment import Assignment
+from grader.course.settings import is_loopback
 from grader.errors import FairmarkError
 from grader.judge.digests import grader_digest
 from grader.judge.grading import Job
 from grader.python.runtime import Runtime, runtime_for
 from grader.sandbox.errors import SandboxError
 from grader.text import printable
-from grader.workers.pool import local_pool
+from grader.workers.pool import LocalPool
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -42,17 +42,12 @@ def check_address(address: str) -> None:
     """Whoever can reach a plain-TCP cluster can read the hidden tests, and run code on its machines."""
     try:
         parts = urlsplit(address if "://" in address else f"tcp://{address}")
-        host = (
-            parts.hostname if parts.port and parts.scheme in ("tcp", "tls") and "@" not in address else None
-        )
+        host, port = parts.hostname, parts.port
     except ValueError:
-        host = None
-    if not host:
+        host, port = None, None
+    if not host or not port or parts.scheme not in ("tcp", "tls") or "@" in address:
         raise FairmarkError(f"{address!r} is not an address like tls://HOST:8786 or tcp://127.0.0.1:8786.")
-    loopback = host == "localhost"
-    with suppress(ValueError):
-        loopback = ip_address(host).is_loopback
-    if parts.scheme != "tls" and not loopback:
+    if parts.scheme != "tls" and not is_loopback(host):
         raise FairmarkError(
             f"{address} is not a loopback address, so the cluster must use tls:// throughout."
         )
@@ -205,7 +200,7 @@ def _pool() -> Executor:
     from distributed import get_worker
 
     multiprocessing.current_process().daemon = False  # or it may have no children; these end when it does
-    return local_pool(get_worker().state.nthreads)
+    return LocalPool(get_worker().state.nthreads)
 
 
 def _on_worker(grader: str, judge: Callable[[Job], T], job: Job) -> T:

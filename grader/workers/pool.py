@@ -51,59 +51,64 @@ def _serve(lifeline: Connection, far_end: Connection, niceness: int) -> None:
 
 
 class LocalPool(Executor):
-    """A process pool that outlives a dead worker, and does not wait for its jobs when it is abandoned."""
+    """Processes on this machine, which start with the first job.
 
-    def __init__(self, jobs: int, niceness: int) -> None:
-        self.jobs, self.niceness = jobs, niceness
-        self.lock, self.closed = threading.Lock(), False
-        self._start()
+    The pool outlives a dead worker, and does not wait for its jobs when it is abandoned.
+    """
 
-    def _start(self) -> None:
+    def __init__(self, jobs: int | None = None, niceness: int = 0) -> None:
+        self._jobs, self._niceness = jobs or default_jobs(), niceness
+        self._pool: ProcessPoolExecutor | None = None
+        self._lock = threading.Lock()
+        self._is_closed = False
+
+    def size(self) -> int:
+        return self._jobs
+
+    def _start(self) -> ProcessPoolExecutor:
         # A forked worker starts with everything imported; with other threads about, maybe a held lock too.
         can_fork = sys.platform == "linux" and threading.active_count() == 1
         context = multiprocessing.get_context("fork" if can_fork else "spawn")
-        far_end, self.lifeline = context.Pipe(duplex=False)
-        self.pool = ProcessPoolExecutor(self.jobs, context, _serve, (far_end, self.lifeline, self.niceness))
-        self.pool.submit(int)  # fork now, while that still holds
+        far_end, self._lifeline = context.Pipe(duplex=False)
+        return ProcessPoolExecutor(self._jobs, context, _serve, (far_end, self._lifeline, self._niceness))
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        with self.lock:
-            try:
-                return self.pool.submit(fn, *args, **kwargs)
-            except BrokenExecutor:
-                if self.closed:  # we broke it ourselves
-                    raise
-                self.lifeline.close()
-                self._start()
-                return self.pool.submit(fn, *args, **kwargs)
+        with self._lock:
+            if self._is_closed:
+                raise RuntimeError("The workers have been shut down.")
+            if self._pool:
+                try:
+                    return self._pool.submit(fn, *args, **kwargs)
+                except BrokenExecutor:
+                    self._lifeline.close()
+            self._pool = self._start()
+            return self._pool.submit(fn, *args, **kwargs)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        with self.lock:
-            self.closed = True
-        if cancel_futures:
-            self.lifeline.close()
-        self.pool.shutdown(wait, cancel_futures=cancel_futures)
+        with self._lock:
+            self._is_closed = True
+        if self._pool:
+            if cancel_futures:
+                self._lifeline.close()
+            self._pool.shutdown(wait, cancel_futures=cancel_futures)
 
     def __exit__(self, kind: object, *_: object) -> None:
         self.shutdown(cancel_futures=kind is not None)
-
-
-def local_pool(jobs: int | None = None, niceness: int = 0) -> Executor:
-    return LocalPool(jobs or default_jobs(), niceness)
 
 
 def run_jobs(
     executor: Executor, jobs: Iterable[tuple[Tag, "Job"]], window: int
 ) -> Iterator[tuple[Tag, list[TestResult]]]:
     """Results as they finish, with at most `window` jobs in memory."""
-    from grader.judge.grading import judge, plan
-
     finished: SimpleQueue[Future[list[TestResult]]] = SimpleQueue()
     running: dict[Future[list[TestResult]], tuple[Tag, Job, int]] = {}
 
     def start(tag: Tag, job: "Job", tries: int) -> None:
+        from grader.judge.grading import judge  # importing pytest is slow, and there may be no job
+
         job.assignment.digest  # noqa: B018  # worked out once, and then it travels with the job
-        running[future := executor.submit(judge, job)] = tag, job, tries
+        future = executor.submit(judge, job)
+        running[future] = tag, job, tries
         future.add_done_callback(finished.put)
 
     waiting = iter(jobs)
@@ -112,13 +117,19 @@ def run_jobs(
             start(tag, job, 1)
         if not running:
             return
-        tag, job, tries = running.pop(future := finished.get())
+        future = finished.get()
+        tag, job, tries = running.pop(future)
         error = "it was cancelled" if future.cancelled() else future.exception()
         if not error:
             yield tag, future.result()
         elif tries < TRIES:
             start(tag, job, tries + 1)
         else:
-            message = f"No worker finished this job: {error!r}"
-            ids = [test.id for test in plan(job.assignment) if job.only is None or test.id in job.only]
-            yield tag, [TestResult(id, Outcome.NOT_GRADED, message) for id in ids]
+            yield tag, _not_graded(job, f"No worker finished this job: {error!r}")
+
+
+def _not_graded(job: "Job", message: str) -> list[TestResult]:
+    from grader.judge.grading import plan
+
+    tests = [test for test in plan(job.assignment) if job.only is None or test.id in job.only]
+    return [TestResult(test.id, Outcome.NOT_GRADED, message) for test in tests]

@@ -12,7 +12,7 @@ import msgspec
 from grader.errors import FairmarkError
 from grader.files import digest
 from grader.gradebook.assignment_record import AssignmentRecord
-from grader.gradebook.attempts import load_work
+from grader.gradebook.attempts import read_work
 from grader.gradebook.database import writing
 from grader.gradebook.snapshots import to_json
 from grader.intake.submission import Work
@@ -76,9 +76,8 @@ def _follow(job: Job, workers: Workers, ticket: Ticket) -> PublicReport:
 
 def run_public(run: Run, workers: Workers, ticket: Ticket, seconds: float | None) -> None:
     """Ends the ticket's turn. Raises FairmarkError if, through our fault, some test has no verdict."""
-    attempt = ticket.attempt
-    seed = run.record.seed(attempt.student_id) if attempt.seed is None else attempt.seed
-    job = _job(run, load_work(attempt.files, attempt.refused, attempt.notes), seed)
+    seed = run.record.seed(ticket.attempt.student_id, ticket.attempt_id)
+    job = _job(run, read_work(ticket.attempt_id), seed)
     try:
         results, notices = _follow(replace(job, stop_after=seconds), workers, ticket)
     except Overran:
