@@ -1,18 +1,11 @@
 """Find or make the LMS's column for each published assignment."""
 
 from collections.abc import Callable, Iterable
-from decimal import Decimal
 
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.database import writing
 from grader.lms.lti.services import LmsClient
 from grader.lms.models import GradeColumn, LmsCourse
-
-
-def out_of(record: AssignmentRecord) -> Decimal:
-    """Bonus questions apart."""
-    required = [question for question in record.spec.questions if not question.bonus]
-    return sum((q.marks + sum(item.marks for item in q.written) for q in required), Decimal(0))
 
 
 def update_columns(
@@ -33,8 +26,8 @@ def update_columns(
                 GradeColumn.objects.get_or_create(course=course, url=url, defaults={"assignment": assignment})
     have = set(columns.values_list("assignment", flat=True))
     for record in published:
-        if client.can_make_columns and record.name not in have and out_of(record):
-            url = client.make_column(record.name, record.spec.title, out_of(record))
+        if client.can_make_columns and record.name not in have and record.spec.out_of:
+            url = client.make_column(record.name, record.spec.title, record.spec.out_of)
             with writing():
                 keep_turn()
                 GradeColumn.objects.get_or_create(

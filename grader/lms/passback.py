@@ -102,37 +102,45 @@ def send_due(course: LmsCourse, records: Records, keep_turn: Callable[[], None])
             _send(client, cell, records, keep_turn)
 
 
+def _score_now(cell: Delivery, record: AssignmentRecord) -> LmsScore | None:
+    """Raises FairmarkError if the cell should stay as it is for now."""
+    student = cell.identity.account.student_id if cell.identity.account else None
+    if not student:
+        return None
+    marks = scores(record, [student])
+    if student not in marks:
+        raise FairmarkError("The work is waiting to be graded, or the handout is withdrawn.")
+    return marks[student]
+
+
 def _send(client: LmsClient, cell: Delivery, records: Records, keep_turn: Callable[[], None]) -> None:
     row = Delivery.objects.filter(id=cell.id)
-    student = cell.identity.account.student_id if cell.identity.account else None
     try:
-        marks = scores(records(cell.column.assignment), [student] if student else [])
-    except FairmarkError as error:  # the assignment's files are broken, or gone
-        return _failed(row, cell, str(error))
-    if student and student not in marks:
-        return _failed(row, cell, "The work is waiting to be graded, or the handout is withdrawn.")
-    score = marks[student] if student else None
+        score = _score_now(cell, records(cell.column.assignment))
+    except FairmarkError as error:  # also if the assignment's files are broken, or gone
+        _failed(row, cell, str(error))
+        return
     wanted = str(score or "")
     with writing():
         keep_turn()
         if not row.filter(stamp=cell.stamp).exists():  # another process has sent it meanwhile
-            return None
+            return
         if wanted == cell.accepted:
             row.update(wanted=wanted, error="")
-            return None
+            return
         stamp = _next_stamp(cell.stamp)
         row.update(wanted=wanted, accepted=Delivery.UNKNOWN, stamp=stamp)
     row = row.filter(stamp=stamp)  # a process that was stalled must not overwrite a newer answer
     try:
         client.send(cell.column.url, cell.identity.subject, score, stamp)
     except LmsRefusal as error:
-        return _failed(row, cell, str(error), accepted=cell.accepted, status=error.status)
+        _failed(row, cell, str(error), accepted=cell.accepted, status=error.status)
+        return
     except LmsError as error:
         _failed(row, cell, str(error))
         raise
     with writing():
         row.update(accepted=wanted, tries=0, error="", status=None)
-    return None
 
 
 def _next_stamp(last: datetime | None) -> datetime:

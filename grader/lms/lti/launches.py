@@ -23,21 +23,18 @@ from grader.lms.one_time import OneTime
 NONCES = OneTime("launch", timedelta(minutes=10))
 AGAIN = "Go back to your course in the LMS, and open the link again."
 STALE = f"This launch has been used, or has run out. {AGAIN}"
-
-
-class LaunchRefused(FairmarkError):
-    """The message is for whoever launched."""
+NOT_FROM_AN_LMS = "This address is for an LMS to open. Open Fairmark from your course there."
 
 
 def begin(given: QueryDict, launch_url: str) -> tuple[str, str]:
     """A new state, and where in the LMS to send the browser."""
     if not given.get("iss") or not given.get("login_hint"):
-        raise LaunchRefused("This address is for an LMS to open. Open Fairmark from your course there.")
+        raise FairmarkError(NOT_FROM_AN_LMS)
     platforms = Platform.objects.filter(issuer=one_line(given.get("iss")))
     if client_id := one_line(given.get("client_id")):
         platforms = platforms.filter(client_id=client_id)
     if len(platforms) != 1:
-        raise LaunchRefused(
+        raise FairmarkError(
             "This LMS is not registered here. An instructor can register it on Fairmark's LMS page."
         )
     platform = platforms[0]
@@ -80,24 +77,26 @@ class _Token(DjangoMessageLaunch):
 
 def finish(request: HttpRequest) -> tuple[Platform, Launch]:
     """What the LMS has signed. The caller must still check the browser, the course and the deployment."""
+    if request.method != "POST":
+        raise FairmarkError(NOT_FROM_AN_LMS)
     if error := request.POST.get("error"):
-        raise LaunchRefused(f"The LMS did not sign you in ({one_line(error)}). {AGAIN}")
+        raise FairmarkError(f"The LMS did not sign you in ({one_line(error)}). {AGAIN}")
     state, token = request.POST.get("state", ""), _Token(request)
     try:
         nonce = token.validate_jwt_format().get_launch_data().get("nonce")
         if not isinstance(nonce, str) or NONCES.read(nonce) != state:
-            raise LaunchRefused(STALE)
+            raise FairmarkError(STALE)
         platform = Platform.objects.filter(id=int(state.partition("-")[0])).first()
         if platform is None:
-            raise LaunchRefused(STALE)
+            raise FairmarkError(STALE)
         token.check_against(platform)
         launch = msgspec.convert(token.get_launch_data(), Launch)
     except (LtiException, msgspec.ValidationError) as error:
-        raise LaunchRefused(
+        raise FairmarkError(
             f"This launch is not valid. {one_line(str(error)).rstrip('.')}. {AGAIN}"
         ) from None
     except (AttributeError, KeyError, TypeError, ValueError):  # the library trusts the shape of any JSON
-        raise LaunchRefused(f"This launch, or the LMS's keys, could not be read. {AGAIN}") from None
+        raise FairmarkError(f"This launch, or the LMS's keys, could not be read. {AGAIN}") from None
     if not NONCES.spend(nonce):
-        raise LaunchRefused(STALE)
+        raise FairmarkError(STALE)
     return platform, launch

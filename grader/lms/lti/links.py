@@ -1,6 +1,6 @@
 """Deep Linking: the signed answers with which an LMS adds a link to Fairmark, and its column."""
 
-from decimal import Decimal
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from pylti1p3.deep_link import DeepLink
@@ -17,7 +17,7 @@ DATA = "https://purl.imsglobal.org/spec/lti-dl/claim/data"
 class LinkChoice(NamedTuple):
     title: str
     assignment: str = ""  # none for the whole course
-    out_of: Decimal = Decimal(0)
+    out_of: Fraction = Fraction()
 
 
 class _NewWindowLink(DeepLinkResource):

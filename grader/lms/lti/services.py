@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any, NamedTuple
 from urllib.parse import urljoin, urlsplit
 
@@ -44,7 +45,7 @@ class _ListedColumn(msgspec.Struct):
     tag: str | None = None
 
 
-def line_item(assignment: str, title: str, out_of: Decimal) -> LineItem:
+def line_item(assignment: str, title: str, out_of: Fraction) -> LineItem:
     tag = TAG + assignment
     return LineItem().set_label(title).set_score_maximum(float(out_of)).set_tag(tag).set_resource_id(tag)
 
@@ -138,7 +139,7 @@ class LmsClient:
                     found[column.id] = tag.removeprefix(TAG) if tag.startswith(TAG) else ""
         return found
 
-    def make_column(self, assignment: str, title: str, out_of: Decimal) -> str:
+    def make_column(self, assignment: str, title: str, out_of: Fraction) -> str:
         with explained():
             made = self._gradebook.create_lineitem(line_item(assignment, title, out_of))
             return msgspec.convert(made.get_id(), str)

@@ -18,7 +18,6 @@ from grader.gradebook.database import GradebookError
 from grader.lms import courses, people
 from grader.lms.addresses import is_safe
 from grader.lms.claims import Launch
-from grader.lms.columns import out_of
 from grader.lms.lti import launches
 from grader.lms.lti.keys import public_keys
 from grader.lms.lti.links import LinkChoice, signed_answer
@@ -88,8 +87,6 @@ def login(request: Request) -> HttpResponse:
 
 
 def launch(request: Request) -> HttpResponse:
-    if request.method != "POST":
-        return _refusal(request, "This address is for an LMS to open. Open Fairmark from your course there.")
     try:
         platform, message = launches.finish(request)
         cookie = cookie_name(request, f"launch-{request.POST['state']}")
@@ -152,7 +149,7 @@ def _choose(request: Request, platform: Platform, message: Launch) -> HttpRespon
 def _assignments(request: Request, course: LmsCourse, message: Launch) -> list[LinkChoice]:
     people.admit(course, message.person)  # an instructor who is disabled here sees no titles
     records = request.service.assignment_cache.readable()
-    return [LinkChoice(record.spec.title, record.name, out_of(record)) for record in records]
+    return [LinkChoice(record.spec.title, record.name, record.spec.out_of) for record in records]
 
 
 def register(request: Request, secret: str) -> HttpResponse:
