@@ -2,11 +2,11 @@
 
 from grader.lms.apps import has_lti
 from grader.lms.views import sign_in
-from grader.web.access import ANYONE, FORM, INSTRUCTORS, action, page
+from grader.web.access import ANYONE, FORM, GET, INSTRUCTORS, action, page
 
 urlpatterns = [
-    page("oidc/", sign_in.start, "oidc", ANYONE),
-    page("oidc/callback/", sign_in.callback, "oidc-callback", ANYONE),
+    action("oidc/", sign_in.start, "oidc", ANYONE, "sign-in", GET),
+    action("oidc/callback/", sign_in.callback, "oidc-callback", ANYONE, "sign-in", GET),
     action("lms/unlink/", sign_in.unlink, "lms-unlink", INSTRUCTORS, "lms"),
 ]
 
@@ -19,7 +19,7 @@ if has_lti():
         page("lti/launch/", launching.launch, "lti-launch", ANYONE, FORM, from_other_sites=True),
         page("lti/register/<str:secret>/", launching.register, "lti-register", ANYONE),
         page("lms/", managing.overview, "lms", INSTRUCTORS),
-        page("lms/connect/", managing.offer, "lms-offer", INSTRUCTORS),
+        action("lms/connect/", managing.offer, "lms-offer", INSTRUCTORS, "lms", GET),
         action("lms/invite/", managing.invite, "lms-invite", INSTRUCTORS, "lms"),
         action("lms/register/", managing.register, "lms-register", INSTRUCTORS, "lms"),
         action("lms/remove/", managing.remove, "lms-remove", INSTRUCTORS, "lms"),

@@ -1,5 +1,7 @@
 """What marking adds to the gradebook. The marks themselves are always the gradebook's."""
 
+from decimal import Decimal
+
 from django.db import models
 from django.utils import timezone
 
@@ -26,6 +28,11 @@ class RubricLine(models.Model):
     key = models.TextField()  # that ticks it; a capital needs Shift
     words = models.TextField()
     value = models.TextField()  # a decimal, below 0 for a deduction
+
+    def __str__(self) -> str:
+        """Such as "No base case (-1)"."""
+        sign = "+" if Decimal(self.value) > 0 else ""
+        return f"{self.words} ({sign}{self.value})"
 
 
 class Ticks(models.Model):

@@ -43,7 +43,7 @@ def add_line(
             {"starts_full": value <= 0}, assignment_id=record.name, part=part
         )
         line = RubricLine.objects.create(rubric=stored, key=key, words=words, value=plain(value))
-        _log(record, part, "", described(line), actor)
+        _log(record, part, "", str(line), actor)
     return line
 
 
@@ -52,11 +52,11 @@ def edit_line(
 ) -> int:
     """Returns how many marks had it."""
     with writing():
-        part, before = line.rubric.part, described(line)
+        part, before = line.rubric.part, str(line)
         line.words = _checked(rubric_of(record, question, part), words, value)
         line.value = plain(value)
         line.save()
-        _log(record, part, before, described(line), actor)
+        _log(record, part, before, str(line), actor)
         return _remake(record, question, part, line.id, actor)
 
 
@@ -64,7 +64,7 @@ def remove_line(record: AssignmentRecord, question: Question, line: RubricLine, 
     """Returns how many marks had it. One that had nothing else needs a marker again."""
     with writing():
         part, number = line.rubric.part, line.id
-        _log(record, part, described(line), "", actor)
+        _log(record, part, str(line), "", actor)
         line.delete()
         return _remake(record, question, part, number, actor)
 
@@ -80,10 +80,6 @@ def set_start(
         )
         _log(record, part, said[not starts_full], said[starts_full], actor)
         return _remake(record, question, part, None, actor)
-
-
-def described(line: RubricLine) -> str:
-    return f"{line.words} ({signed(Decimal(line.value))})"
 
 
 def uses(record: AssignmentRecord, part: str) -> Counter[int]:

@@ -111,10 +111,7 @@ class Rubric:
 
     def comment(self, choice: Choice) -> str:
         """What the student reads: each ticked line with its value, and then the marker's own words."""
-        said = []
-        for line in self.ticked(choice):
-            value = Decimal(line.value)
-            said.append(f"{line.words} ({signed(value)})" if value else line.words)
+        said = [str(line) if Decimal(line.value) else line.words for line in self.ticked(choice)]
         return "\n".join([*said, choice.comment]).strip()
 
 

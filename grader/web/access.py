@@ -13,7 +13,9 @@ from django.urls import URLPattern, path, reverse
 from django.views.decorators.csrf import csrf_exempt
 
 from grader.client.submit import MAX_UPLOAD
+from grader.course.question import Question
 from grader.errors import FairmarkError
+from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.database import GradebookError
 from grader.gradebook.models import StoredStudent
 from grader.web import accounts
@@ -32,7 +34,7 @@ STUDENTS = (Role.STUDENT,)
 INSTRUCTORS = (Role.INSTRUCTOR,)
 STAFF = (Role.MARKER, Role.INSTRUCTOR)
 MEMBERS = tuple(Role)
-FORM = ("GET", "POST")
+GET, FORM = ("GET",), ("GET", "POST")
 POLICY = (
     "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -70,8 +72,18 @@ def limit_size(respond: Handler) -> Handler:
     return middleware
 
 
+def _question(record: AssignmentRecord, asked: str) -> Question:
+    for question in record.spec.questions:
+        if question.id == asked:
+            return question
+    raise Http404
+
+
 def _call(view: View, request: Request, found: dict[str, Any]) -> HttpResponseBase:
-    """A route's `name` reaches the view as a record. To a student, what is not released does not exist."""
+    """A route's `name` reaches the view as a record, and its `question` as a Question.
+
+    To a student, what is not released does not exist.
+    """
     request.service, request.arrived = request.META[KEY], arrived(request)
     arguments, role = dict(found), getattr(request.user, "role", None)
     try:
@@ -82,6 +94,8 @@ def _call(view: View, request: Request, found: dict[str, Any]) -> HttpResponseBa
             arguments["record"] = cache.record(name)
             if role == Role.STUDENT and (not_yet := why_not_open_yet(arguments["record"])):
                 return problem(request, 403, not_yet)
+        if "question" in arguments:
+            arguments["question"] = _question(arguments["record"], arguments["question"])
         if "student" in arguments:
             get_object_or_404(StoredStudent, id=arguments["student"])
         return view(request, **arguments)
@@ -96,7 +110,7 @@ def page(
     view: View,
     name: str,
     roles: Collection[str],
-    methods: Collection[str] = ("GET",),
+    methods: Collection[str] = GET,
     from_other_sites: bool = False,
 ) -> URLPattern:
     """With `from_other_sites`, a POST needs no CSRF token: the view must prove who sent it."""
@@ -117,13 +131,19 @@ def page(
 
 
 def action(
-    route: str, view: Callable[..., str | HttpResponseBase], name: str, roles: Collection[str], back: str
+    route: str,
+    view: Callable[..., str | HttpResponseBase],
+    name: str,
+    roles: Collection[str],
+    back: str,
+    methods: Collection[str] = ("POST",),
 ) -> URLPattern:
-    """A form's target. What it says, or raises, is shown on the page `back`."""
+    """A form's target, or another step that can fail. What it says or raises is shown on the page `back`."""
 
-    def post(request: Request, **arguments: Any) -> HttpResponseBase:
+    def step(request: Request, **arguments: Any) -> HttpResponseBase:
         try:
-            if not isinstance(outcome := view(request, **arguments), str):
+            outcome = view(request, **arguments)
+            if not isinstance(outcome, str):
                 return outcome
             messages.success(request, outcome)
         except GradebookError:
@@ -133,7 +153,7 @@ def action(
         found = request.resolver_match.kwargs if request.resolver_match else {}
         return redirect(back, *(found[key] for key in ("name", "student", "question") if key in found))
 
-    return page(route, post, name, roles, ("POST",))
+    return page(route, step, name, roles, methods)
 
 
 def api(route: str, view: View, name: str, method: str) -> URLPattern:

@@ -33,7 +33,10 @@ MAX_LISTED = 100  # files
 _awaited, _ahead = Background(threads=3), Background(threads=1)
 
 
-def hidden_names(grade: Grade) -> list[str]:
+def hidden_names(grade: Grade, anonymous: bool) -> list[str]:
+    """The spellings of its authors' names, if markers must not see them."""
+    if not anonymous:
+        return []
     people = [(grade.name, grade.email, grade.student)]
     people += StoredStudent.objects.filter(id__in=grade.partners).values_list("name", "email", "id")
     return sorted({spelling for person in people for spelling in spellings(*person)})
@@ -64,7 +67,7 @@ def catch_up(record: AssignmentRecord, anonymous: bool, wait: bool = False) -> N
 
     def errand(converter: Converter) -> None:
         pile.refresh(record, anonymous)
-        compare_class(record, hidden_names if anonymous else lambda grade: (), converter)
+        compare_class(record, partial(hidden_names, anonymous=anonymous), converter)
 
     finished = _ahead.start((record.name, anonymous), errand)
     if wait and uncompared(record).exists():
@@ -102,7 +105,7 @@ class MarkerView:
 
     def __init__(self, record: AssignmentRecord, grade: Grade, question: Question, anonymous: bool) -> None:
         self.grade, self.question = grade, question
-        self.work = MarkedWork(record.assignment, grade, hidden_names(grade) if anonymous else ())
+        self.work = MarkedWork(record.assignment, grade, hidden_names(grade, anonymous))
         self.name = partial(file_name, record, anonymous=anonymous)
         self.link = partial(_link, record, self.work)
         self.paths = list(self.work.files)[:MAX_LISTED]

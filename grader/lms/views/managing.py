@@ -3,10 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from django.contrib import messages
 from django.db.models import Count, F
 from django.http import HttpResponse
-from django.shortcuts import redirect
 
 from grader.errors import FairmarkError
 from grader.gradebook.database import writing
@@ -24,7 +22,6 @@ from grader.web.offerings import published_names
 from grader.web.service import Request
 from grader.web.views.common import cleaned, paged, show, warn
 
-NO_OFFER = "No course is waiting to be connected. Open Fairmark from your course in the LMS, in this browser."
 NEW_STUDENT = "/new"  # no student's id has a slash
 MAX_QUESTIONS = 100
 
@@ -117,18 +114,16 @@ def remove(request: Request) -> str:
 
 
 def offer(request: Request) -> HttpResponse:
-    if not (found := offers.read_offer(request)):
-        messages.error(request, NO_OFFER)
-        return redirect("lms")
-    platform, launch = found
+    platform, launch = offers.read_offer(request)
     return show(request, "lms/connect", platform=platform, launch=launch, offer=offers.offer_text(request))
 
 
 def connect(request: Request) -> str:
-    given, found = cleaned(ConnectForm, request), offers.read_offer(request)
-    if not found or given["offer"] != offers.offer_text(request):  # it must be the one that was shown
-        raise FairmarkError(NO_OFFER)
-    course = courses.connect(*found, given["section"], request.user, request.service.address.public)
+    given = cleaned(ConnectForm, request)
+    if given["offer"] != offers.offer_text(request):  # it must be the one that was shown
+        raise FairmarkError(offers.NO_OFFER)
+    platform, launch = offers.read_offer(request)
+    course = courses.connect(platform, launch, given["section"], request.user, request.service.address.public)
     try:
         return f"{course.title} is connected. {_read_roster(request, course)}"
     except LmsError as error:

@@ -9,12 +9,14 @@ import msgspec
 from django.core import signing
 from django.http import HttpResponse
 
+from grader.errors import FairmarkError
 from grader.lms.claims import Launch
 from grader.lms.models import Platform
 from grader.web.service import Request
 
 LIFE = timedelta(minutes=30)
 SALT = "grader.lms.offer"
+NO_OFFER = "No course is waiting to be connected. Open Fairmark from your course in the LMS, in this browser."
 
 
 def cookie_name(request: Request, name: str) -> str:
@@ -34,10 +36,9 @@ def offer_text(request: Request) -> str:
     return request.COOKIES.get(cookie_name(request, "offer"), "")
 
 
-def read_offer(request: Request) -> tuple[Platform, Launch] | None:
+def read_offer(request: Request) -> tuple[Platform, Launch]:
     try:
         number, claims = signing.loads(offer_text(request), salt=SALT, max_age=LIFE)
-    except signing.BadSignature:
-        return None
-    platform = Platform.objects.filter(id=number).first()
-    return (platform, msgspec.convert(claims, Launch)) if platform else None
+        return Platform.objects.get(id=number), msgspec.convert(claims, Launch)
+    except (signing.BadSignature, Platform.DoesNotExist):
+        raise FairmarkError(NO_OFFER) from None

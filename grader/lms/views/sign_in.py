@@ -1,6 +1,6 @@
 """Signing in by OpenID Connect, and undoing a link between a person and an account."""
 
-from django.contrib import auth, messages
+from django.contrib import auth
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 
@@ -22,30 +22,19 @@ def _settings() -> OidcSettings:
     raise Http404
 
 
-def _failed(request: Request, error: FairmarkError) -> HttpResponse:
-    messages.error(request, str(error))
-    return redirect("sign-in")
-
-
 def start(request: Request) -> HttpResponse:
     settings = _settings()
     from grader.lms import oidc
 
     request.session[ONWARD] = onward(request)
-    try:
-        return oidc.to_provider(settings, request, request.service.link("oidc-callback"))
-    except FairmarkError as error:
-        return _failed(request, error)
+    return oidc.to_provider(settings, request, request.service.link("oidc-callback"))
 
 
 def callback(request: Request) -> HttpResponse:
     settings = _settings()
     from grader.lms import oidc
 
-    try:
-        account = oidc.from_provider(settings, request)
-    except FairmarkError as error:
-        return _failed(request, error)
+    account = oidc.from_provider(settings, request)
     page = request.session.pop(ONWARD, "home")
     auth.login(request, account)
     return redirect(page)

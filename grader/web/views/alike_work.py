@@ -21,7 +21,7 @@ from grader.web.mark_form import read_line_value
 from grader.web.marker_view import MarkerView, catch_up
 from grader.web.service import Request
 from grader.web.views.common import actor, show_assignment, warn
-from grader.web.views.marker import find_question, fresh_pile
+from grader.web.views.marker import fresh_pile
 
 MAX_GROUPS = 20  # of each kind
 EXAMPLE_LINES = 16
@@ -69,16 +69,13 @@ def _answer(view: MarkerView) -> str:
 
 def _code(view: MarkerView) -> list[tuple[str, bool]]:
     """From the question's function on or, if that is not found, from the top of the likeliest file."""
-    documents = [
-        document for path in view.work.code(view.question)[:3] if (document := view.work.document(path))
-    ]
-    starts = [
-        (document, place)
-        for document in documents
-        if (place := view.work.opening(document, view.question, at_code=True))
-    ]
-    starts += [(document, Place(0, 0)) for document in documents]
-    for document, (number, line) in starts:
+    at_function, at_top = [], []
+    for path in view.work.code(view.question)[:3]:
+        if document := view.work.document(path):
+            at_top.append((document, Place(0, 0)))
+            if place := view.work.opening(document, view.question, at_code=True):
+                at_function.append((document, place))
+    for document, (number, line) in at_function + at_top:
         for block in document.blocks[number:]:
             if block.kind == "code":
                 lines = list(zip(block.lines, own_lines(block, view.work.landmarks.given), strict=False))
@@ -87,29 +84,29 @@ def _code(view: MarkerView) -> list[tuple[str, bool]]:
     return []
 
 
-def groups(request: Request, record: AssignmentRecord, question: str) -> HttpResponse:
-    asked, anonymous = find_question(record, question), fresh_pile(record)
+def groups(request: Request, record: AssignmentRecord, question: Question) -> HttpResponse:
+    anonymous = fresh_pile(record)
     catch_up(record, anonymous, wait=True)
     return show_assignment(
         request,
         "alike",
         record,
-        question=asked,
-        unread=uncompared(record).filter(question=question).count(),
-        answers=_groups(record, asked, "answer", anonymous),
-        mistakes=_groups(record, asked, "failure", anonymous),
+        question=question,
+        unread=uncompared(record).filter(question=question.id).count(),
+        answers=_groups(record, question, "answer", anonymous),
+        mistakes=_groups(record, question, "failure", anonymous),
     )
 
 
-def comment(request: Request, record: AssignmentRecord, question: str) -> str:
+def comment(request: Request, record: AssignmentRecord, question: Question) -> str:
     """One comment to everyone who made a mistake. It becomes a line of the rubric."""
-    asked, sent = find_question(record, question), request.POST
+    sent = request.POST
     fresh_pile(record)
-    rows = list(alike(record, asked, "failure", printable(sent.get("failure", ""))))
-    if not (rows and asked.marks):
+    rows = list(alike(record, question, "failure", printable(sent.get("failure", ""))))
+    if not (rows and question.marks):
         raise FairmarkError("That group has changed, and nothing was saved. Here are the groups now.")
     words, value = sent.get("words", ""), read_line_value(sent.get("value", ""))
-    count = comment_on_all(record, asked, rows, words, value, actor(request, "a common mistake"))
+    count = comment_on_all(record, question, rows, words, value, actor(request, "a common mistake"))
     if count < len(rows):
         warn(request, [f"Left out {len(rows) - count:,} whose work has changed since it was marked."])
     return f"{plural(count, 'student')} will read that with their marks."

@@ -27,13 +27,6 @@ from grader.web.service import Request
 from grader.web.views.common import actor, download, show
 
 
-def find_question(record: AssignmentRecord, question: str) -> Question:
-    for each in record.spec.questions:
-        if each.id == question:
-            return each
-    raise Http404
-
-
 def fresh_pile(record: AssignmentRecord, whole: bool = False) -> bool:
     """Bring the pile up to date, and return whether marking is anonymous."""
     anonymous = offering(record.name).anonymous
@@ -47,35 +40,36 @@ def _row(record: AssignmentRecord, handle: str, **which: str) -> PileRow:
     return row
 
 
-def next_unmarked(request: Request, record: AssignmentRecord, question: str) -> HttpResponse:
+def next_unmarked(request: Request, record: AssignmentRecord, question: Question) -> HttpResponse:
     """The first after `?after=` that needs this marker and has no other."""
-    asked, me = find_question(record, question), request.user.username
+    me = request.user.username
     fresh_pile(record)
     after = PileRow.objects.filter(handle=request.GET.get("after", ""), assignment=record.name).first()
-    unmarked = pile.pile_of(record, asked).filter(is_open=True)
-    mine = unmarked.filter(marker__in=[me, ""]) if me in markers_of(record).get(question, ()) else unmarked
+    unmarked = pile.pile_of(record, question).filter(is_open=True)
+    has_a_share = me in markers_of(record).get(question.id, ())
+    mine = unmarked.filter(marker__in=[me, ""]) if has_a_share else unmarked
     with writing():  # so that two markers who ask at once get different students
         free = mine.exclude(id__in=pile.open_elsewhere(me).values("row"))
         if row := pile.following(free, after.place if after else ""):
             pile.note_opened(row, me)
-            return redirect("mark", record.name, question, row.handle)
+            return redirect("mark", record.name, question.id, row.handle)
     if mine.exists():
-        messages.info(request, f"Other markers have the rest of {titled(asked)} open.")
+        messages.info(request, f"Other markers have the rest of {titled(question)} open.")
     elif left := unmarked.count():
-        messages.info(request, f"Your share of {titled(asked)} is done. Other markers have {left:,} left.")
+        messages.info(request, f"Your share of {titled(question)} is done. Other markers have {left:,} left.")
     else:
-        messages.info(request, f"Nothing in {titled(asked)} needs a marker now.")
-    return redirect("pile", record.name, question)
+        messages.info(request, f"Nothing in {titled(question)} needs a marker now.")
+    return redirect("pile", record.name, question.id)
 
 
-def mark(request: Request, record: AssignmentRecord, question: str, handle: str) -> HttpResponse:
-    asked, anonymous = find_question(record, question), fresh_pile(record)
-    row = _row(record, handle, question=question)
+def mark(request: Request, record: AssignmentRecord, question: Question, handle: str) -> HttpResponse:
+    anonymous = fresh_pile(record)
+    row = _row(record, handle, question=question.id)
     grade, me = compute_grade(record, row.student_id), request.user.username
-    form = MarkForm(record, asked, grade, request.POST)
+    form = MarkForm(record, question, grade, request.POST)
     if request.method == "POST" and (onward := _save(request, form, row, anonymous)):
         return redirect(onward)
-    view, rows = MarkerView(record, grade, asked, anonymous), pile.pile_of(record, asked)
+    view, rows = MarkerView(record, grade, question, anonymous), pile.pile_of(record, question)
     panes = view.panes(request.GET.get("file", ""))
     if request.GET.get("with") == "failure" and "Code" in panes:
         panes = {"Code": panes["Code"]} | panes
@@ -85,7 +79,7 @@ def mark(request: Request, record: AssignmentRecord, question: str, handle: str)
         request,
         "mark",
         record=record,
-        part=pile.part_of(grade, asked),
+        part=pile.part_of(grade, question),
         grade=grade,
         view=view,
         panes=panes,
@@ -97,7 +91,7 @@ def mark(request: Request, record: AssignmentRecord, question: str, handle: str)
         left=rows.filter(is_open=True).count(),
         previous=pile.preceding(rows, row.place) or row,
         following=pile.following(rows, row.place) or row,
-        groups=_groups(record, asked, row),
+        groups=_groups(record, question, row),
         others=list(pile.open_elsewhere(me).filter(row=row).values_list("marker", flat=True)),
     )
 
@@ -146,7 +140,7 @@ def _work_seen(form: MarkForm, anonymous: bool) -> MarkedWork:
     record, grade = form.record, form.grade
     if form.work != grade.work and (seen := attempts_of(record, grade.student).filter(work=form.work).last()):
         grade = compute_grade(record, grade.student, seen.pk, detail=False)
-    return MarkedWork(record.assignment, grade, hidden_names(grade) if anonymous else ())
+    return MarkedWork(record.assignment, grade, hidden_names(grade, anonymous))
 
 
 def _save_for_groups(request: Request, form: MarkForm, row: PileRow, saved: list[Marking]) -> list[str]:

@@ -6,6 +6,7 @@ from typing import get_args
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse
 
+from grader.course.question import Question
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.compute_grades import compute_grades_of
 from grader.marking import pile, sharing
@@ -16,7 +17,7 @@ from grader.web.marker_view import catch_up, label
 from grader.web.models import Account, Role
 from grader.web.service import Request
 from grader.web.views.common import actor, paged, show_assignment
-from grader.web.views.marker import find_question, fresh_pile
+from grader.web.views.marker import fresh_pile
 
 
 def _staff() -> QuerySet[Account]:
@@ -53,24 +54,25 @@ def share(request: Request, record: AssignmentRecord) -> str:
     return "The marking is shared out." if any(chosen.values()) else "Anyone may mark anything."
 
 
-def students(request: Request, record: AssignmentRecord, question: str) -> HttpResponse:
+def students(request: Request, record: AssignmentRecord, question: Question) -> HttpResponse:
     """`?only=` keeps some of them, and `?answer=` or `?failure=` keeps one group."""
-    asked, anonymous, me = find_question(record, question), fresh_pile(record), request.user.username
+    anonymous, me = fresh_pile(record), request.user.username
     catch_up(record, anonymous)
-    rows = pile.pile_of(record, asked)
+    rows = pile.pile_of(record, question)
     filters = {"open": Q(is_open=True), "mine": Q(marker=me) | Q(marked_by=me), "absent": Q(is_absent=True)}
     only = request.GET.get("only", "")
     counts = {"": rows.count()} | {name: rows.filter(which).count() for name, which in filters.items()}
     rows = rows.filter(filters.get(only, Q()))
     for likeness in get_args(Likeness):
         if key := request.GET.get(likeness, ""):
-            rows, only = rows & alike(record, asked, likeness, printable(key)), likeness
+            rows, only = rows & alike(record, question, likeness, printable(key)), likeness
     page = paged(request, rows)
-    on_page = {row.student_id: row for row in page}
+    on_page = [row.student_id for row in page]
     grades = {each.student: each for each in compute_grades_of(record, on_page, detail=False)}
     listed = []
-    for student, row in on_page.items():
-        listed.append((row, label(record, grades[student], anonymous), pile.part_of(grades[student], asked)))
+    for row in page:
+        grade = grades[row.student_id]
+        listed.append((row, label(record, grade, anonymous), pile.part_of(grade, question)))
     return show_assignment(
-        request, "pile", record, question=asked, page=page, rows=listed, only=only, counts=counts
+        request, "pile", record, question=question, page=page, rows=listed, only=only, counts=counts
     )

@@ -31,7 +31,7 @@ def queue(request: Request, record: AssignmentRecord) -> HttpResponse:
     rows = []
     for each in page:
         grade = grades[each.student_id]
-        conceal = Concealer(hidden_names(grade) if anonymous else ()).conceal
+        conceal = Concealer(hidden_names(grade, anonymous)).conceal
         rows.append(
             {
                 "request": each,

@@ -2,9 +2,7 @@
 
 from decimal import Decimal
 
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect
 
 from grader.course.question import Question
 from grader.errors import FairmarkError
@@ -16,25 +14,14 @@ from grader.reports.wording import plural
 from grader.web.mark_form import read_line_value
 from grader.web.service import Request
 from grader.web.views.common import actor, confirm, is_confirmed, show_assignment
-from grader.web.views.marker import find_question
 
 
-def rubric(request: Request, record: AssignmentRecord, question: str) -> HttpResponse:
-    asked = find_question(record, question)
+def rubric(request: Request, record: AssignmentRecord, question: Question) -> str | HttpResponse:
     if request.method == "POST":
-        try:
-            with writing():
-                outcome = _change(request, record, asked)
-            if isinstance(outcome, HttpResponse):
-                return outcome
-            messages.success(request, outcome)
-        except FairmarkError as error:
-            messages.error(request, str(error))
-        return redirect(request.path)
-    rubrics = [(each, rubric_changes.uses(record, each.part)) for each in rubrics_of(record, asked)]
-    return show_assignment(
-        request, "rubric", record, question=asked, rubrics=rubrics, described=rubric_changes.described
-    )
+        with writing():
+            return _change(request, record, question)
+    rubrics = [(each, rubric_changes.uses(record, each.part)) for each in rubrics_of(record, question)]
+    return show_assignment(request, "rubric", record, question=question, rubrics=rubrics)
 
 
 def _change(request: Request, record: AssignmentRecord, question: Question) -> str | HttpResponse:
@@ -50,7 +37,7 @@ def _change(request: Request, record: AssignmentRecord, question: Question) -> s
         rubric_changes.add_line(record, question, chosen.part, words, value, who)
         return "Added the line."
     line = next((each for each in chosen.lines if str(each.id) == sent["line"]), None)
-    if line is None or rubric_changes.described(line) != sent.get("was"):
+    if line is None or str(line) != sent.get("was"):
         raise FairmarkError("Someone has just changed that line, so yours was not saved. Here it is now.")
     if "remove" in sent:
         if (count := rubric_changes.uses(record, chosen.part)[line.id]) and not is_confirmed(request):
