@@ -80,6 +80,10 @@ def check_mark(
         raise FairmarkError(
             f"{part or 'The total'} is {verb} from {least} to {most}, so it cannot be {marks}."
         )
+    check_comment(comment)
+
+
+def check_comment(comment: str) -> None:
     if len(comment) > MAX_COMMENT:
         raise FairmarkError(
             f"A comment holds at most {MAX_COMMENT:,} characters, and this has {len(comment):,}."

@@ -3,8 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
+from weakref import WeakValueDictionary
 
 import msgspec
 from django.db.models.functions import Length
@@ -21,8 +21,7 @@ from grader.marking.models import StoredDocument
 FORMAT = 1  # raise it when files are to be converted afresh
 PATIENCE = 40  # seconds, after which no more of one student's files are begun
 log = logging.getLogger(__name__)
-_in_progress: set[str] = set()
-_finished = threading.Condition()
+_locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()  # by key, while a thread has one
 
 
 class Conversions:
@@ -57,7 +56,7 @@ class Conversions:
         give_up = time.monotonic() + PATIENCE
         for path in self.missing(paths):
             key = self._key(path)
-            with _alone(key):
+            with _locks.setdefault(key, threading.Lock()):  # another thread may be converting the same file
                 if time.monotonic() > give_up or StoredDocument.objects.filter(key=key).exists():
                     continue
                 data = bytes(Blob.objects.get(digest=self.files[path]).data)
@@ -89,17 +88,3 @@ class Conversions:
             self._typed[path] = None
             if (data := small.get(self.files[path])) is not None:
                 self._typed[path] = as_typed(suffix_of(path), bytes(data), Concealer(self.hidden))
-
-
-@contextmanager
-def _alone(key: str) -> Iterator[None]:
-    """Wait for any other thread that is converting the same file."""
-    with _finished:
-        _finished.wait_for(lambda: key not in _in_progress)
-        _in_progress.add(key)
-    try:
-        yield
-    finally:
-        with _finished:
-            _in_progress.remove(key)
-            _finished.notify_all()

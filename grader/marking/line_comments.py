@@ -2,13 +2,11 @@
 
 from collections import defaultdict
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from grader.errors import FairmarkError
 from grader.gradebook.audit_log import Actor, change
 from grader.gradebook.database import writing
-from grader.gradebook.marks import MAX_COMMENT, tidy
+from grader.gradebook.marks import check_comment, tidy
 from grader.gradebook.models import Attempt
 from grader.marking.models import LineComment
 
@@ -17,13 +15,9 @@ def comments_on(attempt: int) -> list[LineComment]:
     """With those on the same files when the student handed them in at another time."""
     if not attempt:
         return []
-    return list(_on_same_work(attempt).order_by("path", "cell", "line", "id"))
-
-
-def _on_same_work(attempt: int) -> QuerySet[LineComment]:
     assignment, student, work = Attempt.objects.values_list("assignment", "student", "work").get(id=attempt)
     same = Attempt.objects.filter(assignment=assignment, student=student, work=work)
-    return LineComment.objects.filter(attempt__in=same)
+    return list(LineComment.objects.filter(attempt__in=same).order_by("path", "cell", "line", "id"))
 
 
 def comment_stamps(assignment: str) -> dict[str, list[object]]:
@@ -43,10 +37,7 @@ def place_of(comment: LineComment) -> str:
 def save_comment(comment: LineComment, text: str, actor: Actor) -> None:
     """Give a new or stored comment this text. A blank removes it."""
     before, text = comment.text, tidy(text)
-    if len(text) > MAX_COMMENT:
-        raise FairmarkError(
-            f"A comment holds at most {MAX_COMMENT:,} characters, and this has {len(text):,}."
-        )
+    check_comment(text)
     if text == before:
         return
     attempt, what = comment.attempt, f"comment on {comment.path}, {place_of(comment)}"

@@ -169,7 +169,8 @@ def _given(part: QuestionGrade) -> tuple[str, float | None]:
     if not marks:
         return "", None
     total = sum_of(written.marks for written in part.written) if part.written else part.marks
-    return max(marks, key=lambda mark: mark.row).by, None if total is None else float(total)
+    latest = max(marks, key=lambda mark: mark.row)
+    return latest.by, None if total is None else float(total)
 
 
 def _store(stored: QuerySet[PileRow], rows: Iterable[PileRow]) -> bool:
@@ -180,7 +181,8 @@ def _store(stored: QuerySet[PileRow], rows: Iterable[PileRow]) -> bool:
         before = old.pop((row.question, row.student_id), None)
         if not before or any(getattr(before, field) != getattr(row, field) for field in _DERIVED):
             changed.append(row)
-            has_opened |= row.is_open and not (before and before.marker)
+            if row.is_open and not (before and before.marker):
+                has_opened = True
     upsert(PileRow, changed, ["assignment", "question", "student"], _DERIVED)
     for row in old.values():
         row.delete()

@@ -11,7 +11,7 @@ from grader.errors import FairmarkError
 from grader.gradebook.assignment_record import AssignmentRecord
 from grader.gradebook.audit_log import Actor
 from grader.gradebook.grades import Grade, Mark
-from grader.gradebook.marks import Conflict, check_mark, plain, tidy
+from grader.gradebook.marks import Conflict, check_comment, plain, tidy
 from grader.marking.line_comments import comments_on, save_comment
 from grader.marking.models import LineComment
 from grader.marking.pile import part_of
@@ -111,7 +111,7 @@ class MarkForm:
         """Save each part that nobody else has changed meanwhile, or none if one of them is wrong."""
         for part in self.filled:
             try:
-                check_mark(self.record, part.rubric.part, None, part.rubric.comment(part.choice))
+                check_comment(part.rubric.comment(part.choice))
             except FairmarkError as error:
                 part.errors.append(str(error))
         if self.has_errors:
@@ -154,15 +154,15 @@ class MarkForm:
         return count
 
     def _new_comment(self, work: MarkedWork, file: int, cell: int, line: int) -> LineComment:
-        for path in list(work.files)[file : file + 1]:
-            document = work.document(path)
-            for block in document.blocks if document else ():
+        paths = list(work.files)
+        if file < len(paths) and (document := work.document(paths[file])):
+            for block in document.blocks:
                 if block.cell == cell and 0 < line <= len(block.lines):
                     quoted = clip(block.text.split("\n")[line - 1].strip(), 300)
                     return LineComment(
                         attempt_id=work.grade.attempt,
                         question=self.question.id,
-                        path=path,
+                        path=paths[file],
                         cell=cell,
                         line=line,
                         quoted=quoted,

@@ -83,7 +83,7 @@ class Handout(models.Model):
 
 
 class Regrade(models.Model):
-    """Who last asked for one, so that the log names them even after a restart."""
+    """Who last asked for one, and when, for the page that shows whose marks moved."""
 
     assignment = models.OneToOneField(StoredAssignment, models.PROTECT, primary_key=True)
     by = models.TextField()

@@ -49,7 +49,9 @@ def held_back(record: AssignmentRecord) -> list[str]:
 def _logged(record: AssignmentRecord, value: object) -> str:
     if isinstance(value, datetime):
         return moment(value.astimezone(record.zone))
-    return "yes" if value is True else str(value or "")
+    if value is True:
+        return "yes"
+    return str(value) if value else ""
 
 
 def update(record: AssignmentRecord, actor: Actor, **values: object) -> None:

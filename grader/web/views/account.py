@@ -63,7 +63,8 @@ def join(request: Request, secret: str) -> HttpResponse:
 
 
 def account(request: Request, token: str = "") -> HttpResponse:
-    form = PasswordChangeForm(request.user, None if token else request.POST or None)
+    is_password_sent = request.POST and not token
+    form = PasswordChangeForm(request.user, request.POST if is_password_sent else None)
     form.fields["old_password"].widget.attrs.pop("autofocus")
     if form.is_valid():
         auth.update_session_auth_hash(request, form.save())

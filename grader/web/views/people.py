@@ -124,17 +124,11 @@ def _not_joined() -> list[Account]:
 
 def links(request: Request) -> HttpResponse:
     invited = _not_joined()
-    rows = (
-        [
-            account.student.id,
-            account.student.name,
-            account.student.email,
-            request.service.link("join", secret),
-        ]
-        for account, secret in zip(invited, accounts.invite(invited), strict=True)
-        if account.student
-    )
-    return download("links.csv", csv_bytes([["student", "name", "email", "link"], *rows]))
+    rows = [["student", "name", "email", "link"]]
+    for account, secret in zip(invited, accounts.invite(invited), strict=True):
+        if student := account.student:
+            rows.append([student.id, student.name, student.email, request.service.link("join", secret)])
+    return download("links.csv", csv_bytes(rows))
 
 
 def invite_by_email(request: Request) -> str:

@@ -43,12 +43,13 @@ def _still_in_time(record: AssignmentRecord) -> list[str]:
     if not early:
         return []
     deadlines = [grade.lateness.due for grade in early if grade.lateness.due]
-    first = f"The deadline has not passed: it is {moment(max(deadlines))}." if deadlines else ""
+    if deadlines:
+        when = f"The deadline has not passed: it is {moment(max(deadlines))}."
+    else:
+        when = "This assignment has no deadline."
     absent = sum(not grade.handed_in for grade in early)
-    return [
-        first or "This assignment has no deadline.",
-        f"{plural(len(early), 'student')} could still hand in on time, {absent:,} for the first time.",
-    ]
+    who = f"{plural(len(early), 'student')} could still hand in on time, {absent:,} for the first time."
+    return [when, who]
 
 
 def _publish(request: Request, record: AssignmentRecord) -> str | HttpResponse:
