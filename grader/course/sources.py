@@ -51,7 +51,7 @@ class _SavedCell(msgspec.Struct):
     source: str | list[str] = ""
     metadata: dict[str, Any] = {}
     attachments: dict[str, Any] | None = None
-    id: str | None = None
+    id: Any = None  # some editors write a number
     outputs: Any = ()
 
 

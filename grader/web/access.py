@@ -149,6 +149,8 @@ def action(
         except GradebookError:
             raise
         except FairmarkError as error:
+            if request.method == "GET" and back == name:
+                raise  # going back would only fail again
             messages.error(request, str(error))
         found = request.resolver_match.kwargs if request.resolver_match else {}
         return redirect(back, *(found[key] for key in ("name", "student", "question") if key in found))
