@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from grader.python import session
+from grader.sandbox.channel import exit_with_sandboxes
 
 TICK_SECONDS = 0.25
 MAX_IDLE_SECONDS = 120
@@ -49,7 +50,7 @@ class Watchdog:
             if os.name != "posix":
                 _sleep(TICK_SECONDS)
             elif _select([self.inbox], [], [], TICK_SECONDS)[0]:
-                _end()
+                exit_with_sandboxes()
             before, used = used, _cpu_time()
             stack = _stack_of(thread)
             if used - before < 0.002 and all(name != session.__file__ for name, _ in stack):
@@ -57,17 +58,10 @@ class Watchdog:
             if used > self.deadline or self.idle_left < 0:
                 places = [f"{Path(name).name}, line {n}" for name, n in stack if name.startswith(self.prefix)]
                 self.report(places[0] if places else "")
-                _end()
+                exit_with_sandboxes()
 
 
 def _stack_of(thread: int) -> list[tuple[str, int]]:
     """Files and lines. The frames themselves would keep alive a generator that should close."""
     frames = traceback.walk_stack(sys._current_frames()[thread])
     return [(frame.f_code.co_filename, line) for frame, line in frames]
-
-
-def _end() -> None:
-    """The sandbox ends with us, unless it is only half made."""
-    if starting := getattr(sys.modules.get("grader.sandbox.container"), "STARTING", None):
-        starting.acquire(timeout=30)
-    os._exit(1)

@@ -1,8 +1,17 @@
 """What a container and a local process have in common."""
 
-from typing import Protocol
+import os
+import threading
+from typing import NoReturn, Protocol
 
 WRITE_SECONDS = 120  # for the command to take what is written to it
+STARTING = threading.Lock()  # held while a container exists that would not yet end with its owner
+
+
+def exit_with_sandboxes() -> NoReturn:
+    """End this process at once. A sandbox that is only half made would outlive it, so wait for that."""
+    STARTING.acquire(timeout=30)
+    os._exit(1)
 
 
 class Channel(Protocol):

@@ -1,7 +1,6 @@
 """A command as PID 1 of a locked-down container, spoken to over the attach socket."""
 
 import struct
-import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 from docker.errors import NotFound
 
 from grader.sandbox import direct, engine
-from grader.sandbox.channel import WRITE_SECONDS
+from grader.sandbox.channel import STARTING, WRITE_SECONDS
 from grader.sandbox.errors import SandboxError
 
 SHARED_MB = 16  # for /dev/shm
@@ -18,8 +17,6 @@ MAX_PROCESSES = 64  # threads count too
 NOBODY = "65534:65534"
 _HEADER = struct.Struct(">BxxxI")  # before each piece of output: its stream, and its length
 _STDOUT = 1
-
-STARTING = threading.Lock()  # held while a container exists that would not yet end with its owner
 
 
 class Sizes(NamedTuple):

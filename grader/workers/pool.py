@@ -14,6 +14,7 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from grader.judge.results import Outcome, TestResult
+from grader.sandbox.channel import exit_with_sandboxes
 
 if TYPE_CHECKING:
     from grader.judge.grading import Job
@@ -34,19 +35,14 @@ def _serve(lifeline: Connection, far_end: Connection, niceness: int) -> None:
     def watch() -> None:
         with suppress(EOFError, OSError):
             lifeline.recv()
-        end()
-
-    def end() -> None:
-        if starting := getattr(sys.modules.get("grader.sandbox.container"), "STARTING", None):
-            starting.acquire(timeout=30)
-        os._exit(1)
+        exit_with_sandboxes()
 
     far_end.close()
     if sys.platform != "win32":
         os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # When one worker ends, the pool terminates the rest, which may be halfway through starting a container.
-    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=end).start())
+    signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=exit_with_sandboxes).start())
     threading.Thread(target=watch, daemon=True).start()
 
 
