@@ -45,7 +45,7 @@ TASKS = {
     "Run the site": {"service": ["serve", "backup", "restore"]},
 }
 MODULES = {name: module for modules in TASKS.values() for module in modules for name in modules[module]}
-# Django is started before any other module is imported. The site starts it with settings of its own.
+# A module that is not listed here has Django started for it. `service` starts it with settings of its own.
 WITHOUT_DJANGO = ("starter", "doctor", "importing", "skeletons", "validate", "release", "service")
 SETTINGS: dict[str, Any] = {
     "context_settings": {"help_option_names": ["-h", "--help"]},

@@ -57,7 +57,7 @@ def _pdf(data: bytes, concealer: Concealer) -> Document:
 
 
 def _office(suffix: str, data: bytes, cleaner: Cleaner) -> Document:
-    from grader.documents.word import office_html
+    from grader.documents.office import office_html
 
     if not (found := office_html(data)):
         return _unknown(suffix)

@@ -23,14 +23,15 @@ DAMAGE = (
     *(OSError, EOFError, ValueError, RuntimeError, OverflowError, IndexError, MemoryError),
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
 )
+# By the bytes that each kind of file starts with.
 _STREAMS: dict[bytes, Callable[[IO[bytes]], gzip.GzipFile | bz2.BZ2File | lzma.LZMAFile]] = {
     b"\x1f\x8b\x08": lambda file: gzip.GzipFile(fileobj=file, mode="rb"),
     b"BZh": bz2.BZ2File,
-    b"\xfd7z": lzma.LZMAFile,
+    b"\xfd7z": lzma.LZMAFile,  # xz
 }
 MAX_HEADER_BYTES = 1 << 16
 _PAX_RECORD = re.compile(rb"(\d{1,6}) [^=]{1,300}=")
-_SEALED = (b"7z\xbc\xaf", b"Rar!\x1a\x07", b"\x28\xb5\x2f\xfd")
+_UNSUPPORTED = (b"7z\xbc\xaf", b"Rar!\x1a\x07", b"\x28\xb5\x2f\xfd")  # 7z, RAR and Zstandard
 
 
 class Unreadable(Exception):
@@ -90,7 +91,8 @@ def every_file(name: str, data: bytes, allowance: Allowance, nesting: int) -> It
 
     Nothing is passed over but links and folders. What cannot be read raises Unreadable, or one of DAMAGE.
     """
-    if not (data.startswith((*_SEALED, *_STREAMS, b"PK\3\4")) or _is_tar(data) or _is_zip(BytesIO(data))):
+    starts_like_one = data.startswith((*_UNSUPPORTED, *_STREAMS, b"PK\3\4"))
+    if not (starts_like_one or _is_tar(data) or _is_zip(BytesIO(data))):
         yield name, data
         return
     if not nesting:
@@ -117,7 +119,7 @@ def _members(name: str, file: IO[bytes], allowance: Allowance) -> Iterator[TreeE
     """Each entry under its whole path. The content tells the kind of archive, whatever its name."""
     head = file.read(tarfile.BLOCKSIZE)
     file.seek(0)
-    if head.startswith(_SEALED):
+    if head.startswith(_UNSUPPORTED):
         raise Unreadable("RAR, 7z and Zstandard archives cannot be opened; use zip")
     if _is_tar(head):
         yield from _tar(file, allowance)

@@ -41,9 +41,10 @@ class Part:
 
 
 _MOODLE = re.compile(r"(.*?)(?:_(\d*))?_assignsubmission_[a-z0-9]+(?:_(.*))?")
+# Such as vossmira_LATE_417_90210_median.py or, when it is anonymous, LATE_anon_x7Kq2_90210_median.py.
 _CANVAS = re.compile(
     # A group may be called team_1, and a file 1_main.py. Canvas's own numbers are the longer ones.
-    r"(?:(?P<early>LATE_)?anon_(?P<anonymous>[^\W_]+)"
+    r"(?:(?P<late_anonymous>LATE_)?anon_(?P<anonymous>[^\W_]+)"
     r"|(?P<name>\w*?(?:_\d\d?(?=_\d{3,}_\d{3,}_))?)(?P<late>_LATE|_late)?_(?P<user>\d+))"
     r"_(?:\d+_(?P<file>.+)|(?P<page>(?:text|link)\.html))"
 )
@@ -70,9 +71,9 @@ def moodle(entries: list[TreeEntry]) -> Iterator[Part]:
         if anonymous := blind or name == "Participant":
             name = f"{name} {number}"
         ids = {"moodle": number} if number else {}
-        author = Author(
-            f"{found[1]}_{number}", name, slug(name), ids, (), group if number else name, anonymous
-        )
+        if not number:  # only a group's folder has none
+            group = name
+        author = Author(f"{found[1]}_{number}", name, slug(name), ids, group=group, anonymous=anonymous)
         yield Part(entry, author, found[3] or ("" if entry.children else entry.name))
 
 
@@ -100,7 +101,8 @@ def canvas(entries: list[TreeEntry]) -> Iterator[Part]:
         else:
             name, user = found["name"], found["user"]
             author = Author(f"{name}_{user}", name or user, f"{slug(name)}-{user}", {"canvas": user})
-        yield Part(entry, author, found["file"] or found["page"], late=bool(found["early"] or found["late"]))
+        is_late = bool(found["late"] or found["late_anonymous"])
+        yield Part(entry, author, found["file"] or found["page"], late=is_late)
 
 
 def blackboard(entries: list[TreeEntry]) -> Iterator[Part]:

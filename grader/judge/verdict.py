@@ -51,31 +51,34 @@ def _missing_name(student: Student, error: BaseException) -> Cause | None:
     own = {each.lower(): each for each in talk.near_names if type(each) is str and len(each) < 80}
     others = [each for each in own if own[each] not in student.connection.suite.words and each[:2] != "__"]
     if close := get_close_matches(name.lower(), others[:1000], n=1, cutoff=0.75):
-        return Cause(Outcome.FAILED, f"You defined `{own[close[0]]}`; the tests call `{name}`.", False)
+        text = f"You defined `{own[close[0]]}`; the tests call `{name}`."
+        return Cause(Outcome.FAILED, text, hint_applies=False)
     file = student.work.wanted.get(module, module)
-    return Cause(Outcome.FAILED, f"`{name}` is not defined at the top level of {file}.", False)
+    return Cause(Outcome.FAILED, f"`{name}` is not defined at the top level of {file}.", hint_applies=False)
 
 
 def _raised_by_the_code(student: Student, error: BaseException, frames: str) -> Cause:
     if isinstance(error, SystemExit):
-        return Cause(Outcome.CRASHED, "The code exited instead of returning.", False)
+        return Cause(Outcome.CRASHED, "The code exited instead of returning.", hint_applies=False)
     if isinstance(error, NotImplementedError):
-        return Cause(Outcome.ERROR, f"This part is not written yet: it raises {describe(error)}.", False)
+        text = f"This part is not written yet: it raises {describe(error)}."
+        return Cause(Outcome.ERROR, text, hint_applies=False)
     if isinstance(error, EOFError) and "input(" in frames:
         text = "The code calls input(), but the test types nothing. Use the arguments that it is given."
-        return Cause(Outcome.ERROR, f"{text}\n{describe(error)}", False)
+        return Cause(Outcome.ERROR, f"{text}\n{describe(error)}", hint_applies=False)
     if isinstance(error, AttributeError) and not frames:
-        return Cause(Outcome.FAILED, f"A name is missing: {error}.", False)
+        return Cause(Outcome.FAILED, f"A name is missing: {error}.", hint_applies=False)
     if isinstance(error, TypeError) and not frames and "argument" in str(error):
         text = "The function does not take the arguments that the tests give it."
-        return Cause(Outcome.ERROR, f"{text}\n{describe(error)}", False)
-    return Cause(Outcome.ERROR, describe(error), not isinstance(error, NameError | ImportError))
+        return Cause(Outcome.ERROR, f"{text}\n{describe(error)}", hint_applies=False)
+    return Cause(Outcome.ERROR, describe(error), hint_applies=not isinstance(error, NameError | ImportError))
 
 
 def _no_result(student: Student, message: str) -> Cause | None:
     """The commonest slip of all: the last call returned nothing, and the test wanted something."""
     talk, calls = student.talk, student.connection.log.calls
-    if not calls or talk.last_result_id != id(None) or not re.search(r"\bNone(Type)?\b", message):
+    returned_none = calls and talk.last_result_id == id(None)
+    if not returned_none or not re.search(r"\bNone(Type)?\b", message):
         return None
     if re.search(r"(is|==|expected) None\b|None was|Expected None", message.partition("\n")[0]):
         return None
@@ -83,7 +86,7 @@ def _no_result(student: Student, message: str) -> Cause | None:
         text = f"`{calls[-1][0]}` printed its answer and returned None. Use `return`, and not `print`."
     else:
         text = f"`{calls[-1][0]}` returned None. Is a `return` missing?"
-    return Cause(Outcome.FAILED, f"{text}\n{message}", not talk.last_call_printed)
+    return Cause(Outcome.FAILED, f"{text}\n{message}", hint_applies=not talk.last_call_printed)
 
 
 def _failed_check(student: Student, error: BaseException) -> Cause:
@@ -101,7 +104,7 @@ def _explain(student: Student, error: BaseException | None) -> Cause:
     if error is None:
         return Cause(Outcome.PASSED, "")
     if isinstance(error, Stop):
-        return Cause(error.outcome, error.message, not error.missing_file)
+        return Cause(error.outcome, error.message, hint_applies=not error.missing_file)
     if cause := _missing_name(student, error):
         return cause
     if id(error) in student.talk.tracebacks:
@@ -116,7 +119,7 @@ def _explain(student: Student, error: BaseException | None) -> Cause:
     if isinstance(error, pytest.FixtureLookupError):
         return Cause(Outcome.NOT_GRADED, f"The test is at fault: there is no fixture {error.argname!r}.")
     if type(error) is NameError and "import *" in student.connection.suite.text:
-        return Cause(Outcome.FAILED, f"`{error.name}` is not defined.", False)
+        return Cause(Outcome.FAILED, f"`{error.name}` is not defined.", hint_applies=False)
     is_the_machine = isinstance(error, OSError) and error.errno not in _ABOUT_A_FILE
     if not place or is_the_machine or type(error) in (NameError, ImportError, ModuleNotFoundError):
         return Cause(Outcome.NOT_GRADED, f"The test is at fault{place}: {describe(error)}")

@@ -78,10 +78,12 @@ def _passages(text: str, path: str, where: str, first: int, telling: int, shorte
     comment = _HASH_COMMENT if path.endswith((*_PYTHON, *_PROSE, ".sh", ".r", ".R")) else _SLASH_COMMENT
     given = [_tokens(shown, comment) for shown in map(replacement, text.split("\n")) if shown]
     lines = []  # each one's number, tokens and weight. A line that students may see weighs nothing.
-    written, ends = text.split("\n"), last_lines_of_strings(text) if path.endswith(_PYTHON) else {}
+    written = text.split("\n")
+    ends = last_lines_of_strings(text) if path.endswith(_PYTHON) else {}
     for number, line in enumerate(written, 1):
         if not _IMPORT.match(line) and replacement(line) is None and (tokens := _tokens(line, comment)):
-            is_shown = NOT_SECRET in line + written[ends.get(number, number) - 1] or tokens in given
+            last_line = written[ends.get(number, number) - 1]  # a comment can only follow a long string
+            is_shown = NOT_SECRET in line or NOT_SECRET in last_line or tokens in given
             lines.append((number + first - 1, tokens, 0 if is_shown else _weight(tokens)))
     for start, (number, _, own_weight) in enumerate(lines):
         passage: list[str] = []

@@ -284,7 +284,7 @@ RECIPES: dict[str, Any] = {
     "pandas.MultiIndex": lambda levels, codes, names: _pandas().MultiIndex(levels, codes, names=names),
     "pandas.Index": _index,
     "pandas.CategoricalDtype": lambda categories, ordered: _pandas().CategoricalDtype(categories, ordered),
-    "pandas.dtype": lambda name: _pandas().api.types.pandas_dtype(name + ""),
+    "pandas.dtype": lambda name: _pandas().api.types.pandas_dtype(str.__str__(name)),
     "pandas.Categorical": lambda codes, dtype: _pandas().Categorical.from_codes(codes, dtype=dtype),
     "pandas.array": lambda items, dtype: _pandas().array(list(items), dtype=dtype),
 }

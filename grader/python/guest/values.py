@@ -29,7 +29,8 @@ def _import(name: str) -> Any:
     return __import__(name, fromlist=["__name__"])
 
 
-import_library: Callable[[str], Any] = _import  # the guest's passes over a student's module of that name
+# The guest replaces this with one that finds the library even if a student's module has the same name.
+import_library: Callable[[str], Any] = _import
 
 
 def find(name: str) -> Any:
@@ -40,6 +41,11 @@ def find(name: str) -> Any:
     return getattr(_modules[module], attribute)
 
 
+def _exact_text(part: Any) -> str:
+    """Raises TypeError if the other side sent anything but text."""
+    return str.__str__(part)
+
+
 def _fields(name: str, fields: str) -> Recipe:
     """For a class whose arguments are also its attributes."""
     return (lambda value: tuple(getattr(value, f) for f in fields.split()), lambda *parts: find(name)(*parts))
@@ -47,7 +53,7 @@ def _fields(name: str, fields: str) -> Recipe:
 
 def _text(name: str) -> Recipe:
     """For a class that is made from its own `str`."""
-    return (lambda value: (str(value),), lambda text: find(name)(text + ""))
+    return (lambda value: (str(value),), lambda text: find(name)(_exact_text(text)))
 
 
 def _time(name: str, fields: str) -> Recipe:
@@ -56,7 +62,7 @@ def _time(name: str, fields: str) -> Recipe:
 
 
 def _decimal(text: str) -> Any:
-    number = find("decimal.Decimal")(text + "")
+    number = find("decimal.Decimal")(_exact_text(text))
     if abs(number.adjusted()) > MAX_INT_BYTES // 8:  # comparing it with an integer would write it out
         raise WireError("a decimal that is too large")
     return number
@@ -85,7 +91,10 @@ RECIPES: dict[str, Any] = {
     "datetime.time": _time("datetime.time", _CLOCK),
     "datetime.datetime": _time("datetime.datetime", f"year month day {_CLOCK}"),
     "datetime.timedelta": _fields("datetime.timedelta", "days seconds microseconds"),
-    "datetime.timezone": (lambda zone: zone.__getinitargs__(), _fields("datetime.timezone", "")[1]),
+    "datetime.timezone": (
+        lambda zone: zone.__getinitargs__(),
+        lambda *parts: find("datetime.timezone")(*parts),
+    ),
     "zoneinfo.ZoneInfo": _text("zoneinfo.ZoneInfo"),
     "logging.Logger": (lambda logger: (logger.name,), lambda name: find("logging.getLogger")(name[:200])),
     "types.GenericAlias": _fields("types.GenericAlias", "__origin__ __args__"),
