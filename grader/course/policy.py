@@ -140,9 +140,8 @@ class Policy(Settings, frozen=True):
         while end_of(days) < submitted:
             days += 1
         choices = range(min(self.spendable(late_days), days) + 1)
-        percents = [self._percent(days - spent, submitted - end_of(spent)) for spent in choices]
-        least = min(percents)
-        return LateCost(submitted - due, Fraction(least / 100), percents.index(least))
+        percent, spent = min((self._percent(days - n, submitted - end_of(n)), n) for n in choices)
+        return LateCost(submitted - due, Fraction(percent / 100), spent)
 
     def _percent(self, days: int, overdue: timedelta) -> Decimal:
         if not days:

@@ -45,7 +45,7 @@ class AssignmentConfig:
         own, self.where = read_config(cell.text, cell.where), cell.where
         self.values |= own
         for name, data in listed_files(self.folder, self._names("config_file"), cell.where).items():
-            self.values |= read_config(decode(data), name) | own
+            self.values |= read_config(decode(data), name) | own  # the cell's own keys win
 
     def section(self, key: str) -> dict[str, Any]:
         value = self.values.get(key)

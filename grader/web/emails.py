@@ -22,6 +22,7 @@ from grader.web import accounts
 from grader.web.models import Account, RegradeRequest, WaitingEmail
 
 PASSWORD = "FAIRMARK_EMAIL_PASSWORD"
+PASSWORD_LINK = ""  # in place of a page's path: send a link with which to choose a password
 BATCH = 10
 WAIT_SECONDS = 20  # for each answer of the server
 LEASE = timedelta(minutes=10)  # for which other processes leave a batch alone
@@ -34,8 +35,8 @@ def check_settings(course: CourseSpec) -> None:
         raise FairmarkError(f"course.yaml gives email.username, so set {PASSWORD} to its password.")
 
 
-def _add(course: CourseSpec, to: Iterable[Account], subject: str, text: str, path: str = "") -> int:
-    """Returns how many will be sent. One that is waiting already is not added again."""
+def _add(course: CourseSpec, to: Iterable[Account], subject: str, text: str, path: str) -> int:
+    """Returns how many of them can be reached. Nobody gets a second copy of an email that is waiting."""
     if not course.email:
         return 0
     subject = " ".join(f"{course.title}: {subject}".split())
@@ -54,7 +55,7 @@ def _add(course: CourseSpec, to: Iterable[Account], subject: str, text: str, pat
 
 def invite(course: CourseSpec, to: Iterable[Account]) -> int:
     text = f"You are invited to the site of {course.title}. Choose your password on this page:"
-    return _add(course, to, "your invitation", text)
+    return _add(course, to, "your invitation", text, PASSWORD_LINK)
 
 
 def reset_password(course: CourseSpec, to: Account) -> None:
@@ -62,7 +63,7 @@ def reset_password(course: CourseSpec, to: Account) -> None:
         "Someone asked for a new password for you. If it was not you, ignore this email. "
         "Otherwise, choose one on this page:"
     )
-    _add(course, [to], "a new password", text)
+    _add(course, [to], "a new password", text, PASSWORD_LINK)
 
 
 def tell_published(record: AssignmentRecord, to: Iterable[Account]) -> None:
@@ -81,7 +82,7 @@ def tell_reply(record: AssignmentRecord, request: RegradeRequest) -> None:
 def _message(email: WaitingEmail, settings: EmailSettings, site: str) -> EmailMessage:
     account = email.account
     lines = [f"Hello {account.name},", email.text]
-    if email.path:
+    if email.path != PASSWORD_LINK:
         lines.append(site + email.path)
     else:  # the link is made only now, so that its secret is never stored
         lines.append(site + reverse("join", args=accounts.invite([account])))

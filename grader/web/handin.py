@@ -21,7 +21,7 @@ from grader.web.models import Account, WaitingUpload
 from grader.web.offerings import why_closed
 from grader.web.publishing import has_seen_hidden_results
 from grader.web.service import Service
-from grader.web.upload_limits import Refused, check_pace, check_quota, check_rate
+from grader.web.upload_limits import Refused, check_attempts_per_hour, check_quota, check_uploads_per_minute
 from grader.workers import queue
 from grader.workers.models import Lane
 from grader.workers.public_runs import current_run
@@ -99,7 +99,7 @@ def hand_in(
 ) -> HandedIn:
     """The same work again is no new attempt, so a retry or a rerun in CI never makes anyone late."""
     student = str(account.student_id)
-    check_pace(account)
+    check_uploads_per_minute(account)
     work, attempts = _unpack(uploads), attempts_of(record, student)
     last = attempts.last()
     kept: list[str] = []
@@ -114,7 +114,7 @@ def hand_in(
     def check_limits() -> None:
         if closed := why_closed(record, student, received):
             raise Refused(403, closed)
-        check_rate(attempts, service.attempts_per_hour, received)
+        check_attempts_per_hour(attempts, service.attempts_per_hour, received)
         check_quota(attempts, contents, service.quota_megabytes)
 
     if is_large and not (last and last.files == digests):

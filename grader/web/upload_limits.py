@@ -26,7 +26,7 @@ class Refused(FairmarkError):
         self.status = status
 
 
-def check_pace(account: Account) -> None:
+def check_uploads_per_minute(account: Account) -> None:
     tries = UploadTry.objects.filter(account=account)
     with writing():
         tries.filter(at__lt=timezone.now() - MINUTE).delete()
@@ -35,7 +35,8 @@ def check_pace(account: Account) -> None:
         UploadTry.objects.create(account=account)
 
 
-def check_rate(earlier: QuerySet[Attempt], most: int, now: datetime) -> None:
+def check_attempts_per_hour(earlier: QuerySet[Attempt], most: int, now: datetime) -> None:
+    """`most` is `serve --attempts-per-hour`."""
     recent = list(earlier.filter(uploaded=True, received__gt=now - HOUR).values_list("received", flat=True))
     if len(recent) >= most:
         minutes = math.ceil((recent[-most] + HOUR - now) / MINUTE)

@@ -1,6 +1,6 @@
 """What code from Jupyter expects: IPython's syntax, the magics that matter to an answer, and `await`.
 
-The syntax is IPython's own doing. The worker sends its two source files, so an image needs no IPython.
+IPython's own code reads its syntax. `ipython_sources` sends that code in, so an image needs no IPython.
 """
 
 from __future__ import annotations
@@ -69,7 +69,7 @@ class Syntax:
 
 
 class Shell:
-    """What `get_ipython()` returns. A magic that is not here only shows or sets up something."""
+    """What `get_ipython()` returns. A magic that is not handled here is ignored."""
 
     def __init__(self, importer: Importer, progress: Progress, run_cells: Callable[..., None]) -> None:
         self.importer, self.setup = importer, importer.setup

@@ -57,8 +57,9 @@ def _text(name: str) -> Recipe:
 
 
 def _time(name: str, fields: str) -> Recipe:
-    take_apart, build = _fields(name, f"fold {fields}")
-    return take_apart, lambda fold, *parts: build(*parts).replace(fold=fold)
+    """As `_fields`, but `fold` can be given only by keyword."""
+    to_parts, from_parts = _fields(name, f"fold {fields}")
+    return to_parts, lambda fold, *parts: from_parts(*parts).replace(fold=fold)
 
 
 def _decimal(text: str) -> Any:
