@@ -140,8 +140,9 @@ class Policy(Settings, frozen=True):
         while end_of(days) < submitted:
             days += 1
         choices = range(min(self.spendable(late_days), days) + 1)
-        percent, spent = min((self._percent(days - n, submitted - end_of(n)), n) for n in choices)
-        return LateCost(submitted - due, Fraction(percent / 100), spent)
+        percents = {spent: self._percent(days - spent, submitted - end_of(spent)) for spent in choices}
+        best = min(choices, key=lambda spent: percents[spent])  # of equals, the first
+        return LateCost(submitted - due, Fraction(percents[best] / 100), best)
 
     def _percent(self, days: int, overdue: timedelta) -> Decimal:
         if not days:

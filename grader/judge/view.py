@@ -16,7 +16,15 @@ def student_view(test: TestInfo, result: TestResult) -> tuple[TestInfo, TestResu
         return replace(test, digest=""), replace(result, remarks=())
     name = f"{test.question}.{test.ordinal}"
     shown = TestInfo(
-        name, test.question, test.title, test.ordinal, True, "", test.weight, test.hint, test.option
+        id=name,
+        question=test.question,
+        title=test.title,
+        ordinal=test.ordinal,
+        hidden=True,
+        digest="",
+        weight=test.weight,  # this and the option are what its marks are worked out from
+        option=test.option,
+        hint=test.hint,
     )
     notes = tuple(Note(note.text) for note in result.notes)
     return shown, TestResult(name, result.outcome, notes=notes, hint_applies=result.hint_applies)

@@ -64,7 +64,7 @@ urlpatterns = [
     page("marking/<str:name>/", marking_progress.overview, "marking", STAFF),
     action("class/<str:name>/share-out/", marking_progress.share, "share-out", INSTRUCTORS, "marking"),
     page(QUESTION, marking_progress.students, "pile", STAFF),
-    action(QUESTION + "rubric/", rubric.rubric, "rubric", STAFF, "rubric", FORM),
+    action(QUESTION + "rubric/", rubric.rubric, "rubric", STAFF, back="rubric", methods=FORM),
     page(QUESTION + "alike/", alike_work.groups, "alike", STAFF),
     action(QUESTION + "alike/comment/", alike_work.comment, "comment-on-all", STAFF, "alike"),
     page(QUESTION + "next/", marker.next_unmarked, "next-unmarked", STAFF),

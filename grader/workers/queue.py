@@ -61,8 +61,9 @@ def add_regrade(attempts: list[int], actor: Actor) -> None:
             add_pending()
             tickets = Ticket.objects.filter(lane=Lane.FULL, attempt__in=batch)
             tickets.exclude(holder="").update(run_again=True)
-            not_new_work = tickets.exclude(attempt__graded=None, run_again=False)
-            not_new_work.update(by=actor.by, why=actor.why)
+            # Work that has had no run yet is no regrade, and keeps its place ahead of those.
+            regrades = tickets.filter(Q(attempt__graded__isnull=False) | Q(run_again=True))
+            regrades.update(by=actor.by, why=actor.why)
         Ticket.objects.filter(holder="").update(not_before=timezone.now())
 
 

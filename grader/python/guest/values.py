@@ -2,6 +2,7 @@
 
 To add a type, give it a line in `RECIPES`: how to take it apart, and how to build it from those parts.
 The parts come from the sandbox, so `build` must be safe, and quick, whatever they are.
+A container that can change goes in linked_copies.py instead.
 """
 
 from __future__ import annotations
