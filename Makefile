@@ -12,8 +12,9 @@ demo: .venv/.course
 demo-all: .venv/.course
 	$(BIN)/fairmark demo --all
 
+# Each file stays whole, as some files' tests follow one site from step to step. The slowest come first.
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # The assignments have modules of the same names, so mypy takes each by itself.
 lint: .venv/.dev
