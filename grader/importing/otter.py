@@ -186,7 +186,8 @@ class _OtterReader(NotebookReader):
 
     def finish(self) -> None:
         draft, config = self.draft, self.config
-        for kind, place in reversed(self.open):
+        if self.open:
+            kind, place = self.open[-1]
             raise FairmarkError(f"{place}: this {kind} block is never closed. Add `# END {kind.upper()}`.")
         self.tests.before_each_cell = config.seeding(self.tests.cells) or "; ".join(dict.fromkeys(self.seeds))
         draft.title = title_of(self.cells) or str(config.values.get("name") or draft.title)

@@ -56,7 +56,7 @@ class AssignmentConfig:
         return [str(each) for each in value] if isinstance(value, list) else [str(value)]
 
     def with_students_seed(self, lines: list[str]) -> list[str]:
-        """The reference has the students' seed too, so that a test which needs the other is found out."""
+        """The reference gets the students' seed too. A test that needs the autograder's then fails it."""
         seed = self.section("seed")
         if not seed.get("variable"):
             return lines
