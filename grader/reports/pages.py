@@ -14,8 +14,8 @@ from markupsafe import Markup
 
 from grader.course.assignment import Assignment
 from grader.documents.concealing import Concealer
-from grader.gradebook.grades import Grade
-from grader.judge.results import Figure, Note
+from grader.gradebook.grades import Grade, TotalState
+from grader.judge.results import Figure, Note, Outcome
 from grader.judge.scoring import tally
 from grader.marking import rubrics
 from grader.marking.line_comments import place_of
@@ -23,7 +23,7 @@ from grader.marking.models import LineComment
 from grader.marking.pile import automatic_zeros
 from grader.reports import cases, plain, wording
 from grader.reports.feedback import for_student
-from grader.reports.plot import plot
+from grader.reports.plot import CaseKind, plot
 from grader.reports.shown_files import ShownFile
 from grader.reports.summary import Summary, attention
 from grader.text import printable
@@ -86,6 +86,9 @@ def environment(**options: Any) -> Environment:
         with_maths=with_maths,
     )
     env.globals.update(
+        Outcome=Outcome,
+        TotalState=TotalState,
+        CaseKind=CaseKind,
         WORDS=plain.WORDS,
         reason=plain.reason,
         MEANINGS=plain.MEANINGS,

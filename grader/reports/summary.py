@@ -8,7 +8,7 @@ from statistics import mean, median
 
 from grader.course.assignment import Assignment
 from grader.course.question import Question
-from grader.gradebook.grades import Grade
+from grader.gradebook.grades import Grade, TotalState
 from grader.intake.file_names import unnamed
 from grader.judge.results import Outcome, TestInfo, TestResult
 from grader.judge.scoring import Status
@@ -26,7 +26,7 @@ class StudentSummary:
     name: str
     handed_in: bool
     status: Status
-    state: str
+    state: TotalState
     marks: tuple[str, ...]  # each question's so far, as shown
     auto_marks: Fraction | None  # None unless the tests judged every part that counts
     total: Fraction | None

@@ -6,6 +6,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from grader.gradebook.grades import TotalState
 from grader.judge.scoring import Status
 from grader.reports.summary import Summary
 from grader.reports.wording import plural, shown
@@ -13,7 +14,7 @@ from grader.text import first_few, listed, printable
 
 MAX_ROWS = 40  # a larger class is listed in index.html alone
 MAX_LINES = 10
-STYLES = {"not graded": "red", "needs review": "yellow", "incomplete": "dim", "not handed in": "dim"}
+STYLES = {TotalState.FINAL: "bold", TotalState.NOT_GRADED: "red", TotalState.NEEDS_REVIEW: "yellow"}
 
 
 def _text(text: str, style: str = "") -> Text:
@@ -32,7 +33,7 @@ def _table(summary: Summary, width: int) -> Table:
         table.add_column(title, justify="right", no_wrap=True)
     for row in summary.rows:
         marks = (*row.marks[: len(ids)], shown(row.auto_marks, summary.auto_out_of))
-        total = _text(shown(row.total, summary.out_of) or row.state, STYLES.get(row.state, "bold"))
+        total = _text(shown(row.total, summary.out_of) or row.state, STYLES.get(row.state, "dim"))
         table.add_row(_text(row.student), *(mark or "-" for mark in marks), total)
     return table
 

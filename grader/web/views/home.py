@@ -1,6 +1,7 @@
 """The course's assignments, as each role sees them."""
 
 from datetime import datetime
+from enum import StrEnum
 from typing import NamedTuple
 
 from django.db.models import Count
@@ -20,21 +21,29 @@ from grader.web.views.common import me, show
 from grader.workers.queue import pending
 
 
+class CardState(StrEnum):
+    NOT_OPEN_YET = "not open yet"
+    OPEN = "open"
+    HANDED_IN = "handed in"
+    CLOSED = "closed"
+    PUBLISHED = "marks published"
+
+
 class AssignmentCard(NamedTuple):
     record: AssignmentRecord
     due: datetime | None
-    state: str
+    state: CardState
     is_invited: bool  # to a group
 
 
-def _state(record: AssignmentRecord, student: str) -> str:
+def _state(record: AssignmentRecord, student: str) -> CardState:
     if offerings.why_not_open_yet(record):
-        return "not open yet"
+        return CardState.NOT_OPEN_YET
     if offerings.is_published(record, student):
-        return "marks published"
+        return CardState.PUBLISHED
     if attempts_of(record, student).exists():
-        return "handed in"
-    return "closed" if offerings.why_closed(record, student) else "open"
+        return CardState.HANDED_IN
+    return CardState.CLOSED if offerings.why_closed(record, student) else CardState.OPEN
 
 
 def _card(record: AssignmentRecord, student: str) -> AssignmentCard:
@@ -56,7 +65,8 @@ def home(request: Request) -> HttpResponse:
     cache = request.service.assignment_cache
     if request.user.role == Role.STUDENT:
         cards = [_card(record, me(request)) for record in cache.readable(offerings.released_names())]
-        return show(request, "home_student", cards=cards, late_days=late_days_of(cache.course, me(request)))
+        late_days = late_days_of(cache.course, me(request))
+        return show(request, "home_student", cards=cards, late_days=late_days, CardState=CardState)
     requests = RegradeRequest.objects.filter(replied=None).values_list("assignment").annotate(Count("id"))
     records = cache.readable()
     return show(
