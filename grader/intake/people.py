@@ -7,11 +7,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from enum import IntEnum
 
 from grader.text import clip, listed, words
 
 LOGINS = ("id", "username", "number", "github")
+MAX_NAME = 200  # characters that `resembles` compares
 
 
 @dataclass(frozen=True)
@@ -176,6 +178,17 @@ def _has_other_login(clues: Clues, member: Member) -> bool:
 def _kinds(logins: Iterable[str]) -> set[str]:
     keys = [id_key(login) for login in logins]
     return {"email" for key in keys if "@" in key} | {"number" for key in keys if key.isdigit()}
+
+
+def resembles(member: Member, clues: Clues, alias: str = "") -> bool:
+    """Whether a name or a login bears out a match by number. It is too loose to make a match alone."""
+    ours, theirs = words(member.name[:MAX_NAME]), words(clues.name[:MAX_NAME])
+    spellings = ["".join(theirs), "".join(words(alias))]  # a folder's name may have lost its accents
+    is_part = set(ours) <= set(theirs) or set(theirs) <= set(ours)
+    if is_part or get_close_matches("".join(ours), spellings, cutoff=0.85):
+        return True
+    our_logins = {words(login) for login in (member.student, *member.logins)}
+    return any(words(login) in our_logins for login in clues.logins)
 
 
 def known_as(

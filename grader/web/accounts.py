@@ -50,7 +50,10 @@ def new_account(
 
 
 def student_known_as(typed: str) -> StoredStudent | None:
-    """The one student on the roster with this id or, failing that, this email address."""
+    """The one student on the roster with this id or, failing that, this email address.
+
+    It is stricter than `Roster.find` on purpose. Anyone can type here, and a name alone must find nobody.
+    """
     typed = typed.strip()
     enrolled = StoredStudent.objects.filter(enrolled=True)
     found = list(enrolled.filter(id__iexact=typed)[:2]) or list(enrolled.filter(email__iexact=typed)[:2])

@@ -34,7 +34,7 @@ def id_cells(student: str, email: str, number: str, export: Export) -> list[str]
     """Someone's ID, SIS User ID and SIS Login ID, below a new header."""
     if number:
         return [number, "", ""]
-    export.usual["No Canvas id, so Canvas will match by login or name"].append(student)
+    export.routine["No Canvas id, so Canvas will match by login or name"].append(student)
     return ["", "", email or student]
 
 
@@ -48,7 +48,7 @@ def new_column(assignment: Assignment, grades: Iterable[Grade], column: str | No
         if result.is_wanted:
             ids = id_cells(grade.student, grade.email, result.number, export)
             rows.append([grade.name, *ids, "", shown(result.total, result.out_of)])
-    export.noted["Importing this sets the assignment's points in Canvas to"].append(out_of)
+    export.to_check["Importing this sets the assignment's points in Canvas to"].append(out_of)
     export.table = csv_bytes(rows, bom=False)
     return export
 
@@ -81,16 +81,16 @@ def fill_gradebook(
         raise FairmarkError(
             f"{name} lacks a Student, ID or Section column. In Canvas's Grades, choose Export."
         )
-    grade = _column(name, header, [column] if column else [assignment.spec.title, assignment.name])
+    grade_column = _column(name, header, [column] if column else [assignment.spec.title, assignment.name])
 
     def texts(row: list[str], titles: Iterable[str]) -> list[str]:
         return [row[identity[title]].strip() for title in titles if title in identity]
 
-    # Its label may be translated, but it is the one row with a number that is nobody's.
-    amounts = [amount(row[grade]) for row in body if not any(texts(row, ("ID", "Section")))]
-    if not (most := next(filter(None, amounts), None)):
+    # The label Points Possible may be translated, so look for a row that has a number but no student.
+    amounts = [amount(row[grade_column]) for row in body if not any(texts(row, ("ID", "Section")))]
+    if not (points_possible := next(filter(None, amounts), None)):
         raise FairmarkError(
-            f"{name} gives no Points Possible for {header[grade]!r}. Export it from Canvas again."
+            f"{name} gives no Points Possible for {header[grade_column]!r}. Export it from Canvas again."
         )
     rows = [row for row in body if row[identity["ID"]].strip()]
     people = [
@@ -107,17 +107,20 @@ def fill_gradebook(
 
     export = Export()
     owners = match([FinalMark.of(grade, "canvas") for grade in grades], people, export)
-    filled = [[*identity, header[grade]], [POINTS, *[""] * (len(identity) - 1), shown(most)]]
+    filled = [
+        [*identity, header[grade_column]],
+        [POINTS, *[""] * (len(identity) - 1), shown(points_possible)],
+    ]
     for place, (row, person) in enumerate(zip(rows, people, strict=True)):
-        result, cell = owners.get(place), row[grade].strip()
+        result, cell = owners.get(place), row[grade_column].strip()
         if result and cell.upper() == "EX":
-            export.noted["Excused in Canvas, and left so"].append(result.student)
+            export.to_check["Excused in Canvas, and left so"].append(result.student)
         elif result:
             export.count(result)
             if result.total is not None:
-                cell = str(on_scale(result.total, result.out_of, most, scale))
+                cell = str(on_scale(result.total, result.out_of, points_possible, scale))
             elif cell:
-                export.noted["Canvas holds an earlier grade, which stays"].append(result.student)
+                export.to_check["Canvas holds an earlier grade, which stays"].append(result.student)
         row[identity["ID"]] = person.number
         filled.append([*texts(row, identity), cell if amount(cell) is None else shown(amount(cell))])
     export.table = csv_bytes(filled, bom=False)

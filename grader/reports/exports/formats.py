@@ -23,19 +23,23 @@ def export(
     scale: bool = False,
 ) -> Export:
     """`worksheet` is the name and content of the LMS's file. Only Moodle needs detailed grades."""
-    if format == "csv":
-        if worksheet or column or scale:
-            raise FairmarkError("--worksheet, --column and --scale are for --format moodle or canvas.")
-        return export_csv(assignment, grades)
-    if worksheet is None:
-        if format == "moodle":
-            raise FairmarkError(
-                f"Moodle takes back only its own worksheet: pass --worksheet FILE. {DOWNLOAD}"
-            )
-        if scale:
-            raise FairmarkError("--scale takes the maximum from Canvas's own export: pass --worksheet FILE.")
-        return new_column(assignment, grades, column)
-    name, cells = worksheet[0], read_cells(*worksheet)
-    if format == "canvas":
-        return fill_gradebook(assignment, grades, name, cells, column, scale)
-    return export_moodle(assignment, grades, read_worksheet(name, cells, column), scale)
+    match format:
+        case "csv":
+            if worksheet or column or scale:
+                raise FairmarkError("--worksheet, --column and --scale are for --format moodle or canvas.")
+            return export_csv(assignment, grades)
+        case "moodle":
+            if worksheet is None:
+                raise FairmarkError(
+                    f"Moodle takes back only its own worksheet: pass --worksheet FILE. {DOWNLOAD}"
+                )
+            sheet = read_worksheet(worksheet[0], read_cells(*worksheet), column)
+            return export_moodle(assignment, grades, sheet, scale)
+        case "canvas":
+            if worksheet:
+                return fill_gradebook(assignment, grades, worksheet[0], read_cells(*worksheet), column, scale)
+            if scale:
+                raise FairmarkError(
+                    "--scale takes the maximum from Canvas's own export: pass --worksheet FILE."
+                )
+            return new_column(assignment, grades, column)

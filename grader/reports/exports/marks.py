@@ -63,20 +63,20 @@ class Export:
     table: bytes = b""
     feedback: bytes | None = None  # a zip
     marks: int = 0  # how many were exported
-    # A remark, and on whom. Of `usual`, a few are named; `noted` may need a person, so all are.
-    usual: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    noted: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    # Each maps a remark to the students that it is about. A routine remark names only the first few.
+    routine: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    to_check: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
     def count(self, result: FinalMark) -> None:
         """Count a mark as exported, or note why there is none."""
         if result.total is None:
-            self.usual[f"No mark ({result.state})"].append(result.student)
+            self.routine[f"No mark ({result.state})"].append(result.student)
         else:
             self.marks += 1
 
     def notes(self) -> list[str]:
-        usual = [f"{remark}: {listed(who)}." for remark, who in self.usual.items()]
-        return usual + [f"{remark}: {', '.join(who)}." for remark, who in self.noted.items()]
+        routine = [f"{remark}: {listed(who)}." for remark, who in self.routine.items()]
+        return routine + [f"{remark}: {', '.join(who)}." for remark, who in self.to_check.items()]
 
 
 def amount(cell: str) -> Decimal | None:
@@ -146,8 +146,8 @@ def match(
     placed = {result.student for result in found.values()}
     for result in concerned:
         if result.student not in placed:
-            export.noted["NOT EXPORTED, as no one row is surely theirs"].append(result.student)
+            export.to_check["NOT EXPORTED, as no one row is surely theirs"].append(result.student)
     for row, person in enumerate(people):
         if row not in found:
-            export.usual["Rows left as they were, with no graded work"].append(person.name or person.number)
+            export.routine["Rows left as they were, with no graded work"].append(person.name or person.number)
     return found

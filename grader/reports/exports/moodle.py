@@ -4,13 +4,13 @@ import re
 import zlib
 from collections.abc import Iterable
 from decimal import Decimal
-from difflib import get_close_matches
 from html import escape
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from grader.course.assignment import Assignment
 from grader.gradebook.grades import Grade
+from grader.intake.people import Clues, resembles
 from grader.judge.results import Outcome
 from grader.marking.line_comments import comments_on
 from grader.own_files import FEEDBACK_TIME
@@ -23,7 +23,6 @@ from grader.reports.wording import duration, shown, signed, titled
 from grader.tables import csv_bytes
 from grader.text import printable, words
 
-MAX_NAME = 200  # characters that are compared
 _EARLIER = re.compile(r'<div class="fairmark">(?:[^<]|<(?!/?div))*+</div>')
 CAPPED = "Capped at the maximum, as Moodle ignores a grade above it"
 NO_TEAM_ZIP = (
@@ -63,12 +62,7 @@ def _with_comment(cell: str, ours: str) -> str:
 
 def _same_person(result: FinalMark, person: LmsRow) -> bool:
     """Participants' numbers are per assignment and site, so another person's name overrules one."""
-    ours, theirs = words(result.member.name[:MAX_NAME]), words(person.name[:MAX_NAME])
-    spellings = ["".join(theirs), "".join(words(person.alias))]  # a folder's name may have lost its accents
-    is_part = set(ours) <= set(theirs) or set(theirs) <= set(ours)
-    if is_part or get_close_matches("".join(ours), spellings, cutoff=0.85):
-        return True
-    return bool({*map(words, [result.student, *result.member.logins])} & {*map(words, person.logins)})
+    return resembles(result.member, Clues(person.name, person.logins), person.alias)
 
 
 def _feedback_zip(pages: Iterable[tuple[str, str, bytes]]) -> bytes:
@@ -98,7 +92,7 @@ def export_moodle(
             comments[grade.student] = _comment(shown_to_them, with_tests=False)
             team_comments[grade.student] = _comment(shown_to_them, with_tests=not grade.extension_running)
             if grade.extension_running:
-                export.noted["No feedback file, as they may still hand in"].append(grade.student)
+                export.to_check["No feedback file, as they may still hand in"].append(grade.student)
             else:
                 page = student_page(assignment, grade, comments_on(grade.attempt))
                 pages[grade.student] = zlib.compress(page, 1)
@@ -117,21 +111,23 @@ def export_moodle(
             most = amount(row[sheet.maximum]) or Decimal(0)
             mark = on_scale(result.total, result.out_of, most, scale)
             if mark > most:
-                export.noted[CAPPED].append(result.student)
+                export.to_check[CAPPED].append(result.student)
             if not mark:
-                export.noted["Check these zeros in Moodle, as some versions skip them"].append(result.student)
+                export.to_check["Check these zeros in Moodle, as some versions skip them"].append(
+                    result.student
+                )
             if sheet.changeable is not None and words(row[sheet.changeable]) == ("no",):
-                export.noted["Locked in Moodle, which will ignore the grade"].append(result.student)
+                export.to_check["Locked in Moodle, which will ignore the grade"].append(result.student)
             row[sheet.grade], comment = shown(min(mark, most)), comments[result.student]
             if result.student in pages:
                 files.append((person.name, person.number, pages[result.student]))
         elif result and row[sheet.grade].strip():
-            export.noted["Moodle holds an earlier grade, which stays"].append(result.student)
+            export.to_check["Moodle holds an earlier grade, which stays"].append(result.student)
         if sheet.comments is not None:
             row[sheet.comments] = _with_comment(row[sheet.comments], comment)
     export.table = csv_bytes([sheet.header, *rows])
     if is_for_teams:
-        export.noted[NO_TEAM_ZIP].append("the worksheet's comments")
+        export.to_check[NO_TEAM_ZIP].append("the worksheet's comments")
     else:
         export.feedback = _feedback_zip(files)
     return export

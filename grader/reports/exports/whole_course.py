@@ -34,7 +34,7 @@ def _marks(totals: CourseTotals, row: CourseRow, export: Export) -> list[str]:
         marks.append("")
         if cell.counts:
             why = "held back" if cell.held else cell.state
-            export.usual[f"No mark in {column.name} ({why})"].append(row.student)
+            export.routine[f"No mark in {column.name} ({why})"].append(row.student)
     return marks
 
 
@@ -48,7 +48,7 @@ def _for_spreadsheet(totals: CourseTotals, export: Export) -> list[list[str]]:
         cells = _marks(totals, row, export) + ["" if is_held else shown(p, HUNDRED) for p in percents]
         rows.append([row.student, row.name, row.email, row.section, *cells, str(row.late_days_left)])
     if totals.uncounted:
-        export.noted["In no category of course.yaml, so not in the course's total"] += totals.uncounted
+        export.to_check["In no category of course.yaml, so not in the course's total"] += totals.uncounted
     return rows
 
 
