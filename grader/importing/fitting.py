@@ -25,7 +25,6 @@ from grader.judge.plans import full_plan, opening, plan, with_plan
 from grader.judge.results import Outcome, TestResult
 from grader.judge.running import TestRun
 from grader.judge.scoring import rounded, score
-from grader.judge.suite import HIDDEN, as_written
 from grader.judge.tasks import Task
 from grader.text import clip, listed
 
@@ -92,13 +91,10 @@ class Fitting:
 
     def _collect(self) -> None:
         """A file that cannot even be imported outside the sandbox goes inside it."""
-        assignment = self.assignment()
         try:
-            plan(assignment)
+            plan(self.assignment())
         except BrokenTests as error:
-            paths = [*assignment.public, *(HIDDEN + path for path in assignment.hidden)]
-            broken = [path for path in paths if f"{as_written(assignment, path)}: " in str(error)]
-            self.draft.remedies |= dict.fromkeys(broken, frozenset({_INSIDE}))
+            self.draft.remedies |= dict.fromkeys(error.paths, frozenset({_INSIDE}))
             try:
                 plan(self.assignment())
             except BrokenTests:

@@ -10,14 +10,13 @@ from grader.judge.boundary import Boundary, Denied
 from grader.judge.conversation import KEEPS_OBJECTS, Conversation
 from grader.judge.handles import StudentError
 from grader.judge.results import Outcome
-from grader.judge.stops import Stop, stop_for_nonsense
+from grader.judge.stops import ADVICE, Refusal, Stop, stop_for_nonsense
 from grader.judge.suite import Suite
 from grader.python.guest import operations, values
 from grader.python.guest.endpoint import Endpoint
 from grader.python.guest.mirrors import Facts
 from grader.text import clip
 
-ADVICE = "Name the test under `in_sandbox` in assignment.yaml to run it beside the code."
 _ALWAYS_KNOWN = ("builtins", "collections", "_collections_abc", "abc", "numbers", "enum", "_io", "io", "re")
 _CALLBACKS = (
     *("call", "special", "getattr", "setattr", "delattr", "dir", "issubclass", "copy", "deepcopy"),
@@ -42,8 +41,7 @@ class AnsweringEnd(Endpoint):
         raise self.talk.stopped
 
     def refuse(self, what: str) -> NoReturn:
-        text = f"The test {what}. That cannot be done from outside the sandbox. {ADVICE}"
-        self.stop(Stop(Outcome.NEEDS_REVIEW, text))
+        self.stop(Refusal(f"The test {what}. That cannot be done from outside the sandbox."))
 
     def doubt(self, what: str) -> None:
         """The test goes on. If it fails, a person looks."""

@@ -10,13 +10,13 @@ from time import thread_time
 from typing import Any, NoReturn
 
 from grader.judge.call_log import CallLog
-from grader.judge.callbacks import ADVICE, AnsweringEnd
+from grader.judge.callbacks import AnsweringEnd
 from grader.judge.conversation import ANY_LIBERTY, Conversation
 from grader.judge.guard import Guard
 from grader.judge.handles import StudentModule
 from grader.judge.loaded_work import LoadedWork
 from grader.judge.results import Outcome
-from grader.judge.stops import Stop, stop_for, stop_for_fault, stop_for_file, stop_for_nonsense
+from grader.judge.stops import Refusal, Stop, stop_for, stop_for_fault, stop_for_file, stop_for_nonsense
 from grader.judge.subclasses import make_subclass
 from grader.judge.suite import Suite
 from grader.judge.surroundings import Surroundings
@@ -316,8 +316,7 @@ class Connection(AnsweringEnd):
             self.stop(stop_for_nonsense())
 
     def _refuse_code(self, what: str) -> NoReturn:
-        text = f"The code {what}. A test cannot follow that from outside the sandbox. {ADVICE}"
-        self.stop(Stop(Outcome.NEEDS_REVIEW, text))
+        self.stop(Refusal(f"The code {what}. A test cannot follow that from outside the sandbox."))
 
     def raised(self, failure: Any) -> BaseException:
         if type(failure) is not tuple or len(failure) != 2 or not issubclass(type(failure[0]), BaseException):

@@ -145,13 +145,14 @@ def _collect(suite: OpenSuite, task: Task) -> list[Collected]:
 
 
 def _tests_in(files: list[Collected], assignment: Assignment) -> list[TestInfo]:
-    problems = []
+    problems, paths = [], []
     for file in files:
         is_inside = file.items and all(matches(item[0], assignment.spec.in_sandbox) for item in file.items)
         if file.problem and not is_inside:
             problems.append(f"{as_written(assignment, file.path)}: {file.problem.rstrip('.')}.")
+            paths.append(file.path)
     if problems:
-        raise BrokenTests("\n".join(problems))
+        raise BrokenTests("\n".join(problems), paths)
     found = [(Found(*item), file.imports_values) for file in files for item in file.items]
     tests = describe([each for each, _ in found], assignment)
     counts = Counter(test.id.partition("[")[0] for test in tests)

@@ -6,6 +6,8 @@ from grader.python.guest.relay import NONSENSE
 from grader.python.session import Lost, Reply
 from grader.sandbox.errors import SandboxError
 
+ADVICE = "Name the test under `in_sandbox` in assignment.yaml to run it beside the code."
+
 
 class Stop(Exception):
     """The test is over. Catching this changes nothing: the connection remembers it, and it is the verdict."""
@@ -14,6 +16,13 @@ class Stop(Exception):
         """`fault` is set if the sandbox went away. It is the cause: see `Lost`."""
         super().__init__(message)
         self.outcome, self.message, self.fault, self.missing_file = outcome, message, fault, missing_file
+
+
+class Refusal(Stop):
+    """The test or the code did something that cannot cross the wire. A person looks."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(Outcome.NEEDS_REVIEW, f"{what} {ADVICE}")
 
 
 def stop_for(reply: Reply, subject: str = "The code") -> Stop:

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -19,6 +19,10 @@ EXPERIMENT = f"{HIDDEN}experiment.py"
 
 class BrokenTests(FairmarkError):
     """The tests cannot be run, so nobody can be graded."""
+
+    def __init__(self, message: str, paths: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.paths = paths  # the test files that could not be imported
 
 
 def suite_files(assignment: Assignment) -> Files:

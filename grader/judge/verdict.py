@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import pytest
 
-from grader.judge.callbacks import ADVICE
 from grader.judge.results import SHORTFALLS, Outcome, TestResult, safe_text
-from grader.judge.stops import Stop
+from grader.judge.stops import Refusal, Stop
 from grader.judge.student import Student
 from grader.judge.suite import Suite
 from grader.python.guest.notes import describe
@@ -144,8 +143,8 @@ def conclude(student: Student, error: BaseException | None) -> TestResult:
         error = error.exceptions[0]  # of several fixtures, as they were torn down
     student.connection.is_busy = True  # so that describing the error runs none of the student's code
     outcome, message, hint_applies = _explain(student, error)
-    if isinstance(error, Stop) and message.endswith(ADVICE):
-        message = f"{place_of(error, student.connection.suite).strip(' ()')}: {message}".removeprefix(": ")
+    if isinstance(error, Refusal) and (place := place_of(error, student.connection.suite)):
+        message = f"{place.strip(' ()')}: {message}"
     if type(error) is TypeError and id(error) in talk.tracebacks and not talk.doubt:
         student.connection.look_for_doubt(error)
     if outcome in SHORTFALLS and (doubt := _doubt(student)):
