@@ -4,6 +4,7 @@ Each kind of file that we write bears a sign, and every sign is listed here.
 """
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -41,6 +42,12 @@ def check_replaceable(path: Path, sign: re.Pattern[bytes], kind: str) -> None:
             old = file.read(50 << 20)
         if old and not sign.search(old):
             raise in_the_way(path, kind)
+
+
+def check_replaceable_zip(path: Path, entries: Collection[str], kind: str) -> None:
+    """Refuse to write over a file that holds anything, unless it is a zip of ours with these entries."""
+    if path.is_file() and path.stat().st_size and not set(entries) <= set(names_in_our_zip(path) or ()):
+        raise in_the_way(path, kind)
 
 
 def names_in_our_zip(path: Path) -> list[str] | None:

@@ -14,6 +14,7 @@ from django.db.models import QuerySet
 from grader.errors import FairmarkError
 from grader.gradebook.audit_log import Actor
 from grader.gradebook.database import writing
+from grader.gradebook.finding import members
 from grader.gradebook.models import Attempt, StoredStudent
 from grader.gradebook.students import set_section
 from grader.intake.names import safe_id, slug
@@ -56,7 +57,7 @@ class KnownStudents:
 
     @cached_property
     def _roster(self) -> Roster:
-        return Roster(Member(*row) for row in StoredStudent.objects.values_list("id", "name", "email", "ids"))
+        return Roster(members())
 
     @cached_property
     def _claims(self) -> Counter[tuple[str, str]]:

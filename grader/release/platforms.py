@@ -6,13 +6,13 @@ from pathlib import Path
 import msgspec
 
 from grader.client.manifest import KIT, MANIFEST
-from grader.client.zips import check_replaceable, zipped
+from grader.client.zips import zipped
 from grader.course.assignment import Course
 from grader.course.policy import Policy
 from grader.errors import FairmarkError
 from grader.gradebook.database import set_up
 from grader.judge.grading import plan
-from grader.own_files import in_the_way
+from grader.own_files import check_replaceable_zip, in_the_way
 from grader.release.gradescope import PAYLOAD, Payload
 from grader.release.publish import check_place, grading_runtime, prepare
 from grader.release.vendor import LIBRARIES, lines, modules, pins, template
@@ -25,7 +25,7 @@ def for_gradescope(course: Course, name: str, out: Path) -> str:
     if out.suffix.lower() != ".zip":
         raise FairmarkError("Gradescope takes a zip. Give --out a name that ends in .zip.")
     check_place(course, out)
-    check_replaceable(out, "autograder for Gradescope", "run_autograder", PAYLOAD)
+    check_replaceable_zip(out, ["run_autograder", PAYLOAD], "autograder for Gradescope")
     set_up()
     from grader.gradebook.assignment_record import AssignmentRecord
 
@@ -60,7 +60,7 @@ def for_classroom50(course: Course, name: str, out: Path) -> str:
     files["autograder.py"] = template("ci/classroom50/autograder.py")
     kind, signs = "autograder for Classroom 50", ("autograder.py", MANIFEST)
     if out.suffix.lower() == ".zip":
-        check_replaceable(out, kind, *signs)
+        check_replaceable_zip(out, signs, kind)
         save(out, zipped(files))
     else:
         taken = [path for path in files if (out / path).exists()]

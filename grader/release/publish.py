@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from grader.client.manifest import MANIFEST, SETTINGS, read_manifest
 from grader.client.update import apply
-from grader.client.zips import check_replaceable, zipped
+from grader.client.zips import zipped
 from grader.course.assignment import Assignment, Course
 from grader.course.markers import NOT_SECRET
 from grader.course.python_code import top_level_imports
@@ -20,6 +20,7 @@ from grader.intake.submission import Work
 from grader.judge.grading import Job, judge, plan, runtime_for
 from grader.judge.results import Outcome
 from grader.judge.scoring import rounded, score
+from grader.own_files import check_replaceable_zip
 from grader.python.runtime import Runtime, importable
 from grader.release.handout import course_files, handout, public_part
 from grader.release.leaks import Scanner
@@ -132,7 +133,7 @@ def write(course: Course, files: Files, out: Path, top: str = "") -> None:
     """To a zip, below the folder `top`, or to a folder. Only an untouched earlier release is replaced."""
     check_place(course, out)
     if out.suffix.lower() == ".zip":
-        check_replaceable(out, "release of this assignment", top + MANIFEST)
+        check_replaceable_zip(out, [top + MANIFEST], "release of this assignment")
         save(out, zipped(files, top))
         return
     _check_unused(out)
