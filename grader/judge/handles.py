@@ -19,10 +19,12 @@ class StudentError(Exception):
 
     @cached_property
     def kind(self) -> str:
+        """The name of the student's class, such as "Overdrawn"."""
         return type(self).__name__
 
     @cached_property
     def text(self) -> str:
+        """Its message, as in `assert "balance" in raised.value.text`."""
         return str(self)
 
 

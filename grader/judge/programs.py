@@ -35,7 +35,11 @@ _SIGNALS = {-6: "aborted", -7: "a bus error", -8: "an arithmetic error", -11: "a
 
 @dataclass(frozen=True, repr=False)
 class FinishedProgram:
-    """What `student.run` returns."""
+    """What `student.run` returns.
+
+    done = student.run(["python", "hello.py"])
+    assert done.returncode == 0 and done.stdout == "Hello\\n"
+    """
 
     stdout: str
     stderr: str

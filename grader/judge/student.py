@@ -19,7 +19,11 @@ MAX_GRID = 40
 
 
 class Student:
-    """A test gets this by taking an argument called `student`."""
+    """A test gets this by taking an argument called `student`.
+
+    def test_area(student):
+        assert student.load("geometry").area(2, 3) == 6
+    """
 
     def __init__(self, connection: Connection, work: LoadedWork, test: TestInfo) -> None:
         self.connection, self.talk, self.work, self.test = connection, connection.talk, work, test
