@@ -40,7 +40,7 @@ class LacksEarlierFiles(FairmarkError):
         super().__init__(f"Your last attempt had {listed(lacking)}, and this one does not.")
 
 
-class _Connection(HTTPSConnection):
+class _TimedHttps(HTTPSConnection):
     def connect(self) -> None:
         """A plain HTTP service may meet a handshake with silence, so that gets less time than an answer."""
         self.timeout = CONNECT_SECONDS
@@ -55,7 +55,7 @@ class _Connection(HTTPSConnection):
 
 class _Handler(HTTPSHandler):
     def https_open(self, req: Request) -> HTTPResponse:
-        return self.do_open(_Connection, req)
+        return self.do_open(_TimedHttps, req)
 
 
 def _warn(text: str) -> None:

@@ -36,8 +36,10 @@ def read_own(folder: Path, manifest: Manifest) -> Work:
                 notes.append(f"{path} is left out. If it is part of your work, unpack it.")
             elif entry.children and (folder / path / MANIFEST).exists():
                 notes.append(f"{path} is left out, as it is another handout.")
+            elif entry.children:
+                entries.append(replace(entry, children=partial(own, entry, f"{path}/")))
             else:
-                entries.append(replace(entry, children=entry.children and partial(own, entry, f"{path}/")))
+                entries.append(entry)
         return entries
 
     root = on_disk(folder.resolve())

@@ -34,7 +34,8 @@ def doctor(course_dir: CourseDir = Path()) -> None:
     """Say what is wrong with Docker, the image, the course or its gradebook."""
     problems = 0
     for finding in examine(course_dir):
-        problems += not finding.is_fine
+        if not finding.is_fine:
+            problems += 1
         say(f"{'ok' if finding.is_fine else 'PROBLEM':8}{finding.subject}: {finding.text}")
     raise typer.Exit(1 if problems else 0)
 
@@ -113,8 +114,10 @@ def examine(root: Path) -> Iterator[Finding]:
     yield _examine("Course", partial(_layout, course))
     yield _examine("Gradebook", partial(_home, course))
     for name in course.names:
-        yield (tests := _examine(f"{name} tests", partial(_tests, course, name)))
-        if (skeleton := _examine(f"{name} skeleton", partial(_skeleton, course, name))).text != tests.text:
+        tests = _examine(f"{name} tests", partial(_tests, course, name))
+        yield tests
+        skeleton = _examine(f"{name} skeleton", partial(_skeleton, course, name))
+        if skeleton.text != tests.text:  # one fault can break both
             yield skeleton
         if docker.is_fine and tests.is_fine:
             yield _examine(f"{name} image", partial(_image, course, name))

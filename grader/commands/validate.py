@@ -55,7 +55,8 @@ def validate(
                 say(f"  FAIL  {who}" if trial.problems else f"  ok    {who}: {trial.figure}")
                 for text in (*trial.problems, *trial.remarks):
                     say(indent(text, " " * 8))
-                problems += bool(trial.problems)
+                if trial.problems:
+                    problems += 1
             if mutants and not trials[0].problems:
                 found = list(mutation.mutants(assignment))
                 with progress("Mutants", len(found)) as advance:

@@ -86,11 +86,10 @@ class Course:
         handout = rest.pop("handout.md", b"")
         provided = {path: rest.pop(path) for path in (*spec.provided, PROBES) if path in rest}
         provided |= {f"data/{path}": data for path, data in read_folder(self.root / "data" / name).items()}
-        public = {
-            path: rest.pop(path)
-            for path, data in list(rest.items())
-            if path not in spec.files and (is_test(path, data) or PurePosixPath(path).name == "conftest.py")
-        }
+        public = {}
+        for path, data in list(rest.items()):
+            if path not in spec.files and (is_test(path, data) or PurePosixPath(path).name == "conftest.py"):
+                public[path] = rest.pop(path)
         hidden = {
             path: data
             for path, data in read_folder(self.root / "tests_hidden" / name).items()

@@ -69,7 +69,8 @@ def looks_like_marker(line: str) -> bool:
     words = re.findall("[A-Za-z]+", line.partition("#")[2] if "#" in line else line)
     if not words:
         return False
-    first, second = [*map(str.lower, words), ""][:2]
+    first = words[0].lower()
+    second = words[1].lower() if len(words) > 1 else ""
     is_shouted = "".join(words[:2]).isupper()
     if is_comment:
         letters = "".join(words).lower()

@@ -21,7 +21,7 @@ class _Mistake(Exception):
         super().__init__(f"line {node.start_mark.line + 1}: {key + ': ' if key else ''}{problem}")
 
 
-class _Reader:
+class _YamlReader:
     """Turns nodes into plain values, led by the wanted type: `id: no` stays a word, `1.10` stays whole."""
 
     def __init__(self) -> None:
@@ -105,7 +105,7 @@ def read_settings(path: Path, kind: type[T]) -> T:
         root = yaml.compose(text, yaml.SafeLoader)
         if root is None:
             raise FairmarkError(f"{path} is empty.")
-        reader = _Reader()
+        reader = _YamlReader()
         values = reader.value(root, inspect.type_info(kind), "")
         try:
             return msgspec.convert(values, kind, strict=False)

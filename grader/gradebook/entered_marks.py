@@ -52,16 +52,14 @@ class EnteredMarks:
 
     def of(self, student: str) -> Versions:
         """A total's marks are the student's alone. A former partner's count for work that is shared."""
-        rows = self._own.get(student, [])
+        rows = list(self._own.get(student, ()))
         if self.work.has_groups and self._own:
             members = self.work.members(student)
             works = {attempt.work for attempt in self.work.all_attempts(student)}
-            rows = rows + [
-                row
-                for other in self.work.circle(student) - {student}
-                for row in self._own.get(other, ())
-                if row.part != TOTAL and (other in members or row.work in works)
-            ]
+            for other in self.work.circle(student) - {student}:
+                for row in self._own.get(other, ()):
+                    if row.part != TOTAL and (other in members or row.work in works):
+                        rows.append(row)
             rows.sort()
         versions: Versions = {}
         for row in rows:

@@ -38,7 +38,7 @@ def import_sheet(record: AssignmentRecord, name: str, data: bytes, actor: Actor)
     table = read_table(name, data, COLUMNS, required=["student", "part", "mark"])
     problems = []
     with writing():
-        importer = _Importer(record, actor)
+        importer = _SheetImport(record, actor)
         for row in table.rows:
             try:
                 importer.take(row)
@@ -56,7 +56,7 @@ def _brief(marks: str, comment: str) -> str:
     return summary(marks, clip(comment, 60)) or "blank"
 
 
-class _Importer:
+class _SheetImport:
     def __init__(self, record: AssignmentRecord, actor: Actor) -> None:
         self.record, self.actor = record, actor
         self.parts = {part.casefold(): part for part in record.parts}

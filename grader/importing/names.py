@@ -27,9 +27,11 @@ def uses_in(nodes: Iterable[ast.AST]) -> list[Use]:
 
 def _less_locals(nodes: list[ast.AST], parameters: set[str]) -> list[Use]:
     uses = uses_in(nodes)
-    declared = {
-        name for node in nodes for n in ast.walk(node) if isinstance(n, ast.Global) for name in n.names
-    }
+    declared: set[str] = set()
+    for node in nodes:
+        for inner in ast.walk(node):
+            if isinstance(inner, ast.Global):
+                declared.update(inner.names)
     local = parameters | {use.name for use in uses if use.kind != "read"}
     return [use for use in uses if use.name not in local or use.name in declared]
 

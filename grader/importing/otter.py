@@ -26,7 +26,7 @@ _OTTER_S_OWN = re.compile(
 
 
 @dataclass
-class _Block:
+class _QuestionCells:
     """A question, as its cells are read."""
 
     where: str
@@ -65,7 +65,7 @@ class _OtterReader(NotebookReader):
         self.config = AssignmentConfig(self.folder)
         self.seeds: list[str] = []  # the lines that seed the solution, and that students do not get
         self.open: list[tuple[str, str]] = []  # each block's kind, and where it began
-        self.block = _Block("", {})
+        self.block = _QuestionCells("", {})
 
     def take(self, cell: Source) -> None:
         within = self.open[-1][0] if self.open else ""
@@ -97,7 +97,7 @@ class _OtterReader(NotebookReader):
                 raise FairmarkError(f"{cell.where}: `# BEGIN {kind.upper()}` is {place}.")
             self.open.append((kind, cell.where))
             if kind == "question":
-                self.block = _Block(cell.where, read_config(cell.text, cell.where))
+                self.block = _QuestionCells(cell.where, read_config(cell.text, cell.where))
             self.block.has_prompt |= kind == "prompt"
         elif kind != within:
             fix = f" Close the {within} block from {self.open[-1][1]} first." if within else ""

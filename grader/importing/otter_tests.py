@@ -19,7 +19,7 @@ from grader.importing.otter_config import read_config
 _CONFIG = re.compile(r"# *+(BEGIN|END) *+TEST *+CONFIG", re.IGNORECASE)
 
 
-class _Output(msgspec.Struct):
+class _SavedOutput(msgspec.Struct):
     output_type: str = ""
     name: str = ""
     text: str | list[str] = ""
@@ -29,7 +29,7 @@ class _Output(msgspec.Struct):
 def _shown_by(cell: Source) -> str:
     """What it printed when it was last run, and then its value."""
     try:
-        outputs = msgspec.convert(cell.outputs, list[_Output])
+        outputs = msgspec.convert(cell.outputs, list[_SavedOutput])
         texts = [each.text for each in outputs if each.name == "stdout"]
         texts += [each.data.get("text/plain", "") for each in outputs if each.output_type == "execute_result"]
         return "".join(map(saved_text, texts))

@@ -80,22 +80,25 @@ def _on_top_of(earlier: Work, work: Work, stems: Collection[str]) -> Work:
 
     def is_replaced(old: bytes) -> bool:
         """A forgotten helper defines other names than the code that it helps."""
+        if work.refused:
+            return True
+        if not renamed:
+            return False
         names = _defined(old)
-        return bool(work.refused) or bool(renamed and (not names or names & renamed_names))
+        return not names or not names.isdisjoint(renamed_names)
+
+    def is_kept(path: str, data: bytes) -> bool:
+        if key(path) in keys or (is_python(path) and is_replaced(data)):
+            return False
+        # One path cannot be both a file and a folder.
+        return path not in folders and work.files.keys().isdisjoint(map(str, PurePosixPath(path).parents))
 
     code = [path for path in work.files if any(ending in path.lower() for ending in PYTHON)]
     renamed = [_defined(work.files[path]) for path in code if _stem(path) not in stems]
     renamed_names = set[str]().union(*renamed)
     keys = set(map(key, work.files))
     folders = {str(folder) for path in work.files for folder in PurePosixPath(path).parents}
-    kept = {
-        path: data
-        for path, data in earlier.files.items()
-        if key(path) not in keys
-        and not (is_python(path) and is_replaced(data))
-        and path not in folders
-        and work.files.keys().isdisjoint(map(str, PurePosixPath(path).parents))
-    }
+    kept = {path: data for path, data in earlier.files.items() if is_kept(path, data)}
     notes = [f"Kept from an earlier attempt: {listed(list(kept))}."] if kept else []
     refused = work.refused if code else (*earlier.refused, *work.refused)
     return Work(dict(sorted((kept | work.files).items())), refused, (*work.notes, *notes))

@@ -49,7 +49,7 @@ class Download:
     absent: list[Member] = field(default_factory=list)  # on the roster, and surely not in the download
 
 
-class _Source(FileIO):
+class _OpenDownload(FileIO):
     """Stays open for as long as a submission may be read from it."""
 
     def __del__(self) -> None:
@@ -121,7 +121,7 @@ def _open(path: Path, top: TreeEntry) -> list[TreeEntry]:
     try:
         if top.children:
             return top.children()
-        return unpack(top.name, _Source(path), Allowance(MAX_TAR_BYTES, MAX_DOWNLOAD_ENTRIES))
+        return unpack(top.name, _OpenDownload(path), Allowance(MAX_TAR_BYTES, MAX_DOWNLOAD_ENTRIES))
     except (Unreadable, *DAMAGE) as error:
         raise FairmarkError(f"{path} cannot be opened: {reason(error)}.") from None
 

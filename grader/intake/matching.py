@@ -93,12 +93,11 @@ class Matcher:
         self.wanted, self.work, self.layout = assignment.spec.files, work, Layout()
         ours = {_name(path).lower() for path in assignment.sandbox_files if file_name(path).kind in LANGUAGES}
         ours = (ours | _OF_THE_HANDOUT) - {"__init__.py", *(_name(path).lower() for path in self.wanted)}
-        self.own = {
-            path: work.files[path]
-            for path in sorted(work.files, key=lambda path: (path.count("/"), path))
-            if _name(path).lower() not in ours
-            and (not is_test_file(path) or any(_is_near(path, wanted) for wanted in self.wanted))
-        }
+        self.own: dict[str, bytes] = {}
+        for path in sorted(work.files, key=lambda path: (path.count("/"), path)):
+            is_a_test = is_test_file(path) and not any(_is_near(path, wanted) for wanted in self.wanted)
+            if not is_a_test and _name(path).lower() not in ours:
+                self.own[path] = work.files[path]
         self.python = [path for path in self.own if is_python(path)]
 
     @cached_property

@@ -169,13 +169,12 @@ class Guard:
             is_secret = place.startswith(self.suite.prefix + HIDDEN[:-1]) and not self.is_hidden
             callers = (each.f_code.co_filename for each, _ in traceback.walk_stack(frame))
             in_callback = operations.__file__ in callers
-            if not self.has_heard or not (is_secret or (in_callback and place.endswith(".py"))):
-                return
-        elif (
-            not self.has_heard or self._is_literal(given) or (not writes and place.startswith(self.libraries))
-        ):
-            return
-        self.refuse(f"uses {given[:200]!r}, which is outside its own folders")
+            is_forbidden = is_secret or (in_callback and place.endswith(".py"))
+        else:
+            reads_a_library = not writes and place.startswith(self.libraries)
+            is_forbidden = not reads_a_library and not self._is_literal(given)
+        if self.has_heard and is_forbidden:
+            self.refuse(f"uses {given[:200]!r}, which is outside its own folders")
 
     def _is_literal(self, text: str) -> bool:
         """Whether the test's author wrote this, and so the student did not."""

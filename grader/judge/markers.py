@@ -35,12 +35,12 @@ class Found(NamedTuple):
 def matches(test_id: str, patterns: Iterable[str]) -> bool:
     """A pattern fits the id with or without `hidden/`, or fits its file, class or function."""
     ids = {test_id, test_id.removeprefix(HIDDEN)}
-    return any(
-        each == pattern or fnmatchcase(each, pattern + ending)
-        for each in ids
-        for pattern in patterns
-        for ending in ("", "::*", "[[]*")
-    )
+    return any(_fits(each, pattern) for pattern in patterns for each in ids)
+
+
+def _fits(test_id: str, pattern: str) -> bool:
+    endings = ("", "::*", "[[]*")  # itself, whatever is within it, and its parametrized cases
+    return test_id == pattern or any(fnmatchcase(test_id, pattern + ending) for ending in endings)
 
 
 def _question(id: object, weight: object = 1, option: str = "") -> tuple[str, str, str]:

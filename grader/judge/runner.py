@@ -210,7 +210,9 @@ class Runner:
         for test in tests:
             if self.has_failed:
                 return
-            item = queue.pop(0) if queue and items and items.get(test.id) is queue[0] else None
+            item = None
+            if queue and items and items.get(test.id) is queue[0]:
+                item = queue.pop(0)
             if settled := self._without_running(test):
                 if item:
                     item.ihook.pytest_runtest_protocol(item=item, nextitem=queue[0] if queue else None)

@@ -36,7 +36,9 @@ def _ways_through(tests: Iterable[TestInfo]) -> list[list[TestInfo]]:
     """For each of a question's options, the tests that count if it is chosen: its own, and those of none."""
     tests = list(tests)
     options = dict.fromkeys(test.option for test in tests if test.option)
-    return [[test for test in tests if test.option in ("", option)] for option in options] or [tests]
+    if not options:
+        return [tests]
+    return [[test for test in tests if test.option in ("", option)] for option in options]
 
 
 def _earned(tests: list[TestInfo], outcomes: Mapping[str, Outcome], *earning: Outcome) -> Fraction:

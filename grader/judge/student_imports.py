@@ -108,11 +108,10 @@ class StudentImports:
         if level and is_test and scope.get("__package__"):
             full = resolve_name("." * level + name, scope["__package__"]).removeprefix(f"{HIDDEN[:-1]}.")
         top = full.partition(".")[0]
-        is_theirs = (
-            top in self.packages
-            and (not level or full != name)
-            and ((is_test and scope) or top not in self.shadowing)
-        )
+        is_absolute = not level or full != name
+        # Where the student's module has a library's name, only a test means the student's.
+        means_library = top in self.shadowing and not (is_test and scope)
+        is_theirs = top in self.packages and is_absolute and not means_library
         if is_theirs and not self._is_tests_own(full):
             return self._student_module(full, fromlist or (), scope)
         module = self.usual_import(name, globals, locals, fromlist, level)

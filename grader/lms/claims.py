@@ -44,7 +44,7 @@ def one_line(text: str | None) -> str:
     return " ".join(printable(text or "").split())[:MAX_TEXT]
 
 
-class _Named(Struct, kw_only=True):
+class _NameClaims(Struct, kw_only=True):
     name: str | None = None
     given_name: str | None = None
     family_name: str | None = None
@@ -63,7 +63,7 @@ def _given(value: object) -> str:
     return one_line(value) if isinstance(value, str) and not value.startswith("$") else ""
 
 
-class RosterRow(_Named):
+class RosterRow(_NameClaims):
     user_id: str | int
     roles: list[str] = []
     status: str | None = None
@@ -104,7 +104,7 @@ class ChoosingClaim(Struct):
     data: Any = None  # to be given back as it is
 
 
-class Launch(_Named, kw_only=True):
+class Launch(_NameClaims, kw_only=True):
     sub: str
     roles: list[str] = field(name=f"{LTI}roles")
     message_type: str = field(name=f"{LTI}message_type")

@@ -73,12 +73,13 @@ def set_start(
     record: AssignmentRecord, question: Question, part: str, starts_full: bool, actor: Actor
 ) -> int:
     """Returns how many marks were made from the rubric."""
-    said = {True: "from full marks", False: "from 0"}
+    full, zero = "from full marks", "from 0"
+    before, after = (zero, full) if starts_full else (full, zero)
     with writing():
         StoredRubric.objects.update_or_create(
             {"starts_full": starts_full}, assignment_id=record.name, part=part
         )
-        _log(record, part, said[not starts_full], said[starts_full], actor)
+        _log(record, part, before, after, actor)
         return _remake(record, question, part, None, actor)
 
 

@@ -19,7 +19,7 @@ from grader.text import decode
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".bmp")
 
 
-class _Links(HTMLParser):
+class _AddressFinder(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.addresses: list[str] = []
@@ -30,7 +30,7 @@ class _Links(HTMLParser):
 
 def links_in(markdown: str, folder: str = "") -> list[str]:
     """The paths that some Markdown in this folder shows or links to."""
-    parser = _Links()
+    parser = _AddressFinder()
     parser.feed(MarkdownIt().render(markdown))
     paths = (unquote(re.split("[#?]", address)[0]) for address in parser.addresses)
     return [posixpath.normpath(posixpath.join(folder, path)) for path in paths]

@@ -43,12 +43,12 @@ def differences(
         pairs = (Difference(outside[id], result) for id, result in TestRun(suite, task).run().results.items())
         return [pair for pair in pairs if _differ(*pair)]
 
-    tests = [
-        replace(test, in_sandbox=True, needs=())
-        for test in plan(assignment)
-        if not test.in_sandbox and outside[test.id].outcome in _COMPARED
-        if all(outside[need].outcome is Outcome.PASSED for need in test.needs)  # or else it did not run
-    ]
+    def ran_outside(test: TestInfo) -> bool:
+        if test.in_sandbox or outside[test.id].outcome not in _COMPARED:
+            return False
+        return all(outside[need].outcome is Outcome.PASSED for need in test.needs)
+
+    tests = [replace(test, in_sandbox=True, needs=()) for test in plan(assignment) if ran_outside(test)]
     suspects = {pair.outside.id for pair in differing(tests, is_one_run=True)}
     # One run is quick, but there a test does not start clean. So look again at each that differed.
     alone = [test for test in tests if test.id in suspects and not test.shares_process]

@@ -54,7 +54,7 @@ def begin(given: QueryDict, launch_url: str) -> tuple[str, str]:
     return state, platform.login_url + separator + urlencode(query)
 
 
-class _Token(DjangoMessageLaunch):
+class _LaunchToken(DjangoMessageLaunch):
     """The library checks the form, the signature, the expiry and the message. The rest is ours to check."""
 
     def __init__(self, request: HttpRequest) -> None:
@@ -81,7 +81,7 @@ def finish(request: HttpRequest) -> tuple[Platform, Launch]:
         raise FairmarkError(NOT_FROM_AN_LMS)
     if error := request.POST.get("error"):
         raise FairmarkError(f"The LMS did not sign you in ({one_line(error)}). {AGAIN}")
-    state, token = request.POST.get("state", ""), _Token(request)
+    state, token = request.POST.get("state", ""), _LaunchToken(request)
     try:
         nonce = token.validate_jwt_format().get_launch_data().get("nonce")
         if not isinstance(nonce, str) or NONCES.read(nonce) != state:

@@ -15,11 +15,12 @@ def summary(module: Any) -> list[Any]:
         kind = type(value)
         if value is None or kind in (int, float, str, bool):
             return repr(value) if kind is float else value
-        is_own = issubclass(kind, type) or kind.__name__ == "function"
         if depth and kind.__name__ in _COLLECTIONS:
             members = value.values() if isinstance(value, dict) else value
             return len(value), [of(each, depth - 1) for each, _ in zip(members, range(_WIDTH), strict=False)]
-        if depth and (value if is_own else kind).__module__ == module.__name__:
+        is_definition = issubclass(kind, type) or kind.__name__ == "function"
+        definition = value if is_definition else kind
+        if depth and definition.__module__ == module.__name__:
             return table(getattr(value, "__dict__", {}), depth - 1)
         return None
 

@@ -76,12 +76,15 @@ def signature(function: Any) -> tuple[Any, ...]:
 
 def build_signature(parts: tuple[Any, ...]) -> Any:
     inspect = values.import_library("inspect")
-    empty = (inspect.Parameter.empty,)
+
+    def value_in(held: tuple[Any, ...]) -> Any:
+        return held[0] if held else inspect.Parameter.empty
+
     parameters = [
-        inspect.Parameter(name, kind, default=(default or empty)[0], annotation=(annotation or empty)[0])
+        inspect.Parameter(name, kind, default=value_in(default), annotation=value_in(annotation))
         for name, kind, default, annotation in parts[0]
     ]
-    return inspect.Signature(parameters, return_annotation=(parts[1] or empty)[0])
+    return inspect.Signature(parameters, return_annotation=value_in(parts[1]))
 
 
 def _fields(item: Any) -> Any:

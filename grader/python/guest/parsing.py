@@ -71,8 +71,10 @@ def _enclosed(text: str) -> dict[int, int]:
             opened.append(token.start())
         elif first in ")]}" and opened:
             spans[opened.pop()] = token.end()
-        elif first in "\"'\\":
-            spans[token.start()] = token.end() + (first == "\\")
+        elif first in "\"'":
+            spans[token.start()] = token.end()
+        elif first == "\\":
+            spans[token.start()] = token.end() + 1  # it reaches into the next line
         elif first.isalpha():
             opened.clear()
     return spans

@@ -60,15 +60,17 @@ def id_of(item: pytest.Item) -> str:
     return item.nodeid.replace(f"{DOCSTRINGS}::", "::", 1)
 
 
+def _describe_mark(mark: pytest.Mark) -> tuple[Any, ...]:
+    if mark.name not in MARKERS:
+        return mark.name, (), ()
+    keywords = tuple((name, _plain(value)) for name, value in mark.kwargs.items())
+    return mark.name, tuple(map(_plain, mark.args)), keywords
+
+
 def describe_item(item: pytest.Item) -> tuple[Any, ...]:
     """As plain data: id, function's name, docstring, line, and markers with the one that wins first."""
     marks = [*reversed(item.own_markers), *(item.parent.iter_markers() if item.parent else ())]
-    markers = tuple(
-        (mark.name, tuple(map(_plain, mark.args)), tuple((k, _plain(v)) for k, v in mark.kwargs.items()))
-        if mark.name in MARKERS
-        else (mark.name, (), ())
-        for mark in marks
-    )
+    markers = tuple(map(_describe_mark, marks))
     if isinstance(item, pytest.Function):
         name, text = item.originalname, item.function.__doc__ or ""
     else:
@@ -180,7 +182,11 @@ class BasePlugin:
 
     @pytest.fixture
     def student(self) -> Any:
-        """The submission: see `grader.judge.student.Student`."""
+        """The submission. `grader.judge.student.Student` has an example of each method.
+
+        def test_area(student):
+            assert student.load("geometry").area(2, 3) == 6
+        """
         return self.current
 
     @pytest.fixture
