@@ -101,6 +101,7 @@ def test_an_answer_cannot_turn_a_test_against_the_worker(toy, tmp_path):
     """
     found = results(rewrite(toy, tests, reference), code)
     assert [result.outcome for result in found] == ["needs_review"] * 6
+    assert found[0].message.startswith("test_toy.py, line 7: The test uses")
     assert victim.exists()
     assert "the-gradebook" not in repr(found)
 
