@@ -163,9 +163,12 @@ class Guard:
             if self.surroundings.folders.is_partial and not writes:
                 self.refuse("reads files of the code's, which are links, or too large or too many to copy")
             return
-        if (place + os.sep).startswith(self.suite.prefix):
-            if writes:
-                self.refuse("changes the tests' own folder, which every submission shares")
+        is_in_suite = (place + os.sep).startswith(self.suite.prefix)
+        if is_in_suite and writes:
+            self.refuse("changes the tests' own folder, which every submission shares")
+        if not self.has_heard:
+            return
+        if is_in_suite:
             is_secret = place.startswith(self.suite.prefix + HIDDEN[:-1]) and not self.is_hidden
             callers = (each.f_code.co_filename for each, _ in traceback.walk_stack(frame))
             in_callback = operations.__file__ in callers
@@ -173,7 +176,7 @@ class Guard:
         else:
             reads_a_library = not writes and place.startswith(self.libraries)
             is_forbidden = not reads_a_library and not self._is_literal(given)
-        if self.has_heard and is_forbidden:
+        if is_forbidden:
             self.refuse(f"uses {given[:200]!r}, which is outside its own folders")
 
     def _is_literal(self, text: str) -> bool:
